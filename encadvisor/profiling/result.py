@@ -1,0 +1,113 @@
+"""What the profiler found: frozen values that hold no rows."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+import pandas as pd
+
+from encadvisor.table import Reader
+
+Kind = Literal["numeric", "nominal", "ordinal", "cyclic", "datetime", "text", "identifier", "constant"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A meaningful piece of each value, such as the deck letter of a cabin."""
+
+    name: str
+    kind: Literal["numeric", "nominal"]
+    reader: Reader
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    """What one column is, and how to read it.
+
+    Attributes:
+        n_levels: Distinct values, after spelling variants are merged and without missing ones.
+        order: The data's own values from low to high, or around the cycle, without those off the scale.
+        period: The length of a cycle, in the units that `values` gives.
+        rare_share: The share of rows whose level has fewer than 5 rows.
+        unseen_share: The expected share of new rows with a level not seen here (Good-Turing).
+        alternative: Another plausible kind, which the search tries too.
+        positions: Where the labels put each entry of `order`, such as the middle of a range.
+        separator: What divides a multi-valued cell.
+        labels: Reads the column as clean labels. None if the levels are clean as they are.
+        values: Reads the column as numbers: an amount, a rank from 0, a place in the cycle, or a moment
+            on the local clock. None if the stored numbers are already that, or the column has no such reading.
+    """
+
+    name: Hashable
+    kind: Kind
+    n_levels: int
+    reason: str
+    order: list[Any] | None = None
+    period: float | None = None
+    confidence: float = 1.0
+    missing_share: float = 0.0
+    rare_share: float = 0.0
+    unseen_share: float = 0.0
+    alternative: Kind | None = None
+    equal_steps: bool | None = None
+    positions: list[float] | None = None
+    off_scale: tuple[Any, ...] = ()
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    placeholders: tuple[str, ...] = ()
+    separator: str | None = None
+    parts: tuple[Part, ...] = ()
+    notes: tuple[str, ...] = ()
+    labels: Reader | None = None
+    values: Reader | None = None
+
+
+@dataclass(frozen=True)
+class Relation:
+    """How two columns bear on each other.
+
+    `second` repeats `first` (duplicate, renaming); each level of `first` lies within one level of `second`
+    (nested); they go together (associated); or they are latitude and longitude (coordinates).
+    """
+
+    kind: Literal["duplicate", "renaming", "nested", "associated", "coordinates"]
+    first: Hashable
+    second: Hashable
+    strength: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """Something that only the user can settle. `remedy` is the argument to `advise` that settles it."""
+
+    topic: str
+    column: Hashable | None
+    message: str
+    remedy: str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Profile(Mapping[Hashable, ColumnProfile]):
+    """Maps each column's name to its `ColumnProfile`."""
+
+    columns: dict[Hashable, ColumnProfile]
+    n_rows: int
+    relations: tuple[Relation, ...] = ()
+
+    def __getitem__(self, name: Hashable) -> ColumnProfile:
+        return self.columns[name]
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def to_frame(self) -> pd.DataFrame:
+        shown = ["kind", "n_levels", "missing_share", "rare_share", "unseen_share", "confidence", "reason"]
+        rows = [[getattr(column, name) for name in shown] for column in self.values()]
+        return pd.DataFrame(rows, columns=shown, index=pd.Index(list(self), tupleize_cols=False, name="column"))
+
+    def __repr__(self) -> str:
+        return str(self.to_frame()[["kind", "n_levels", "reason"]].to_string())

@@ -1,0 +1,149 @@
+"""Turns one column of any library and dtype into a `Column`."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from datetime import UTC, timezone, tzinfo
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from encadvisor.arrays import Array
+from encadvisor.errors import InputError
+from encadvisor.table.column import Column, Origin
+from encadvisor.table.levels import is_missing, level_text
+
+_LARGEST_EXACT_INTEGER = 2**53
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+
+
+def library_of(value: Any) -> str:
+    """The package that defines a value's type, found without importing optional ones."""
+    return type(value).__module__.partition(".")[0]
+
+
+def to_column(name: Hashable, values: Any) -> Column:
+    """Read a pandas, Polars or Arrow column, an array or a list. The values are never changed."""
+    values = _as_array(values)
+    dtype = values.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        column = _from_factors(name, *pd.factorize(values.codes), distinct_of=values.categories)
+        order = tuple(values.categories.tolist()) if dtype.ordered else None
+        column.origin = replace(column.origin, declared_order=order, categorical=True)
+        return column
+    if dtype.kind == "c":
+        raise InputError(f"Complex data not supported: column {name!r}. Split it into its real and imaginary parts.")
+    if dtype.kind in "biuf":
+        return _from_numbers(name, values)
+    if isinstance(dtype, pd.PeriodDtype):
+        return _from_moments(name, values.to_timestamp())
+    if dtype.kind == "M":
+        return _from_moments(name, pd.DatetimeIndex(values))
+    if dtype.kind == "m":
+        seconds = pd.TimedeltaIndex(values).total_seconds().to_numpy()
+        return Column(name, "number", numbers=seconds, origin=Origin(notes=("Durations are read as seconds.",)))
+    try:
+        codes, distinct = pd.factorize(values)
+    except (TypeError, NotImplementedError):  # lists, sets or dicts in the cells
+        texts = [None if is_missing(cell) else level_text(cell) for cell in values]
+        codes, distinct = pd.factorize(np.array(texts, dtype=object))
+    return _from_objects(name, codes, np.asarray(distinct, dtype=object))
+
+
+def _as_array(values: Any) -> Any:
+    if isinstance(values, pd.Series | pd.Index):
+        values = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
+    elif library_of(values) == "polars":
+        values = _from_polars(values)
+    elif library_of(values) == "pyarrow":
+        return _from_arrow(values)
+    elif not hasattr(values, "dtype"):
+        values = np.fromiter(values, dtype=object)
+    if isinstance(values.dtype, pd.ArrowDtype):
+        return _from_arrow(values.__arrow_array__())
+    return np.asarray(values) if isinstance(values.dtype, pd.SparseDtype) else values
+
+
+def _from_polars(series: Any) -> Any:
+    dtype = series.dtype
+    if hasattr(dtype, "categories") and type(dtype).__name__ == "Enum":
+        return pd.Categorical(series.to_numpy(), categories=dtype.categories.to_list(), ordered=True)
+    if type(dtype).__name__ == "Categorical":
+        return pd.Categorical(series.to_numpy())
+    if getattr(dtype, "time_zone", None):
+        return pd.DatetimeIndex(series.to_numpy()).tz_localize("UTC").tz_convert(dtype.time_zone).array
+    if dtype.is_nested() or (dtype.is_integer() and series.null_count()):
+        return np.fromiter(series.to_list(), dtype=object)
+    return series.to_numpy()
+
+
+def _from_arrow(array: Any) -> Any:
+    series = array.to_pandas(integer_object_nulls=True, date_as_object=False)
+    return _as_array(series)
+
+
+def _from_numbers(name: Hashable, values: Any) -> Column:
+    plain = isinstance(values, np.ndarray)
+    numbers = values.astype(float, copy=False) if plain else values.to_numpy(dtype=float, na_value=np.nan)
+    kind = values.dtype.kind
+    origin = Origin(boolean=kind == "b", single_precision=kind == "f" and values.dtype.itemsize == 4)
+    if (np.abs(numbers) > _LARGEST_EXACT_INTEGER - 1).any():
+        if kind != "f":  # as floats, neighbouring keys would merge
+            codes, distinct = pd.factorize(values)
+            return Column(name, "text", factors=(codes, np.array([str(key) for key in distinct], dtype=object)))
+        if (infinite := np.isinf(numbers)).any():
+            numbers = np.where(infinite, np.nan, numbers)
+            origin = replace(origin, notes=(f"{infinite.sum():,} infinite values are read as missing.",))
+    return Column(name, "number", numbers=numbers, origin=origin)
+
+
+def _from_moments(name: Hashable, moments: pd.DatetimeIndex) -> Column:
+    zone = None
+    if moments.tz is not None:
+        zone, moments = _zone_name(moments.tz), moments.tz_convert(None)
+    seconds = (moments.to_numpy().astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
+    return Column(name, "moment", numbers=seconds, origin=Origin(timezone=zone))
+
+
+def _zone_name(zone: tzinfo) -> str:
+    if named := getattr(zone, "key", None) or getattr(zone, "zone", None):
+        return str(named)
+    offset = zone.utcoffset(None)
+    return str(UTC if offset is None else timezone(offset))
+
+
+def _from_factors(name: Hashable, codes: Array, used: Array, distinct_of: pd.Index) -> Column:
+    """Read a categorical column, whose own code for missing is -1."""
+    categories = to_column(name, distinct_of)
+    if categories.storage == "text":
+        texts = np.append(categories.levels, None)[np.append(categories.codes, -1)][used]
+        column = Column(name, "text", factors=(codes, used)).with_texts(texts.tolist())
+    else:
+        column = Column(name, categories.storage, numbers=np.append(categories.numbers, np.nan)[used][codes])
+    column.origin = categories.origin
+    return column
+
+
+def _from_objects(name: Hashable, codes: Array, distinct: Array) -> Column:
+    """Decide the storage from the distinct values, so that an object column reads like its typed twin."""
+    held = infer_dtype(distinct, skipna=False)
+    if held == "string":
+        return Column(name, "text", factors=(codes, distinct))
+    typed: Any = None
+    if held == "boolean":
+        typed = distinct.astype(bool)
+    elif held in _NUMBERS and not (held == "integer" and max(map(abs, distinct)) >= _LARGEST_EXACT_INTEGER):
+        typed = distinct.astype(float)
+    elif held in ("date", "datetime", "datetime64"):
+        zones = {getattr(moment, "tzinfo", None) for moment in distinct}
+        typed = pd.to_datetime(distinct, utc=len(zones) > 1, errors="coerce")
+    elif held in ("timedelta", "timedelta64"):
+        typed = pd.to_timedelta(distinct)
+    if typed is not None:
+        levels = to_column(name, typed)
+        return Column(name, levels.storage, numbers=np.append(levels.numbers, np.nan)[codes], origin=levels.origin)
+    column = Column(name, "text", factors=(codes, distinct)).with_texts([level_text(value) for value in distinct])
+    if len(types := sorted({type(value).__name__ for value in distinct})) > 1:
+        column.origin = Origin(notes=(f"Mixed types ({', '.join(types)}) are read as text.",))
+    return column

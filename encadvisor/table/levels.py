@@ -1,0 +1,109 @@
+"""The one definition of "the same level".
+
+A level is a number or a text. 10, 10.0 and "10" are one level, so that a change of dtype changes nothing;
+"010", " 10" and "ten" are others.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from itertools import repeat
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from encadvisor.arrays import Array
+
+PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_TRUTH = {"true": 1.0, "false": 0.0}
+
+
+def level_text(value: Any) -> str:
+    """The text that stands for a value as a level. A list, set or dict becomes JSON."""
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, bool | np.bool_):
+        return str(bool(value))
+    if isinstance(value, Integral):
+        return str(int(value))
+    if isinstance(value, Real | Decimal):
+        return str(int(number)) if (number := float(value)).is_integer() else repr(number)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, date):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=level_text)
+    if isinstance(value, Mapping):
+        value = sorted(f"{key}={level_text(item)}" for key, item in value.items())
+    if isinstance(value, list | tuple | np.ndarray):
+        return json.dumps([level_text(item) for item in value if not is_missing(item)], ensure_ascii=False)
+    return str(value)
+
+
+def level_number(text: str) -> float:
+    """The number that a text is the plain spelling of, or NaN."""
+    return float(text) if PLAIN_NUMBER.fullmatch(text) else _TRUTH.get(text.lower(), np.nan)
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, pd.NA and NaT are one missing value. No text is missing."""
+    return pd.isna(value) is True
+
+
+@dataclass(eq=False)
+class Vocabulary:
+    """The levels seen at fit. Each has a slot in an encoder's table; then come the unseen and the missing slot."""
+
+    levels: Array
+
+    @classmethod
+    def of(cls, values: Iterable[Any]) -> "Vocabulary":
+        """A vocabulary of values that the user listed, in their order."""
+        values = list(values)
+        if all(isinstance(value, Real | np.bool_) for value in values):
+            return cls(np.array(values, dtype=float))
+        return cls(np.array([level_text(value) for value in values], dtype=object))
+
+    @property
+    def unseen(self) -> int:
+        return len(self.levels)
+
+    @property
+    def missing(self) -> int:
+        return len(self.levels) + 1
+
+    @property
+    def size(self) -> int:
+        return len(self.levels) + 2
+
+    @property
+    def numeric(self) -> bool:
+        return self.levels.dtype.kind == "f"
+
+    def find(self, levels: Array) -> Array:
+        """The slot of each of these distinct levels, whichever way they are stored."""
+        keys = levels.tolist()
+        if self.numeric and levels.dtype.kind != "f":
+            keys = [level_number(key) for key in keys]
+        elif not self.numeric and levels.dtype.kind == "f":
+            keys = [self._spelling.get(key) for key in keys]
+        return np.fromiter(map(self._slot.get, keys, repeat(self.unseen)), np.intp, len(keys))
+
+    @cached_property
+    def _slot(self) -> dict[Any, int]:
+        return {level: slot for slot, level in enumerate(self.levels.tolist())}
+
+    @cached_property
+    def _spelling(self) -> dict[float, str]:
+        # Longest first, so that "10" wins over "10.0".
+        return {level_number(text): text for text in sorted(self.levels.tolist(), key=len, reverse=True)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"levels": self.levels}
