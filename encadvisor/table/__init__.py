@@ -4,5 +4,6 @@ from encadvisor.table.column import Column, Reader
 from encadvisor.table.frame import Table
 from encadvisor.table.intake import to_column
 from encadvisor.table.levels import Vocabulary, level_text
+from encadvisor.table.target import Target, Task
 
-__all__ = ["Column", "Reader", "Table", "Vocabulary", "level_text", "to_column"]
+__all__ = ["Column", "Reader", "Table", "Target", "Task", "Vocabulary", "level_text", "to_column"]

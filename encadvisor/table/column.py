@@ -153,8 +153,7 @@ class Column:
         """Compute something from this column once."""
         if key not in self._memo:
             self._memo[key] = compute()
-        result: T = self._memo[key]
-        return result
+        return self._memo[key]
 
     def take(self, rows: Array) -> Column:
         """These rows, by position, with only the levels that they hold."""

@@ -106,7 +106,11 @@ class Table:
 
     def replaced(self, columns: Mapping[Hashable, Column]) -> Table:
         return Table(
-            self.names, self.n_rows, lambda name: columns[name] if name in columns else self[name], self.index, self.named
+            self.names,
+            self.n_rows,
+            lambda name: columns[name] if name in columns else self[name],
+            self.index,
+            self.named,
         )
 
     def take(self, rows: Array) -> Table:

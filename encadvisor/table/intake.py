@@ -28,7 +28,8 @@ def to_column(name: Hashable, values: Any) -> Column:
     values = _as_array(values)
     dtype = values.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        column = _from_factors(name, *pd.factorize(values.codes), distinct_of=values.categories)
+        codes, used = pd.factorize(values.codes)
+        column = _from_factors(name, codes, used, values.categories)
         order = tuple(values.categories.tolist()) if dtype.ordered else None
         column.origin = replace(column.origin, declared_order=order, categorical=True)
         return column
@@ -117,7 +118,7 @@ def _from_factors(name: Hashable, codes: Array, used: Array, distinct_of: pd.Ind
     """Read a categorical column, whose own code for missing is -1."""
     categories = to_column(name, distinct_of)
     if categories.storage == "text":
-        texts = np.append(categories.levels, None)[np.append(categories.codes, -1)][used]
+        texts = np.array([*categories.levels, None], dtype=object)[np.append(categories.codes, -1)][used]
         column = Column(name, "text", factors=(codes, used)).with_texts(texts.tolist())
     else:
         column = Column(name, categories.storage, numbers=np.append(categories.numbers, np.nan)[used][codes])

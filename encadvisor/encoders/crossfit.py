@@ -1,0 +1,104 @@
+"""The one cross-fitter: sums of the target by level and fold, from which each target encoder is a formula."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from encadvisor.arrays import Array, Block
+from encadvisor.encoders.base import SupervisedEncoder, encoder
+from encadvisor.encoders.lookup import Lookup, LookupEncoder
+from encadvisor.encoders.training import Training
+from encadvisor.table import Column, Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class LevelSums:
+    """By slot: total weight (..., slots, 1), and weighted sums of the target and its square (..., slots, width).
+
+    `squares` is the same as `sums` for classes, and is left as that for amounts unless it was asked for.
+    """
+
+    weight: Array
+    sums: Array
+    squares: Array
+
+    @cached_property
+    def means(self) -> Array:
+        """0 where a slot has no rows."""
+        return self.sums / np.where(self.weight > 0, self.weight, 1)
+
+    @cached_property
+    def prior(self) -> Array:
+        """The mean over all slots, (..., 1, width)."""
+        return self.sums.sum(axis=-2, keepdims=True) / self.weight.sum(axis=-2, keepdims=True)
+
+
+def fold_sums(slots: Array, n_slots: int, training: Training, squares: bool = False) -> tuple[LevelSums, LevelSums]:
+    """The sums over all rows, and for each fold the sums over the rows that it may see."""
+    folds, target, weights = training.folds, training.target, training.weights
+    cells = folds.of_row * n_slots + slots
+
+    def tally(keys: Array, values: Array | None, width: int = 1) -> Array:
+        return np.bincount(keys, values, minlength=len(folds) * n_slots * width).reshape(len(folds), n_slots, width)
+
+    if target.kind == "regression":
+        weighted = target.values if weights is None else target.values * weights
+        tallies = [tally(cells, weights), tally(cells, weighted)]
+        tallies += [tally(cells, weighted * target.values)] if squares else []
+    else:
+        n_classes = max(2, len(target.classes))
+        by_class = tally(cells * n_classes + target.values, weights, n_classes)
+        tallies = [by_class.sum(axis=2, keepdims=True), by_class[:, :, -target.width :]]
+    overall = [each.sum(axis=0, dtype=float) for each in tallies]
+    seen = [np.tensordot(folds.sees.astype(float), each, axes=1) for each in tallies]
+    return LevelSums(overall[0], overall[1], overall[-1]), LevelSums(seen[0], seen[1], seen[-1])
+
+
+def estimate_smoothing(overall: LevelSums, training: Training) -> float:
+    """Variance within levels over variance between them (one-way analysis), in units of row weight.
+
+    It is the weight at which a level's own mean and the prior deserve equal trust. It needs no tuning,
+    and unlike a level's own variance it also shrinks a level of one row.
+    """
+    weights, target = training.row_weights, training.target
+    total, n_rows, n_levels = overall.weight.sum(), np.count_nonzero(weights), np.count_nonzero(overall.weight)
+    row = total / n_rows
+    if n_levels in (1, n_rows):
+        return float(1000 * row)
+    prior = overall.prior[0]
+    spread = total * prior @ (1 - prior) if target.classes else weights @ (target.values - prior) ** 2
+    between = (overall.weight * (overall.means - prior) ** 2).sum()
+    noise = max(spread - between, 0) / (n_rows - n_levels)
+    signal = (between - (n_levels - 1) * noise) / (total - (overall.weight**2).sum() / total)
+    return float(np.clip(noise / signal if signal > 0 else np.inf, row / 1000, 1000 * row))
+
+
+@encoder()
+class CrossFittedEncoder(SupervisedEncoder, LookupEncoder):
+    """A subclass writes `_formula`, and names its outputs in `_stem`.
+
+    Missing is a level like any other. An unseen level is one with no rows.
+    """
+
+    def _formula(self, seen: LevelSums, overall: LevelSums, training: Training) -> Array:
+        """Each slot's value from the rows in `seen`. Only the prior and the strength of shrinkage may use `overall`."""
+        raise NotImplementedError
+
+    def _stem(self) -> str:
+        raise NotImplementedError
+
+    def _needs_squares(self) -> bool:
+        return False
+
+    def _learn_column(self, column: Column, training: Training) -> tuple[Lookup, Block]:
+        return self._learn_slots(column.vocabulary, column.slots(column.vocabulary), training)
+
+    def _learn_slots(self, vocabulary: Vocabulary, slots: Array, training: Training) -> tuple[Lookup, Block]:
+        overall, by_fold = fold_sums(slots, vocabulary.size, training, self._needs_squares())
+        names = training.target.output_names(f"_{self._stem()}")
+        lookup = Lookup(vocabulary, self._formula(overall, overall, training), names)
+        tables = self._formula(by_fold, overall, training).reshape(-1, len(names))
+        return lookup, tables.take(training.folds.of_row * vocabulary.size + slots, axis=0)

@@ -1,0 +1,183 @@
+"""Recognises training rows, so that `transform` can give them their out-of-fold values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+
+from encadvisor.arrays import Array
+from encadvisor.encoders.field import Field
+from encadvisor.table import Column, Table, to_column
+
+NEW = -1
+AMBIGUOUS = -2
+MIN_UNIQUE_SHARE = 0.9
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+_CELLS_AT_ONCE = 2**16
+
+
+@dataclass(eq=False)
+class RowMemory:
+    """Hashes of the training rows, and none of their values.
+
+    `used` hashes what the encoders read. `whole` adds the `other` columns, such as a dropped key, and serves
+    whenever a table still has them. Each field is paired with how it was stored at fit.
+    """
+
+    fields: tuple[tuple[Field, str], ...]
+    other: tuple[tuple[Field, str], ...]
+    used: Array
+    whole: Array
+    labels: Any = field(repr=False)
+
+    @classmethod
+    def of(cls, table: Table, read: Sequence[Field]) -> RowMemory:
+        # One reading a column, the finest, so that a date is the same row as text and as a timestamp.
+        finest: dict[Any, Field] = {}
+        for each in dict.fromkeys(read):
+            rival = finest.setdefault(each.column, each)
+            if rival != each and _fineness(each.of(table)) > _fineness(rival.of(table)):
+                finest[each.column] = each
+        unread = [
+            Field(name)
+            for name in table.names
+            if name not in finest
+            or (finest[name].reader and len(finest[name].of(table).levels) < 0.9 * len(table[name].levels))
+        ]
+        fields, other = (tuple((each, each.of(table).storage) for each in part) for part in (finest.values(), unread))
+        used = _hash_rows(table, fields, np.zeros(table.n_rows, dtype=np.uint64))
+        labels = pd.RangeIndex(table.n_rows) if table.index is None else table.index
+        return cls(fields, other, used, _hash_rows(table, other, used), labels)
+
+    def find(self, table: Table, *, doubt_labels: bool = False) -> Array:
+        """Each row's position in the training table, or NEW, or AMBIGUOUS if several share its label and values.
+
+        With `doubt_labels`, labels count only in a batch of nothing but training rows, some of them alike:
+        a short list of levels, numbered from 0, is then never taken for the first training rows.
+        """
+        hashes, known = _hash_rows(table, self.fields, np.zeros(table.n_rows, dtype=np.uint64)), self._by_used
+        if self.other and all(_comparable(table, *each) for each in self.other):
+            hashes, known = _hash_rows(table, self.other, hashes), self._by_whole
+        if np.array_equal(hashes, known.hashes):
+            return np.arange(table.n_rows)
+        by_value = known.by_value.find(hashes)
+        found = np.where(by_value >= 0, by_value, NEW) if known.mostly_unique else np.full(table.n_rows, NEW)
+        unsettled = np.flatnonzero((by_value != NEW) & (found == NEW))
+        if len(unsettled) and table.index is not None:
+            labels = _hash_labels(table.index[unsettled])
+            labelled = found.copy()
+            labelled[unsettled] = known.by_label(self._label_hashes()).find(_mix(hashes[unsettled], labels))
+            if not doubt_labels or ((labelled != NEW).all() and len(pd.unique(hashes)) < len(hashes)):
+                return labelled
+        return found
+
+    @cached_property
+    def _by_used(self) -> _Known:
+        return _Known(self.used)
+
+    @cached_property
+    def _by_whole(self) -> _Known:
+        return _Known(self.whole)
+
+    def _label_hashes(self) -> Array:
+        # Hashed at first need, since a string index is slow to hash.
+        if isinstance(self.labels, pd.Index):
+            self.labels = _hash_labels(self.labels)
+        return self.labels
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: getattr(self, name) for name in ("fields", "other", "used", "whole")}
+        return {**state, "labels": self._label_hashes()}
+
+
+def recall(block: Array, out_of_fold: Array, found: Array) -> Array:
+    """Replace the rows that `RowMemory.find` knew by their out-of-fold values."""
+    block = np.where((found >= 0)[:, None], out_of_fold[np.maximum(found, 0)], block)
+    if (ambiguous := found == AMBIGUOUS).any():
+        block[ambiguous] = out_of_fold.mean(axis=0)  # a twin's values may hold this row's target
+    return block
+
+
+class _Positions:
+    def __init__(self, hashes: Array) -> None:
+        self._hashes, first, counts = np.unique(hashes, return_index=True, return_counts=True)
+        self._position = np.where(counts == 1, first, AMBIGUOUS)
+        self.n_unique = int((counts == 1).sum())
+
+    def find(self, hashes: Array) -> Array:
+        nearest = np.minimum(self._hashes.searchsorted(hashes), len(self._hashes) - 1)
+        return np.where(self._hashes[nearest] == hashes, self._position[nearest], NEW)
+
+
+class _Known:
+    def __init__(self, hashes: Array) -> None:
+        self.hashes = hashes
+        self._by_label: _Positions | None = None
+
+    @cached_property
+    def by_value(self) -> _Positions:
+        return _Positions(self.hashes)
+
+    @property
+    def mostly_unique(self) -> bool:
+        return self.by_value.n_unique >= MIN_UNIQUE_SHARE * len(self.hashes)
+
+    def by_label(self, labels: Array) -> _Positions:
+        if self._by_label is None:
+            self._by_label = _Positions(_mix(self.hashes, labels))
+        return self._by_label
+
+
+def _fineness(column: Column) -> tuple[int, bool]:
+    return len(column.levels), column.storage != "text"
+
+
+def _comparable(table: Table, read: Field, storage: str) -> bool:
+    """Whether the column is there, and has not changed between a date and its text."""
+    return read.column in table and (read.of(table).storage == "moment") == (storage == "moment")
+
+
+def _hash_rows(table: Table, fields: Sequence[tuple[Field, str]], start: Array) -> Array:
+    """Add a hash of each cell and its column's place. A short batch does all its columns in one pass."""
+    step = max(1, _CELLS_AT_ONCE // max(1, table.n_rows))
+    hashes = start * _ODD
+    for first in range(0, len(fields), step):
+        cells = np.array([_cell_numbers(read.of(table), storage) for read, storage in fields[first : first + step]])
+        places = np.arange(first + 1, first + 1 + len(cells), dtype=np.uint64)[:, None]
+        hashes += _mix(places, _number_bits(cells)).sum(axis=0)
+    return hashes
+
+
+def _cell_numbers(column: Column, storage: str) -> Array:
+    if storage != "text":
+        return column.numbers
+    checksums = [crc32(text.encode(errors="surrogatepass")) for text in column.texts]
+    return np.array([*checksums, -1], dtype=float)[column.codes]
+
+
+def _number_bits(numbers: Array) -> Array:
+    """Fractions count to single precision, so that a row is the same row as float32."""
+    if (inexact := numbers != np.floor(numbers)).any():
+        rounded = numbers.clip(-1e38, 1e38).astype(np.float32)
+        numbers = np.where(inexact, np.where(np.isnan(numbers), np.inf, rounded), numbers)
+    return (numbers + 0.0).view(np.uint64)
+
+
+def _hash_labels(index: pd.Index) -> Array:
+    labels = to_column(None, index.to_flat_index())
+    return _number_bits(_cell_numbers(labels, labels.storage))
+
+
+def _mix(first: Array, second: Array) -> Array:
+    mixed: Array = (second ^ (second >> _HALF)) + first * _ODD
+    for _ in range(2):
+        mixed *= _ODD
+        mixed ^= mixed >> _HALF
+    return mixed

@@ -1,0 +1,110 @@
+"""What is known of the training rows beyond their columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from encadvisor.arrays import Array
+from encadvisor.encoders.field import Field
+from encadvisor.encoders.folds import Folds, inner_folds
+from encadvisor.errors import InputError
+from encadvisor.profiling import profile_column
+from encadvisor.table import Column, Table, Target, Task
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The target, weights, groups (codes from 0) and times of the training rows. All but `n_rows` are optional."""
+
+    n_rows: int
+    known_target: Target | None = None
+    weights: Array | None = None
+    groups: Array | None = None
+    time: Array | None = None
+    seed: int = 0
+    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        y: Any = None,
+        *,
+        task: Task = "auto",
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        seed: int = 0,
+    ) -> Training:
+        """Check what the user passed. Each argument is a column's name or one value a row."""
+        return cls(
+            table.n_rows,
+            None if y is None else Target.of(table.aligned(y, "y"), task),
+            None if sample_weight is None else _weights(table.aligned(sample_weight, "sample_weight")),
+            None if groups is None else _groups(table.aligned(groups, "groups")),
+            None if time is None else _time(time.of(table) if isinstance(time, Field) else table.aligned(time, "time")),
+            seed,
+        )
+
+    @property
+    def target(self) -> Target:
+        if self.known_target is None:
+            raise InputError("This encoder requires y to be passed, but the target y is None.")
+        return self.known_target
+
+    @cached_property
+    def row_weights(self) -> Array:
+        """The weights, or ones."""
+        return np.ones(self.n_rows) if self.weights is None else self.weights
+
+    @cached_property
+    def folds(self) -> Folds:
+        return inner_folds(self.n_rows, self.groups, self.time, self.seed)
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Share one piece of work between the encoders that are fitted on these rows."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        return self._memo[key]
+
+    def take(self, rows: Array) -> Training:
+        weights, groups, time = (
+            None if each is None else each[rows] for each in (self.weights, self.groups, self.time)
+        )
+        target = None if self.known_target is None else self.known_target.take(rows)
+        return Training(len(rows), target, weights, groups, time, self.seed)
+
+
+def _weights(column: Column) -> Array:
+    weights = column.numbers
+    if not (weights >= 0).all():
+        raise InputError("sample_weight must be a number of at least 0 in every row.")
+    if not weights.any():
+        raise InputError("Every sample_weight is zero. Give at least one row a positive weight.")
+    return weights
+
+
+def _groups(column: Column) -> Array:
+    # Rows with no group may still belong together, so they stay together.
+    return np.where(column.codes < 0, len(column.levels), column.codes)
+
+
+def _time(column: Column) -> Array:
+    if column.storage == "text":
+        found = profile_column(column)
+        if found.values is None and found.kind != "constant":
+            raise InputError("time must hold dates, numbers or ordered labels. Convert it with pandas.to_datetime.")
+        column = column.read(found.values) if found.values else column.with_numbers(np.zeros(len(column)))
+    if column.missing.any():
+        raise InputError(
+            f"time is missing or unreadable in {column.missing.sum():,} rows, so their place in time is unknown. "
+            "Fill it in or drop those rows."
+        )
+    return column.numbers

@@ -1,0 +1,150 @@
+"""The `ColumnTransformer` that never gives a row its own target."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.compose import ColumnTransformer
+from sklearn.utils import Tags
+
+from encadvisor.arrays import Array, Block
+from encadvisor.encoders.base import Encoder
+from encadvisor.encoders.blocks import Container, Output
+from encadvisor.encoders.estimator import TableContract
+from encadvisor.encoders.field import Field
+from encadvisor.encoders.memory import NEW, RowMemory, recall
+from encadvisor.encoders.plugged import as_encoder
+from encadvisor.encoders.training import Training
+from encadvisor.errors import InputError
+from encadvisor.table import Table, Task
+
+Step = tuple[str, Any, Sequence[Hashable]]
+CONSTANT = Output("constant", ())
+
+
+class EncodingTransformer(TableContract, ColumnTransformer):
+    """Applies encoders to columns. Training rows get out-of-fold values from `transform` too.
+
+    Each column is read once, and all encoders share one set of folds. Columns in no step are dropped.
+    With no step at all, the output is one constant column, so that any model fits as a constant.
+
+    Parameters:
+        transformers: `(name, transformer, columns)`. Columns are labels, even if they are integers.
+        task: "classification", "regression", or "auto" to tell from the target.
+        output: "dense", "sparse", or "frame" for a pandas frame with `category` columns.
+        groups, time, sample_weight: The column that holds each, read from whatever table is fitted on.
+        required: Those of "groups" and "time" that `fit` must be given, since they are not columns.
+        ignore: Columns that are no part of a row, such as the target.
+        random_state: Seeds the folds.
+    """
+
+    # The parent's options that have one meaning here.
+    remainder = "drop"
+    n_jobs = None
+    transformer_weights = None
+    verbose = False
+    verbose_feature_names_out = False
+
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}
+
+    def __init__(
+        self,
+        transformers: Sequence[Step],
+        *,
+        task: Task = "auto",
+        output: Container = "dense",
+        groups: Hashable | None = None,
+        time: Hashable | Field | None = None,
+        sample_weight: Hashable | None = None,
+        required: Sequence[str] = (),
+        ignore: Sequence[Hashable] = (),
+        random_state: int = 0,
+    ) -> None:
+        self.transformers = transformers
+        self.task = task
+        self.output = output
+        self.groups = groups
+        self.time = time
+        self.sample_weight = sample_weight
+        self.required = required
+        self.ignore = ignore
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
+        self.learn(*self._read(Table.of(X), y, sample_weight, groups, time))
+        return self
+
+    def fit_transform(
+        self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None
+    ) -> Any:
+        table = Table.of(X)
+        return self.join(self.learn(*self._read(table, y, sample_weight, groups, time)), table)
+
+    def transform(self, X: Any) -> Any:
+        """Training rows get their out-of-fold values, and every other row the full-data values."""
+        self._check_fitted()
+        table = self._later_rows(X, self.columns_used_)
+        blocks = [step.encode(table) for _, step, _ in self.transformers_]
+        if self.memory_ is not None and ((found := self.memory_.find(table)) != NEW).any():
+            for position, out_of_fold in self.out_of_fold_:
+                blocks[position] = recall(blocks[position], out_of_fold, found)
+        return self.join(blocks, table)
+
+    def learn(self, table: Table, training: Training) -> list[Block]:
+        """Fit on checked columns, and return each step's values for the training rows."""
+        self._remember_columns(table)
+        if self.output not in ("dense", "sparse", "frame"):
+            raise InputError(f"output must be 'dense', 'sparse' or 'frame', got {self.output!r}.")
+        self.transformers_: list[tuple[str, Encoder, list[Hashable]]] = [
+            (name, as_encoder(step if isinstance(step, str) else clone(step)), _as_list(columns))
+            for name, step, columns in self.transformers
+            if step != "drop"
+        ]
+        blocks = [step.learn(table.select(columns), training) for _, step, columns in self.transformers_]
+        steps = [step for _, step, _ in self.transformers_]
+        self.out_of_fold_: list[tuple[int, Array]] = [
+            (position, blocks[position]) for position, step in enumerate(steps) if step.supervised
+        ]
+        fields = [field for step in steps for field in step.fields_]
+        self.memory_ = RowMemory.of(table, fields) if self.out_of_fold_ else None
+        self.columns_used_ = list(dict.fromkeys(field.column for field in fields))
+        ends = np.cumsum([0, *(len(step.outputs_) for step in steps)]).tolist()
+        self.output_indices_ = {name: slice(*ends[k : k + 2]) for k, (name, _, _) in enumerate(self.transformers_)}
+        self.sparse_output_ = self.output == "sparse"
+        self._name_outputs([output for step in steps for output in step.outputs_] or [CONSTANT])
+        return blocks
+
+    def join(self, blocks: Sequence[Block], table: Table) -> Any:
+        """The steps' values in the container fixed at fit."""
+        if self.outputs_ == [CONSTANT]:
+            blocks = [np.ones((table.n_rows, 1))]
+        elif len(blocks) == 1:
+            blocks = [blocks[0].copy()]  # the caller may write to it
+        return self._contain(blocks, self.output, table)
+
+    def _read(self, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any) -> tuple[Table, Training]:
+        given = {"groups": self.groups if groups is None else groups, "time": self.time if time is None else time}
+        for name in self.required:
+            if given[name] is None:
+                raise InputError(
+                    f"This plan was made with {name}= as an array, and shuffled folds would leak. Pass it to fit "
+                    f"again (in a pipeline: encode__{name}=...), or give advise the name of a column."
+                )
+        if sample_weight is None and self.sample_weight is not None and self.sample_weight in table:
+            sample_weight = self.sample_weight
+        training = Training.of(table, y, task=self.task, sample_weight=sample_weight, seed=self.random_state, **given)
+        return table.select(name for name in table.names if name not in self.ignore), training
+
+    def get_metadata_routing(self) -> Any:
+        return BaseEstimator.get_metadata_routing(self)  # a consumer, where the parent is a router
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+        tags.input_tags.sparse = False
+        return tags
+
+
+def _as_list(columns: Any) -> list[Hashable]:
+    return [columns] if isinstance(columns, str | int) else list(columns)

@@ -1,0 +1,72 @@
+"""The target as numbers: class codes, or the values to predict."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from encadvisor.arrays import Array
+from encadvisor.errors import InputError
+from encadvisor.table.column import Column
+
+Task = Literal["auto", "classification", "regression"]
+_FEW_VALUES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """`values` holds floats for regression, and otherwise positions in the sorted `classes`."""
+
+    values: Array
+    classes: tuple[Any, ...] = ()
+
+    @classmethod
+    def of(cls, column: Column, task: Task = "auto") -> Target:
+        if column.missing.any():
+            raise InputError(f"The target is missing (NaN or infinite) in {column.missing.sum():,} rows. Drop them.")
+        if task not in ("auto", "classification", "regression"):
+            raise InputError(f"task must be 'auto', 'classification' or 'regression', got {task!r}.")
+        if task == "classification" or (task == "auto" and holds_classes(column)):
+            order = np.argsort(column.levels, kind="stable")
+            return cls(np.argsort(order)[column.codes], tuple(column.values[level] for level in order))
+        if column.storage == "moment" or np.isnan(column.numbers).any():
+            raise InputError(
+                "The model is a regressor, but the target is not numeric. Use a classifier, or convert the target."
+            )
+        return cls(column.numbers)
+
+    @property
+    def kind(self) -> Literal["regression", "binary", "multiclass"]:
+        return "regression" if not self.classes else "binary" if len(self.classes) <= 2 else "multiclass"
+
+    @property
+    def width(self) -> int:
+        """How many means describe the target: one, or one for each class of a multiclass target."""
+        return len(self.classes) if self.kind == "multiclass" else 1
+
+    @cached_property
+    def responses(self) -> Array:
+        """Rows by `width`: the value, the second class as 0 or 1, or every class as 0 or 1."""
+        if self.kind == "multiclass":
+            return (self.values[:, None] == np.arange(self.width)).astype(float)
+        return self.values.astype(float, copy=False)[:, None]
+
+    def output_names(self, stem: str) -> list[str]:
+        return [f"{stem}_{label}" for label in self.classes] if self.kind == "multiclass" else [stem]
+
+    def take(self, rows: Array) -> Target:
+        return replace(self, values=self.values[rows])
+
+
+def holds_classes(column: Column) -> bool:
+    """With no model to say: labels and a few repeated whole numbers are classes, other numbers are amounts."""
+    numbers = column.numbers[~column.missing]
+    if column.origin.categorical or np.isnan(numbers).any():
+        return True
+    if (numbers[:1000] % 1).any():
+        return False
+    n_levels = len(column.levels)
+    return n_levels <= 2 or (n_levels <= min(_FEW_VALUES, len(numbers) / 2) and not (numbers % 1).any())
