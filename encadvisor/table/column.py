@@ -28,6 +28,10 @@ class Reader(ABC):
     @abstractmethod
     def apply(self, column: Column) -> Column: ...
 
+    def closed(self) -> Reader:
+        """This reader with only its own table or pattern, and no fallback, so that SQL can express it."""
+        return self
+
 
 @dataclass(frozen=True)
 class Origin:
