@@ -1,10 +1,21 @@
-"""Runs the detectors over a table."""
+"""Profiles a table: cleans each column's labels, finds its kind, and relates the columns."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from encadvisor.profiling.result import ColumnProfile, Kind, Profile
-from encadvisor.table import Column, Table
+from encadvisor.profiling.declared import read_as_declared
+from encadvisor.profiling.detection import detect
+from encadvisor.profiling.evidence import RARE, Evidence, name_hints
+from encadvisor.profiling.parts import find_parts
+from encadvisor.profiling.relations import find_relations
+from encadvisor.profiling.result import ColumnProfile, Profile
+from encadvisor.profiling.spelling import find_label_reader
+from encadvisor.reading import LabelReader
+from encadvisor.table import Column, Table, level_text
+
+Declared = str | Sequence[Any]
+"""A kind, "datetime:<format>", "cyclic:<period>", or the values in order."""
 
 
 def profile(df: Any) -> Profile:
@@ -12,11 +23,43 @@ def profile(df: Any) -> Profile:
     return profile_table(Table.of(df), {})
 
 
-def profile_table(table: Table, declared: Mapping[Hashable, Kind | Sequence[Any]]) -> Profile:
-    return Profile({name: profile_column(table[name], declared.get(name)) for name in table.names}, table.n_rows)
+def profile_table(table: Table, declared: Mapping[Hashable, Declared]) -> Profile:
+    columns = {name: profile_column(table[name], declared.get(name)) for name in table.names}
+    columns = {name: replace(found, name=name) for name, found in columns.items()}
+    return Profile(columns, table.n_rows, find_relations(table, columns))
 
 
-def profile_column(column: Column, declared: Kind | Sequence[Any] | None = None) -> ColumnProfile:
-    n_levels = len(column.levels)
-    kind: Kind = "constant" if n_levels < 2 else "nominal" if column.storage == "text" else "numeric"
-    return ColumnProfile(column.name, kind, n_levels, f"Stored as {column.storage}.")
+def profile_column(column: Column, declared: Declared | None = None) -> ColumnProfile:
+    listed = () if declared is None or isinstance(declared, str) else declared
+    labels = find_label_reader(column, keep=frozenset(map(level_text, listed)))
+    evidence = _gather(column, labels)
+    found = detect(evidence) if declared is None else read_as_declared(evidence, declared)
+    if labels and found.kind not in ("nominal", "ordinal", "cyclic"):
+        # Only categories gain from merging, and the reader would hold every value of a key or a text.
+        labels = LabelReader(placeholders=labels.placeholders) if labels.placeholders else None
+        evidence = _gather(column, labels)
+    if column.storage == "text" and found.kind in ("nominal", "text", "identifier") and not found.separator:
+        # Numbers spelt as text must read like their typed twin, which has no parts.
+        if found.alternative is None:
+            found = replace(found, parts=find_parts(evidence, unique=found.kind != "nominal"))
+    counts, n_rows = evidence.column.counts, max(len(column), 1)
+    return replace(
+        found,
+        n_levels=evidence.n_levels,
+        missing_share=(len(column) - evidence.n_present) / n_rows,
+        rare_share=float(counts[counts < RARE].sum() / n_rows),
+        unseen_share=float((counts == 1).sum() / n_rows),
+        aliases=evidence.aliases,
+        placeholders=labels.placeholders if labels else (),
+        notes=(*column.origin.notes, *found.notes),
+        labels=labels,
+    )
+
+
+def _gather(column: Column, labels: LabelReader | None) -> Evidence:
+    hints = name_hints(column.name)
+    if labels is None:
+        return Evidence(column, hints)
+    clean = column.read(labels.closed())
+    with_origin = Column(column.name, "text", factors=(clean.codes, clean.levels), origin=column.origin)
+    return Evidence(with_origin, hints, labels, dict(labels.aliases))

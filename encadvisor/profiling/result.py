@@ -34,6 +34,7 @@ class ColumnProfile:
         alternative: Another plausible kind, which the search tries too.
         positions: Where the labels put each entry of `order`, such as the middle of a range.
         separator: What divides a multi-valued cell.
+        override: What to give in `columns=` for the other plausible reading, where the profiler had to guess.
         labels: Reads the column as clean labels. None if the levels are clean as they are.
         values: Reads the column as numbers: an amount, a rank from 0, a place in the cycle, or a moment
             on the local clock. None if the stored numbers are already that, or the column has no such reading.
@@ -60,6 +61,7 @@ class ColumnProfile:
     notes: tuple[str, ...] = ()
     labels: Reader | None = None
     values: Reader | None = None
+    override: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,115 @@
+"""Finds numbers that are stored as text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from encadvisor.profiling.evidence import RARE, Evidence
+from encadvisor.profiling.result import ColumnProfile
+from encadvisor.reading import AmountReader
+from encadvisor.reading.amounts import bare_unit, split_amount, unit_size
+from encadvisor.reading.vocabulary import is_off_scale, list_names, spellings
+from encadvisor.reading.words import plain
+
+_PADDED = re.compile(r"\s*0[0-9]+\s*")
+_UNIT_NAME = re.compile(r"[^\W\d_]{2,}(?:[ ./-]{1,2}[^\W\d_]+){0,2}[23²³]?|[%°‰].{0,2}|/\w+|[^\x00-\x7f]")
+_BOUND = re.compile(r"[<>≤≥]|\+\D*$")
+_FEW_LEVELS = 25
+_MOST_STRAYS = 3
+
+Affixes = tuple[str, str]
+
+
+def has_leading_zeros(texts: Iterable[str]) -> bool:
+    return any(map(_PADDED.fullmatch, texts))
+
+
+def find_amounts(evidence: Evidence) -> ColumnProfile | None:
+    """Text of which nearly all is a number, in units that fit together."""
+    sample = [text for text in evidence.sample if split_amount(text, ".") or split_amount(text, ",")]
+    if len(sample) < len(evidence.sample) / 2 or has_leading_zeros(sample):
+        return None
+    if evidence.n_levels <= _FEW_LEVELS and any(map(_BOUND.search, evidence.sample)):
+        return None  # "<1 year" and "10+ years" are the ends of an ordered scale
+    found = read_amounts(evidence)
+    if found is None:
+        return None
+    amounts = evidence.column.read(found.values)
+    strays = [text for text in found.off_scale[:50] if not is_off_scale(text)]
+    n_strays = len(strays) + len(found.off_scale[50:])
+    n_read = evidence.n_levels - len(found.off_scale)
+    if not n_strays:
+        return found if n_read >= min(2, evidence.n_levels) else None
+    read_share = 1 - (amounts.missing.sum() - evidence.column.missing.sum()) / evidence.n_present
+    few_words = n_strays <= _MOST_STRAYS and n_read >= 12 * n_strays
+    return found if few_words or (read_share >= 0.95 and n_strays <= n_read / 8) else None
+
+
+def read_amounts(evidence: Evidence) -> ColumnProfile | None:
+    """The best reading of a column as amounts, however much of it that leaves unread."""
+    column = evidence.column
+    decimal = _decimal_mark(column.texts)
+    splits = [split_amount(text, decimal) for text in column.texts]
+    rows: Counter[Affixes] = Counter()
+    for split, count in zip(splits, column.counts.tolist(), strict=True):
+        if split:
+            rows[split[1:]] += count
+    units = {affixes: unit for affixes in sorted(rows) if (unit := bare_unit(*affixes)) is not None}
+    rows_of_unit: Counter[str] = Counter()
+    for affixes, unit in units.items():
+        rows_of_unit[unit] += rows[affixes]
+    if not rows_of_unit:
+        return None
+    dimension, base, factors = _unit_factors(rows_of_unit, evidence.n_levels)
+    table = {"".join(affixes): factors[unit] for affixes, unit in units.items() if unit in factors}
+    reader = AmountReader(decimal, tuple(sorted(({"": 1.0} | table).items())), dimension, base)
+    unread = np.flatnonzero([not split or split[1] + split[2] not in table for split in splits])
+    if len(unread) == evidence.n_levels:
+        return None
+    main, main_rows = rows_of_unit.most_common(1)[0]
+    details = ["a decimal comma"] * (decimal == ",")
+    if main and main_rows >= RARE and main in factors:
+        details.append(f"units converted to {main!r}" if base != 1 and len(factors) > 1 else f"the unit {main!r}")
+    reason = "Numbers written as text" + (f", with {' and '.join(details)}" if details else "")
+    reason += f"; {len(unread):,} other values are read as missing." if len(unread) else "."
+    off_scale = tuple(sorted(column.texts[level] for level in unread))
+    return evidence.verdict("numeric", reason, confidence=0.95, values=reader, off_scale=off_scale)
+
+
+def _decimal_mark(texts: list[str]) -> str:
+    """The mark under which more of the values are numbers. "1,200" alone is twelve hundred."""
+    marked = [text for text in texts if "," in text or text.count(".") > 1]
+    if not marked:
+        return "."
+    marked = (marked + [text for text in texts if "." in text])[:5000]
+    point, comma = (sum(split_amount(text, mark) is not None for text in marked) for mark in ".,")
+    return "," if comma > point else "."
+
+
+def _unit_factors(rows: Counter[str], n_levels: int) -> tuple[str, float, dict[str, float]]:
+    """The dimension that explains most rows, the size of its main unit, and each unit's factor."""
+    named = [unit for unit, _ in rows.most_common(50) if unit]
+
+    def explained(dimension: str) -> int:
+        return sum(rows[unit] for unit in named if unit_size(unit, dimension))
+
+    # "5m" alone is left unscaled, since it may be metres, minutes or millions.
+    dimensions = sorted(list_names("units"), key=lambda name: (name == "count") == (named == ["m"]))
+    dimension = max(dimensions, key=explained)
+    sizes = {unit: size for unit in named if (size := unit_size(unit, dimension))}
+    if sizes and 2 * explained(dimension) >= sum(rows[unit] for unit in named):
+        base = 1.0 if dimension == "count" else next(iter(sizes.values()))
+        factors = {unit: size / base for unit, size in sizes.items()}
+    else:
+        dimension, base, factors = "count", 1.0, {}
+    # One or two units that no list holds are kept as they are. More would be a code, like seats 12A to 12F.
+    unknown = [unit for unit in named if unit not in factors]
+    kinds = {unit.casefold().rstrip("s") for unit in unknown}
+    if not factors and len(kinds) <= (2 if n_levels > _FEW_LEVELS else 1):
+        endings = spellings("words", "ordinal_endings")
+        factors = {
+            unit: 1.0 for unit in unknown if _UNIT_NAME.fullmatch(unit) and plain(unit).split()[0] not in endings
+        }
+    return dimension, base, factors | {"": 1.0}

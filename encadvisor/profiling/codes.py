@@ -1,0 +1,122 @@
+"""Tells what a column of numbers is: an amount, a code, a key or a rating."""
+
+import numpy as np
+
+from encadvisor.profiling.evidence import Evidence
+from encadvisor.profiling.result import ColumnProfile
+
+NEAR_UNIQUE = 0.9
+ENOUGH_ROWS = 20
+"""In fewer rows, values that all differ show nothing."""
+
+_MOST_STEPS = 20
+_YEARS = (1500, 2100)
+
+
+def classify_numbers(evidence: Evidence) -> ColumnProfile:
+    if not evidence.whole:
+        return evidence.verdict("numeric", "Numbers with fractions.")
+    levels = evidence.column.levels
+    role = _role(evidence)
+    if set(levels[:3].tolist()) == {0, 1} and role != "count":
+        return evidence.verdict("nominal", "A flag with two values.")
+    found = _key(evidence, role) or _named_code(evidence, role) or _rating(evidence, role)
+    if found := found or (None if role else _unnamed_code(evidence)):
+        return found
+    repeats = evidence.n_levels > 2 and evidence.distinct_share <= 0.5
+    if repeats and (role is None or evidence.n_levels <= 100 or evidence.column.origin.categorical):
+        reason = "Whole numbers that repeat: read as amounts, though they may also act as categories."
+        return evidence.verdict("numeric", reason, confidence=0.9 if role else 0.75, alternative="nominal")
+    return evidence.verdict("numeric", "Whole numbers that measure or count.", confidence=0.95)
+
+
+def _role(evidence: Evidence) -> str | None:
+    """The hint that heads the name. That is the last one, so "store_size" is an amount and "size_code" a code."""
+    hints = evidence.hints
+    roles = [
+        role for role in ("place_code", "key", "code", "count", "amount", "year", "rank", "category") if role in hints
+    ]
+    if not roles:
+        return None
+    role = max(roles, key=hints.__getitem__)
+    if role in ("category", "rank") and "count" in hints:  # "number of stores"
+        return "count"
+    if role == "category" and (opening := next((first for first in ("key", "code") if first in hints), None)):
+        return opening  # "id_cliente"
+    return role
+
+
+def _key(evidence: Evidence, role: str | None) -> ColumnProfile | None:
+    levels = evidence.column.levels
+    if evidence.distinct_share < NEAR_UNIQUE or levels.min() < 0 or role in ("amount", "count", "year", "place_code"):
+        return None
+    if role in ("key", "code", "category") and evidence.n_present >= ENOUGH_ROWS / (4 if role == "key" else 1):
+        reason = "Named like a key, and nearly every row has its own value."
+        return evidence.verdict("identifier", reason, confidence=0.95, alternative="numeric")
+    if evidence.distinct_share < 1 or evidence.n_present < ENOUGH_ROWS or role == "rank" or _are_years(evidence):
+        return None
+    if np.ptp(levels) < 1.1 * evidence.n_levels:
+        reason = "Consecutive numbers, one for each row, like a row number."
+        return evidence.verdict("identifier", reason, confidence=0.85, alternative="numeric")
+    if levels.min() >= 1e8 and _same_width(evidence) == 1 and _round_share(evidence) < 0.4:
+        reason = "Long numbers of one width, one for each row, like a key."
+        return evidence.verdict("identifier", reason, confidence=0.7, alternative="numeric")
+    return None
+
+
+def _named_code(evidence: Evidence, role: str | None) -> ColumnProfile | None:
+    if role not in ("place_code", "key", "code", "category"):
+        return None
+    if role == "category" and (evidence.distinct_share > 0.5 or _are_years(evidence) or _fades(evidence)):
+        return None
+    reason = "Whole numbers under a name that marks them as codes, not amounts."
+    return evidence.verdict("nominal", reason, confidence=0.75 if role == "category" else 0.9, alternative="numeric")
+
+
+def _rating(evidence: Evidence, role: str | None) -> ColumnProfile | None:
+    column = evidence.column
+    if role != "rank" or evidence.n_levels < 3 or np.ptp(column.levels) > _MOST_STEPS or evidence.distinct_share > 0.5:
+        return None
+    levels = np.sort(column.levels)
+    return evidence.verdict(
+        "ordinal",
+        "A few whole numbers under a name that marks them as steps of a scale.",
+        confidence=0.8,
+        order=sorted(column.values),
+        positions=levels.tolist(),
+        equal_steps=len(set(np.diff(levels))) == 1,
+    )
+
+
+def _unnamed_code(evidence: Evidence) -> ColumnProfile | None:
+    """Amounts that repeat are small or round. Long, irregular numbers of one width that repeat are codes."""
+    levels = evidence.column.levels
+    if levels.min() < 0 or evidence.n_levels < 5 or evidence.distinct_share > 0.3:
+        return None
+    if evidence.share_of_rows(levels >= 10_000) < 0.8 or _same_width(evidence) < 0.8 or _round_share(evidence) > 0.5:
+        return None
+    if np.ptp(levels) < 5 * evidence.n_levels:
+        return None
+    reason = "Long, irregular numbers of one width that repeat, as codes do."
+    return evidence.verdict("nominal", reason, confidence=0.7, alternative="numeric")
+
+
+def _are_years(evidence: Evidence) -> bool:
+    return bool(_YEARS[0] <= evidence.column.levels.min() and evidence.column.levels.max() <= _YEARS[1])
+
+
+def _fades(evidence: Evidence) -> bool:
+    """Whether rows thin out steadily from zero upwards, as counts do."""
+    column = evidence.column
+    counts = column.counts[np.argsort(column.levels)]
+    return bool(column.levels.min() == 0 and len(counts) >= 6 and (np.diff(counts[1:]) <= 0).mean() >= 0.85)
+
+
+def _same_width(evidence: Evidence) -> float:
+    """The share of rows that have the commonest number of digits."""
+    widths = np.log10(np.maximum(evidence.column.levels, 1)).astype(int)
+    return float(np.bincount(widths, weights=evidence.column.counts).max() / evidence.n_present)
+
+
+def _round_share(evidence: Evidence) -> float:
+    return float(np.isin(evidence.column.levels % 10, (0, 5, 9)).mean()) - 0.1

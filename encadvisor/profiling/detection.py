@@ -1,0 +1,115 @@
+"""Asks the detectors in turn what a column is. The first that recognises it decides."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from encadvisor.profiling.amounts import find_amounts
+from encadvisor.profiling.codes import classify_numbers
+from encadvisor.profiling.cycles import find_clock, find_named_cycle, find_numbered_cycle
+from encadvisor.profiling.dates import find_number_dates, find_text_dates, stored_dates
+from encadvisor.profiling.evidence import Evidence
+from encadvisor.profiling.order import best_ordering, find_order, ranked
+from encadvisor.profiling.ordering import Ordering
+from encadvisor.profiling.result import ColumnProfile
+from encadvisor.profiling.strings import classify_strings
+from encadvisor.reading import AmountReader
+from encadvisor.table import Column, level_text
+from encadvisor.table.levels import level_number
+
+_LONGEST_EXACT_DIGITS = 15
+
+
+def detect(evidence: Evidence) -> ColumnProfile:
+    column = evidence.column
+    if evidence.n_levels == 0:
+        return evidence.verdict("constant", "Every value is missing.")
+    if evidence.n_levels == 1:
+        if evidence.n_present == len(column):
+            return evidence.verdict("constant", "Every row has the same value.")
+        return evidence.verdict("nominal", "One value, so all it tells is whether it is there.")
+    if column.storage == "moment":
+        return stored_dates(evidence)
+    if column.origin.declared_order is not None:
+        return (column.storage == "text" and find_named_cycle(evidence)) or _ordered_dtype(evidence)
+    if column.storage == "number":
+        return _detect_numbers(evidence)
+    if numbers := as_numbers(evidence):
+        found = _detect_numbers(numbers)
+        if found.kind in ("cyclic", "datetime") or _plainly_spelt(evidence):
+            return in_own_spelling(found, evidence)
+    return (
+        find_clock(evidence)
+        or find_text_dates(evidence)
+        or find_named_cycle(evidence)
+        or find_amounts(evidence)
+        or find_order(evidence)
+        or classify_strings(evidence)
+    )
+
+
+def _detect_numbers(evidence: Evidence) -> ColumnProfile:
+    found = find_number_dates(evidence) or find_numbered_cycle(evidence) or classify_numbers(evidence)
+    if found.kind == "ordinal" and found.order is not None:
+        return ranked(
+            evidence, found.order, found.reason[:-1], number_ordering(found.order), confidence=found.confidence
+        )
+    return found
+
+
+def number_ordering(order: list[object]) -> Ordering:
+    texts = map(level_text, order)
+    return Ordering("number", "Numbers", {text: level_number(text) for text in texts}, measured=True)
+
+
+def _ordered_dtype(evidence: Evidence) -> ColumnProfile:
+    dropped = {*evidence.aliases, *getattr(evidence.labels, "placeholders", ())}
+    order = [value for value in evidence.column.origin.declared_order or () if level_text(value) not in dropped]
+    return ranked(evidence, order, "Its dtype states the order", scale_behind(evidence, order))
+
+
+def scale_behind(evidence: Evidence, order: list[object]) -> Ordering | None:
+    """The scale, if any, that can place new labels in an order that was given."""
+    if evidence.column.storage == "number":
+        return number_ordering(order)
+    return best_ordering(evidence, [level_text(value) for value in order], named=True) if len(order) <= 120 else None
+
+
+def as_numbers(evidence: Evidence) -> Evidence | None:
+    """The same column stored as numbers, if every label is one. Leading zeros and padding are let through."""
+    column = evidence.column
+    if column.storage != "text":
+        return evidence if column.storage == "number" else None
+    if np.isnan([_number(text) for text in list(evidence.sample)[:20]]).any():
+        return None
+    numbers = np.array([_number(text) for text in column.texts], dtype=float)
+    if not np.isfinite(numbers).all():
+        return None
+    per_row = np.append(numbers, np.nan)[column.codes]
+    return Evidence(Column(column.name, "number", numbers=per_row, origin=column.origin), evidence.hints)
+
+
+def _number(text: str) -> float:
+    text = text.strip()
+    return float(text) if text.isascii() and text.isdigit() else level_number(text)
+
+
+def _plainly_spelt(evidence: Evidence) -> bool:
+    """False for digits that a number would not keep: leading zeros, or more than a float holds."""
+    digits = (text for text in map(str.strip, evidence.column.texts) if text.isdigit())
+    return not any(len(text) > _LONGEST_EXACT_DIGITS or (text[0] == "0" and len(text) > 1) for text in digits)
+
+
+def in_own_spelling(found: ColumnProfile, evidence: Evidence) -> ColumnProfile:
+    """A verdict on `as_numbers(evidence)`, as one on the text that the user passed."""
+    if evidence.column.storage != "text":
+        return found
+    if found.order is not None:
+        spelling = {_number(text): text for text in sorted(evidence.column.texts)}
+        order = [spelling[float(value)] for value in found.order]
+        if found.kind == "ordinal":
+            return ranked(evidence, order, found.reason[:-1], number_ordering(list(order)), confidence=found.confidence)
+        found = replace(found, order=order)
+    if found.values is None and (found.kind in ("numeric", "cyclic") or found.alternative == "numeric"):
+        return replace(found, values=AmountReader())
+    return found

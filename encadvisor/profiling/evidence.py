@@ -1,0 +1,90 @@
+"""What every detector is given about a column."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from encadvisor.arrays import Array
+from encadvisor.profiling.result import ColumnProfile, Kind
+from encadvisor.reading.vocabulary import lexicon, list_names
+from encadvisor.reading.words import Lexicon, words_of
+from encadvisor.table import Column, Reader
+
+RARE = 5
+"""A level with fewer rows is rare, and is never quoted in a reason."""
+
+_SAMPLED_LEVELS = 400
+# Keys that are often run together with what they number: "schoolid", "zipcode", "statefips".
+_GLUED = {"id": "key", "code": "code", "fip": "place_code", "fips": "place_code", "zip": "place_code", "date": "date"}
+_NOT_GLUED = ("aid", "oid", "uid", "acid", "alid", "brid", "grid", "ipid", "umid", "olid", "apid", "ovid", "mid", "rid")
+
+
+@cache
+def _name_lists() -> dict[str, Lexicon[float]]:
+    return {name: lexicon("names", name, inflected=False) for name in list_names("names")}
+
+
+def name_hints(name: Hashable) -> dict[str, int]:
+    """What the words of a column's name suggest, each with the place where its last word ends."""
+    words = words_of(" ".join(map(str, name)) if isinstance(name, tuple) else str(name))
+    hints = {hint: hits[-1].stop for hint, known in _name_lists().items() if (hits := known.find(words))}
+    if words and not any(stop == len(words) for stop in hints.values()) and not words[-1].endswith(_NOT_GLUED):
+        hints |= {hint: len(words) for ending, hint in _GLUED.items() if words[-1].endswith(ending)}
+    return hints
+
+
+def spread(count: int, most: int) -> Array:
+    """At most `most` positions below `count`, always the same ones, and in no rhythm that a table could share."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False, shuffle=False))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`column` has clean labels, which `labels` reads from the user's column."""
+
+    column: Column
+    hints: Mapping[str, int]
+    labels: Reader | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def n_levels(self) -> int:
+        return len(self.column.levels)
+
+    @cached_property
+    def n_present(self) -> int:
+        return int(self.column.counts.sum())
+
+    @property
+    def distinct_share(self) -> float:
+        return self.n_levels / max(self.n_present, 1)
+
+    @cached_property
+    def sample(self) -> dict[str, int]:
+        """The rows of each of a few hundred levels, on which a guess is tried before all levels are parsed."""
+        chosen, texts = spread(self.n_levels, _SAMPLED_LEVELS), self.column.texts
+        return dict(zip([texts[level] for level in chosen], self.column.counts[chosen].tolist(), strict=True))
+
+    @cached_property
+    def whole(self) -> bool:
+        """Whether the values are all whole numbers."""
+        return self.column.storage == "number" and bool((self.column.levels % 1 == 0).all())
+
+    def hinted(self, *hints: str) -> bool:
+        return any(hint in self.hints for hint in hints)
+
+    def share_of_rows(self, per_level: Array) -> float:
+        return float(self.column.counts[per_level].sum() / max(self.n_present, 1))
+
+    def with_aliases(self, by_label: Mapping[str, float]) -> tuple[tuple[str, float], ...]:
+        """A table of clean labels, extended to the spellings that the user's column holds."""
+        variants = ((variant, by_label[label]) for variant, label in self.aliases.items() if label in by_label)
+        return (*by_label.items(), *variants)
+
+    def verdict(self, kind: Kind, reason: str, **found: Any) -> ColumnProfile:
+        return ColumnProfile(self.column.name, kind, self.n_levels, reason, **found)

@@ -1,0 +1,111 @@
+"""Orders labels by the numbers and letters in them: ranges, rates and grades."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from encadvisor.profiling.order_by_wording import by_wording
+from encadvisor.profiling.ordering import Ordering
+from encadvisor.reading.grades import GRADES, Grade
+from encadvisor.reading.ranges import Span, range_position, rate_position, span_of
+from encadvisor.reading.vocabulary import lexicon
+from encadvisor.reading.words import stems_of, words_of
+
+
+def by_range(labels: list[str]) -> Iterator[Ordering]:
+    spans = {label: span for label in labels if (span := span_of(label)) and span.low <= span.high}
+    if len(spans) < max(2, len(labels) / 2) or not _same_subject(list(spans.values())):
+        return
+    units = Counter(span.unit for span in spans.values() if span.unit)
+    unit = units.most_common(1)[0][0] if units else 0.0
+    positions = {label: position for label in spans if (position := range_position(label, unit)) is not None}
+    lowest, highest = min(positions.values()), max(positions.values())
+    for label in labels:
+        words = words_of(label)
+        if span_of(label):
+            continue
+        if lexicon("words", "nothing", inflected=False).find(words):
+            positions[label] = 0.0 if lowest > 0 else lowest - 1
+        elif lexicon("words", "above", inflected=False).get(words):
+            positions[label] = highest + 1
+        elif unit and (period := lexicon("values", "periods").find(words)):  # "monthly" beside "one year"
+            positions[label] = period[0].meaning / unit
+    banded = any(span.side or span.low < span.high or span.spelt for span in spans.values())
+    counted = bool(units) or (len(positions) > len(spans) and not any(span.rest for span in spans.values()))
+    if (banded or counted) and (len(units) > 1 or not _overlap(list(spans.values()))):
+        yield Ordering(f"range:{unit:g}", "Ranges or counts, in the order of their numbers", positions, measured=True)
+
+
+def _same_subject(spans: list[Span]) -> bool:
+    """Whether the labels differ only in their numbers, unlike "4 Cycle" and "2 Door"."""
+    if (
+        all(span.side or span.low < span.high for span in spans)
+        and len({span.position for span in spans}) == len(spans) > 2
+    ):
+        return True  # each has its own name: "young (18-30)"
+    subjects = {frozenset(stems_of(span.rest)) for span in spans} - {frozenset()}
+    return len(subjects) <= 1 or bool(frozenset.intersection(*subjects))
+
+
+def _overlap(spans: list[Span]) -> bool:
+    """Whether ranges run into each other, as scores and part numbers with a dash do."""
+    ordered = sorted((span.low, span.high) for span in spans if not span.side)
+    return sum(later[0] < earlier[1] for earlier, later in pairwise(ordered)) > len(ordered) // 4
+
+
+def by_rate(labels: list[str]) -> Iterator[Ordering]:
+    marks = lexicon("values", "rate_marks", inflected=False)
+    if 2 * sum(bool(marks.find(words_of(label))) for label in labels) >= len(labels):
+        positions = {label: rate for label in labels if (rate := rate_position(label)) is not None}
+        yield Ordering("rate", "Frequencies, in the order of times a day", positions)
+
+
+def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[Ordering]:
+    """Numbers and letters also name plots, teams and batches, so a grade needs some further sign of order."""
+    for family, parse in GRADES.items():
+        grades = {label: grade for label in labels if (grade := parse(label))}
+        if len(grades) < max(2, len(labels) / 2) or (len(grades) == 2 and not named):
+            continue
+        if family == "listed":
+            ordered = len(grades) == len(labels) and (named or _ordered_wording([g.stem for g in grades.values()]))
+        elif family == "rating":
+            ordered = _are_ratings(list(grades), named)
+        else:
+            stems = {grade.stem for grade in grades.values()}
+            graded = named or any(lexicon("names", "grade", inflected=False).find(words_of(stem)) for stem in stems)
+            patterned = all(grade.roman for grade in grades.values()) or (family == "lettered" and _is_grid(grades))
+            ordered = len(stems - {""}) <= 1 and (graded or (patterned and not categorical))
+        if ordered:
+            positions = {label: float(grade.position) for label, grade in grades.items()}
+            if family == "numbered":
+                nothing = lexicon("words", "nothing", inflected=False)
+                positions |= {label: -1.0 for label in labels if label not in grades and nothing.find(words_of(label))}
+            whole = family in ("numbered", "listed") and all(position.is_integer() for position in positions.values())
+            what = "Numbered grades" if family in ("numbered", "listed") else "Lettered grades"
+            yield Ordering(f"grade:{family}", what, positions, measured=whole)
+
+
+def _are_ratings(labels: list[str], named: bool) -> bool:
+    letters = {label.strip().upper().rstrip("+-−*") for label in labels}
+    if "AAA" in letters or "BBB" in letters:
+        return True
+    signed = any(label.rstrip()[-1] in "+-−*" for label in labels)
+    # Blood groups have signs too, but only the letters A and B.
+    return (signed and (named or not letters <= {"A", "B"})) or (named and "AA" in letters)
+
+
+def _is_grid(grades: dict[str, Grade]) -> bool:
+    """A1 to G5: letters from A on, each with the same few digits."""
+    letters = {int(grade.position) for grade in grades.values()}
+    digits = {round(grade.position % 1, 1) for grade in grades.values()}
+    full = len(grades) >= 0.8 * len(letters) * len(digits)
+    return (
+        full and letters == set(range(len(letters))) and len(letters) >= 3 and 2 <= len(digits) <= 5 and 0 not in digits
+    )
+
+
+def _ordered_wording(labels: list[str]) -> bool:
+    """Whether the words after the numbers are a scale, unlike "1. Married", "2. Divorced"."""
+    if 2 * sum(span_of(label) is not None for label in labels) > len(labels):
+        return True
+    return any(2 * len(set(found.positions.values())) > len(labels) for found in by_wording(labels, named=True))

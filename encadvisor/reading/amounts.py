@@ -1,0 +1,102 @@
+"""Reads numbers written as text, with separators, currencies and units."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from math import isfinite, nan
+
+from encadvisor.reading.vocabulary import spellings
+from encadvisor.table import Column, Reader
+from encadvisor.table.levels import level_number
+
+_LONGEST_AMOUNT = 60
+_SPACES = " \u00a0\u202f'’"
+_GROUP_MARKS = {".": "," + _SPACES, ",": "." + _SPACES}
+_SIGN_OF_CURRENCY = re.compile("[$€£¥₹₽₩₺₪฿¢￥]")
+_APPROXIMATE = "~≈<>≤≥=+ "
+
+
+def amount_pattern(decimal: str) -> str:
+    """Groups: an opening bracket or minus, what precedes the number, another minus, the number, what follows it."""
+    marks, point = f"[{_GROUP_MARKS[decimal]}]", f"[{decimal}]"
+    whole = f"[1-9][0-9]{{0,2}}(?:{marks}[0-9]{{2,3}})*{marks}[0-9]{{3}}|[0-9]+"
+    number = f"(?:(?:{whole})(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+    return rf"^([-−(]?)([^0-9.,−-]{{0,6}}?)([-−]?)({number})([^0-9]{{0,24}}?[23]?)\)?$"
+
+
+_PATTERNS = {decimal: re.compile(amount_pattern(decimal)) for decimal in _GROUP_MARKS}
+_TO_PLAIN = {decimal: str.maketrans(decimal, ".", marks) for decimal, marks in _GROUP_MARKS.items()}
+
+
+def split_amount(text: str, decimal: str) -> tuple[float, str, str] | None:
+    """The number in a text, and what stands before and after it."""
+    text = text.strip()
+    if len(text) > _LONGEST_AMOUNT or not (match := _PATTERNS[decimal].match(text)):
+        return None
+    opening, before, minus, digits, after = match.groups()
+    number = float(digits.translate(_TO_PLAIN[decimal]))
+    return (-number if opening or minus else number), before.strip(), after.strip()
+
+
+def bare_unit(before: str, after: str) -> str | None:
+    """The unit without its currency, or None if what precedes the number makes it a code."""
+    currencies = spellings("words", "currencies")
+    before = before.strip(_APPROXIMATE).casefold()
+    if before and before not in currencies and not _SIGN_OF_CURRENCY.search(before):
+        return None
+    words = _SIGN_OF_CURRENCY.sub(" ", after).rstrip("+*").split()
+    return " ".join(word for word in words if word.casefold().rstrip(".") not in currencies).rstrip(".")
+
+
+@lru_cache(maxsize=1024)
+def unit_size(unit: str, dimension: str) -> float | None:
+    """The size of a unit in the base unit of its dimension. Its exact case counts first: mW is not MW."""
+    sizes = spellings("units", dimension)
+    return sizes.get(unit, sizes.get(unit.casefold()))
+
+
+@dataclass(frozen=True)
+class AmountReader(Reader):
+    """Reads each text by `amount_pattern(decimal)`, and multiplies by the factor of its unit. Numbers pass through.
+
+    Attributes:
+        units: Each unit's factor. A unit is what precedes the number, then what follows it, both trimmed.
+        dimension: The list of units in which one that was not seen at fit is looked up.
+        base: The size, in that list, of the unit in which amounts are given.
+    """
+
+    decimal: str = "."
+    units: tuple[tuple[str, float], ...] = (("", 1.0),)
+    dimension: str | None = "count"
+    base: float = 1.0
+
+    def apply(self, column: Column) -> Column:
+        if column.storage != "text":
+            return column.with_numbers(column.numbers)
+        return column.with_level_numbers([self.amount(text) for text in column.texts])
+
+    def closed(self) -> "AmountReader":
+        return replace(self, dimension=None, base=1.0)
+
+    def amount(self, text: str) -> float:
+        if (split := split_amount(text, self.decimal)) is None:
+            amount = nan if self.dimension is None else level_number(text)
+        else:
+            number, before, after = split
+            amount = number * (self._factors.get(before + after) or self._new_factor(before, after))
+        return amount if isfinite(amount) else nan
+
+    def _new_factor(self, before: str, after: str) -> float:
+        if self.dimension is None or (unit := bare_unit(before, after)) is None:
+            return nan
+        if size := unit_size(unit, self.dimension):
+            return size / self.base
+        return self._folded_factors.get(unit.casefold(), nan)
+
+    @cached_property
+    def _factors(self) -> dict[str, float]:
+        return dict(self.units)
+
+    @cached_property
+    def _folded_factors(self) -> dict[str, float]:
+        return {unit.casefold(): factor for unit, factor in self.units} | {"": 1.0}

@@ -1,0 +1,103 @@
+"""Reads dates and times as seconds since 1970 on the column's own clock."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from math import nan
+
+import numpy as np
+
+from encadvisor.arrays import Array
+from encadvisor.reading.calendar import calendar_names
+from encadvisor.reading.date_formats import EPOCH, ISO, Parser, format_parser, parse_iso, zone_named
+from encadvisor.reading.words import LONGEST_LABEL
+from encadvisor.table import Column, Reader
+from encadvisor.table.levels import level_number
+
+_START = datetime(1970, 1, 1)
+# The years 2 to 9998, in which every zone's offset can be applied.
+_EARLIEST, _LATEST = -62_104_060_800, 253_370_764_800
+# Zones change their offset only at a quarter of an hour.
+_QUARTER_HOUR = 900
+
+
+@dataclass(frozen=True)
+class DateReader(Reader):
+    """Reads text and integers by one format, and puts every moment on one clock.
+
+    Attributes:
+        format: A strptime format (with %q for a quarter), "ISO8601", or "%s" for a count since 1970.
+        zone: Moments that carry a zone are moved to this one; if None, they keep their own wall clock.
+            Moments without a zone are taken as they are.
+        locale: The language of month names.
+        per_second: The ticks in a second, for "%s".
+        accepts_iso: Whether ISO 8601 text is read too, which is how a date column comes back from a CSV file.
+    """
+
+    format: str = ISO
+    zone: str | None = None
+    locale: str = "en"
+    per_second: int = 1
+    accepts_iso: bool = True
+
+    def apply(self, column: Column) -> Column:
+        if column.storage == "moment":
+            seconds = column.numbers
+            if column.origin.timezone is not None:
+                seconds = _on_clock(seconds, self.zone or column.origin.timezone)
+            return column.with_numbers(seconds, "moment")
+        if self.format == EPOCH and column.storage == "number":
+            return column.with_numbers(_in_range(column.numbers / self.per_second), "moment")
+        return column.with_level_numbers([self._seconds(text) for text in column.texts], "moment")
+
+    def closed(self) -> "DateReader":
+        return self if self.format == ISO else replace(self, accepts_iso=False)
+
+    def moment(self, text: str) -> datetime | None:
+        text = text.strip()
+        if len(text) > LONGEST_LABEL:
+            return None
+        # An integer column with gaps is written to a file as floats.
+        return (
+            self._parse(text) or self._parse(text.removesuffix(".0")) or (parse_iso(text) if self.accepts_iso else None)
+        )
+
+    def _seconds(self, text: str) -> float:
+        if self.format == EPOCH and _EARLIEST < (seconds := level_number(text) / self.per_second) < _LATEST:
+            return seconds
+        if (moment := self.moment(text)) is None:
+            return nan
+        if moment.tzinfo is not None:
+            try:
+                moment = (moment.astimezone(zone_named(self.zone)) if self.zone else moment).replace(tzinfo=None)
+            except OverflowError:
+                return nan
+        return (moment - _START).total_seconds()
+
+    @cached_property
+    def _parse(self) -> Parser:
+        if self.format == EPOCH:
+            return lambda text: None
+        named = any(directive in self.format for directive in ("%b", "%B", "%h"))
+        return format_parser(self.format, calendar_names("month", self.locale) if named else {})
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_parse"}
+
+
+def _in_range(seconds: Array) -> Array:
+    return np.where((seconds > _EARLIEST) & (seconds < _LATEST), seconds, nan)
+
+
+def _on_clock(seconds: Array, zone_name: str) -> Array:
+    zone = zone_named(zone_name)
+    if (fixed := zone.utcoffset(None)) is not None:
+        return seconds + fixed.total_seconds()
+    seconds = _in_range(seconds)
+    quarters, rows = np.unique(np.where(np.isnan(seconds), 0, seconds // _QUARTER_HOUR), return_inverse=True)
+    starts = (quarters * _QUARTER_HOUR).tolist()
+    offsets = [
+        (datetime.fromtimestamp(start, zone).replace(tzinfo=None) - _START).total_seconds() - start for start in starts
+    ]
+    on_clock: Array = seconds + np.array(offsets)[rows]
+    return on_clock

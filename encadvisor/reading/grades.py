@@ -1,0 +1,65 @@
+"""Places numbered and lettered grades: "Stage IIb", "A1", "AA+", "3_Poor"."""
+
+import re
+from typing import NamedTuple
+
+from encadvisor.reading.words import LONGEST_LABEL, plain
+
+_UNITS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
+_ROMAN = {"x" * (number // 10) + _UNITS[number % 10]: number for number in range(1, 30)}
+_GRADE = re.compile(
+    r"(?:(?P<stem>[^0-9]*?)[ _.:-]*(?P<digits>[0-9]{1,3})|(?:(?P<word>[^0-9]*?)[ _.:-]+)?(?P<roman>[ivx]{1,5}))"
+    r"[ _-]?(?P<letters>[a-d]{0,2})(?P<step>[0-9]?)(?P<tail> [^0-9]+|[^\x00-\x7f]+)?"
+)
+_LETTERED = re.compile(r"(?:(?P<stem>[^\W\d_]{3,})[ _.:-]+)?(?P<letter>[a-z])(?P<digit>[0-9]?)")
+_RATING = re.compile(r"(?P<letter>[a-f])(?P<again>(?:(?P=letter)|a){0,2})(?P<digit>[1-3]?) ?(?P<sign>[-−+*]{0,3})")
+_NUMBERED = re.compile(
+    r"\(?(?:(?P<digits>[0-9]{1,2})(?:_|\s*[-=:.)]\s*(?![0-9])|\s+(?=\D))|(?P<letter>[a-z])[.):]\s)(?P<rest>.+)"
+)
+
+
+class Grade(NamedTuple):
+    position: float
+    stem: str = ""
+    roman: bool = False
+
+
+def _key(text: str) -> str:
+    return plain(text[:LONGEST_LABEL]).strip()
+
+
+def numbered_grade(text: str) -> Grade | None:
+    """A stem with an Arabic or Roman number, and perhaps a letter that subdivides it."""
+    if not (match := _GRADE.fullmatch(_key(text))):
+        return None
+    number = int(match["digits"]) if match["digits"] else _ROMAN.get(match["roman"])
+    if number is None:
+        return None
+    within = sum((ord(letter) - ord("a") + 1) / 10**place for place, letter in enumerate(match["letters"], 1))
+    stem = f"{match['stem'] or match['word'] or ''}{match['tail'] or ''}".strip()
+    return Grade(number + within + int(match["step"] or 0) / 1000, stem, not match["digits"])
+
+
+def lettered_grade(text: str) -> Grade | None:
+    """A letter, and perhaps a digit that subdivides it."""
+    if not (match := _LETTERED.fullmatch(_key(text))):
+        return None
+    return Grade(ord(match["letter"]) - ord("a") + int(match["digit"] or 0) / 10, match["stem"] or "")
+
+
+def rating_grade(text: str) -> Grade | None:
+    """A school mark or a credit rating, from F or D up to A+ or AAA."""
+    if not (match := _RATING.fullmatch(_key(text))):
+        return None
+    sign = sum(1 if mark in "+*" else -1 for mark in match["sign"]) - (int(match["digit"] or 2) - 2)
+    return Grade(ord("f") - ord(match["letter"]) + len(match["again"]) / 4 + sign / 20)
+
+
+def listed_grade(text: str) -> Grade | None:
+    """A label that starts with its place in a list. The stem is the rest of it."""
+    if not (match := _NUMBERED.fullmatch(_key(text))):
+        return None
+    return Grade(int(match["digits"]) if match["digits"] else ord(match["letter"]) - ord("a"), match["rest"])
+
+
+GRADES = {"numbered": numbered_grade, "lettered": lettered_grade, "rating": rating_grade, "listed": listed_grade}

@@ -1,0 +1,93 @@
+"""Places worded answers on a scale.
+
+On a *scale*, a word has a side and a distance from the middle, which its modifiers stretch or turn round:
+"very poor", "not very likely". On a *ladder*, each word is a rung, which its modifiers only nudge: "some college".
+"""
+
+from typing import NamedTuple
+
+from encadvisor.reading.ranges import span_of
+from encadvisor.reading.vocabulary import lexicon, spellings
+from encadvisor.reading.words import Hit, Words, stems_of, without, words_of
+
+OPEN_SCALE = "intensity"
+"""The scale for heads that no list holds: the column's own words say what is measured."""
+
+_SCHOOL_YEARS = 20
+
+
+class Placing(NamedTuple):
+    """`headed` says that a word of the scale itself was found; `rest` holds the words that were not understood."""
+
+    position: float
+    headed: bool
+    rest: Words
+
+
+def _heads(section: str, name: str, words: Words) -> list[Hit[float]]:
+    hits = lexicon(section, name).find(words)
+    # An abbreviation such as "M" or "Ex" counts only as the whole label.
+    return [hit for hit in hits if len(words) == 1 or hit.stop - hit.start > 1 or not _is_short(words[hit.start])]
+
+
+def _is_short(word: str) -> bool:
+    return len(word) <= 2 and word.isascii()
+
+
+def _opposite(word: str) -> Words:
+    """What a word may be the opposite of: "unlikely" gives "likely"."""
+    prefixes = spellings("words", "opposite_prefixes")
+    return tuple(word[len(prefix) :] for prefix in prefixes if word.startswith(prefix) and len(word) > len(prefix) + 2)
+
+
+def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
+    """Where a label lies on a scale. `topic` holds the stems that the column's labels share."""
+    words = words_of(text)
+    if lexicon("words", "neutral", inflected=False).find(words):
+        return Placing(0.0, False, ())
+    heads = [] if scale == OPEN_SCALE else _heads("scales", scale, words)
+    words = without(words, heads)
+    modifiers = lexicon("values", "modifiers", inflected=False).find(words)
+    rest = without(words, modifiers)
+    strength = _strength([hit.meaning for hit in modifiers])
+    if heads:
+        head = sum(hit.meaning for hit in heads) / len(heads)
+        # The middle has no side to stretch: "about average" stays near it.
+        return Placing(head * strength if head else (strength - 1) / 10, True, rest)
+    for word in rest:
+        for positive in _opposite(word):
+            known = None if scale == OPEN_SCALE else lexicon("scales", scale).get((positive,))
+            if known or stems_of((positive,))[0] in topic:
+                return Placing(-(known or 1) * strength, True, tuple(other for other in rest if other != word))
+    on_topic = any(stem in topic for stem in stems_of(rest))
+    if on_topic and (modifiers or scale == OPEN_SCALE):
+        return Placing(strength, scale == OPEN_SCALE, rest)
+    if modifiers and (not rest or strength <= -1):
+        return Placing(strength if scale == OPEN_SCALE or strength > -1 else 3 * strength, False, rest)
+    return None
+
+
+def _strength(modifiers: list[float]) -> float:
+    strength = 1.0
+    for modifier in modifiers:
+        strength *= modifier
+    if len(modifiers) > 1 and modifiers[0] < 0 and min(modifiers[1:]) > 1:  # "not very" is milder than "not"
+        return -0.5
+    return min(modifiers) if sum(modifier < 0 for modifier in modifiers) > 1 else strength  # "no, not at all"
+
+
+def ladder_placing(text: str, ladder: str) -> Placing | None:
+    """The rung of a label. The rungs of education are years of school, so "9th grade" finds its place too."""
+    words = words_of(text)
+    heads = _heads("ladders", ladder, words)
+    span = span_of(text) if any(map(str.isdigit, words)) else None
+    if not heads:
+        if ladder == "education" and span and 0 <= span.position < _SCHOOL_YEARS:
+            return Placing(span.position - 0.1, False, span.rest)
+        return Placing(-1.0, False, ()) if lexicon("words", "nothing", inflected=False).find(words) else None
+    head = max(heads, key=lambda hit: hit.stop - hit.start)
+    words = without(words, heads)
+    shifts = lexicon("values", "shifts").find(words)
+    shift = min(shifts, key=lambda hit: hit.meaning).meaning if shifts else 0.0
+    number = min(abs(span.position), 99) / 1000 if span else 0.0
+    return Placing(head.meaning + shift + number, True, without(words, shifts))

@@ -1,0 +1,95 @@
+"""Loads and checks the word lists in `rules/vocabulary`. The lists of all languages are merged."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from encadvisor.errors import RuleError, suggest
+from encadvisor.reading.words import Lexicon, words_of
+from encadvisor.resources import data_folder
+
+Entries = dict[str, dict[str, list[tuple[str, float]]]]
+"""Section, then list, then each phrase with its value."""
+
+# A plain section holds lists of phrases; a valued one holds tables from a number to the phrases that have it.
+_PLAIN = {
+    "words": {
+        *("placeholders", "code_like_placeholders", "off_scale", "nothing", "neutral", "opposite_prefixes"),
+        *("below", "above", "range_fillers", "ordinal_endings", "currencies", "yes_no"),
+    },
+    "names": {
+        *("key", "code", "place_code", "category", "amount", "count", "rank", "grade", "prose", "date", "day_first"),
+        *("year", "month", "weekday", "hour", "minute", "day_of_month", "day_of_year", "week", "quarter", "season"),
+        *("direction", "clock", "latitude", "longitude", "birth"),
+    },
+}
+_VALUED = ("values", "units", "cycles", "scales", "ladders")
+
+
+def read_vocabulary(path: Path) -> Entries:
+    """One file's entries, or a RuleError that says what is wrong with it."""
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise RuleError(f"{path.name} is not valid TOML: {error}") from error
+    entries: Entries = {}
+    for section, lists in document.items():
+        if section not in (*_PLAIN, *_VALUED) or not isinstance(lists, dict):
+            raise RuleError(f"{path.name}: {section!r} is not a section. {suggest(section, [*_PLAIN, *_VALUED])}")
+        entries[section] = {name: list(_read_list(path, section, name, body)) for name, body in lists.items()}
+    return entries
+
+
+def _read_list(path: Path, section: str, name: str, body: Any) -> Iterator[tuple[str, float]]:
+    place = f"{path.name}: {section}.{name}"
+    if section in _PLAIN:
+        if name not in _PLAIN[section]:
+            raise RuleError(f"{place} is not a known list. {suggest(name, sorted(_PLAIN[section]))}")
+        body = {"1": body}
+    if not isinstance(body, dict):
+        raise RuleError(f"{place} must be a table from numbers to phrases.")
+    for key, listed in body.items():
+        if not isinstance(listed, str):
+            raise RuleError(f"{place} must give phrases as one string, separated by commas.")
+        try:
+            value = float(key)
+        except ValueError:
+            raise RuleError(f"{place} has the key {key!r}, which is not a number.") from None
+        yield from ((phrase.strip(), value) for phrase in listed.split(",") if phrase.strip())
+
+
+@cache
+def _merged() -> Entries:
+    merged: Entries = {}
+    # English first: where two languages share a spelling, the first entry counts.
+    for path in sorted((data_folder("rules") / "vocabulary").glob("*.toml"), key=lambda p: (p.stem != "en", p.stem)):
+        for section, lists in read_vocabulary(path).items():
+            for name, listed in lists.items():
+                merged.setdefault(section, {}).setdefault(name, []).extend(listed)
+    return merged
+
+
+def list_names(section: str) -> list[str]:
+    return list(_merged()[section])
+
+
+@cache
+def spellings(section: str, name: str) -> dict[str, float]:
+    """A list's entries exactly as written, for symbols and units."""
+    return dict(reversed(_merged()[section].get(name, [])))
+
+
+@cache
+def lexicon(section: str, name: str, *, inflected: bool = True) -> Lexicon[float]:
+    """A list's entries, to be found among the words of a label."""
+    return Lexicon(_merged()[section].get(name, []), inflected=inflected)
+
+
+def is_off_scale(text: str) -> bool:
+    """Whether a label declines to answer, as "Unknown" and "Refused" do."""
+    words = words_of(text)
+    hits = lexicon("words", "off_scale", inflected=False).find(words)
+    # A phrase of several words speaks for the label; one word must make up half of it ("Other" but not "every other day").
+    return not words or any(hit.stop - hit.start > 1 or (hit.start == 0 and len(words) <= 2) for hit in hits)

@@ -1,0 +1,91 @@
+"""Splits labels into plain words, and finds known phrases among them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
+
+T = TypeVar("T")
+Words = tuple[str, ...]
+
+LONGEST_LABEL = 200
+"""Longer text is prose, which no parser looks into. This bounds the work on any cell."""
+
+HAN = "\u3400-\u9fff"
+_WORD = re.compile(rf"[{HAN}]|[^\W\d_{HAN}]+|[0-9]+|[<>≤≥+]")
+_HUMP = re.compile(r"(?<=[a-zà-ÿа-я])(?=[A-ZА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_ENDING = re.compile(
+    r"(?<=[a-z]{3})(?:[aeo]s|e[mnr]|[aeos])$|(?<=[а-я]{3})(?:[ое]го|[ое]му|[аеиоуыюя][еимхюя]|[аеиоуыьюя])$"
+)
+
+
+def plain(text: str) -> str:
+    """Text without case, accents or special forms of characters."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
+
+
+@lru_cache(maxsize=8192)
+def words_of(text: str) -> Words:
+    """The words of a label or a column name. Each Chinese character is one."""
+    return tuple(_WORD.findall(plain(_HUMP.sub(" ", text[:LONGEST_LABEL])).replace("'", "").replace("’", "")))
+
+
+@lru_cache(maxsize=8192)
+def stems_of(words: Words) -> Words:
+    """Words without the endings of gender, number and case."""
+    return tuple(_ENDING.sub("", word) for word in words)
+
+
+class Hit(NamedTuple, Generic[T]):
+    start: int
+    stop: int
+    meaning: T
+
+
+class Lexicon(Generic[T]):
+    """Phrases and what they mean. Of two entries for one phrase, the first counts."""
+
+    def __init__(self, entries: Iterable[tuple[str, T]], *, inflected: bool = True) -> None:
+        self._inflected = inflected
+        self._exact: dict[Words, T] = {}
+        self._stemmed: dict[Words, T] = {}
+        for phrase, meaning in entries:
+            if words := words_of(phrase):
+                self._exact.setdefault(words, meaning)
+                self._stemmed.setdefault(self._stems(words), meaning)
+        self._openings = {stems[0] for stems in self._stemmed}
+        self._longest = max(map(len, self._exact), default=0)
+
+    def _stems(self, words: Words) -> Words:
+        return stems_of(words) if self._inflected else words
+
+    def get(self, words: Words) -> T | None:
+        """The meaning of exactly this phrase."""
+        return self._exact.get(words, self._stemmed.get(self._stems(words)))
+
+    def find(self, words: Words) -> list[Hit[T]]:
+        """The known phrases from left to right, each as long as it can be."""
+        stems = self._stems(words)
+        return [] if self._openings.isdisjoint(stems) else list(self._scan(words, stems))
+
+    def _scan(self, words: Words, stems: Words) -> Iterator[Hit[T]]:
+        reached = 0
+        for start, stem in enumerate(stems):
+            if start < reached or stem not in self._openings:
+                continue
+            for stop in range(min(len(words), start + self._longest), start, -1):
+                meaning = self._exact.get(words[start:stop], self._stemmed.get(stems[start:stop]))
+                if meaning is not None:
+                    yield Hit(start, stop, meaning)
+                    reached = stop
+                    break
+
+
+def without(words: Words, hits: Iterable[Hit[T]]) -> Words:
+    """The words that no hit covers."""
+    covered = {place for hit in hits for place in range(hit.start, hit.stop)}
+    return tuple(word for place, word in enumerate(words) if place not in covered)
