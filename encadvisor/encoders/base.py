@@ -64,6 +64,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
     def learn(self, table: Table, training: Training) -> Block:
         """Fit on checked columns, and return the finished values of the training rows."""
         self._remember_columns(table)
+        self.__dict__.pop("memory_", None)  # of an earlier fit
         self.fields_ = self._choose_fields(table)
         block, outputs = self._learn(table, training)
         self.finish_ = Finish.fit(block, impute=self.impute, scale=self.scale, weight=self.weight)
@@ -104,7 +105,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
     def _fit(self, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any) -> Block:
         training = Training.of(
             table,
-            y if self.supervised else None,
+            y if self._may_read_target() else None,
             task=getattr(self, "task", "auto"),
             sample_weight=sample_weight,
             groups=groups,
@@ -115,6 +116,9 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         if self.supervised:
             self.memory_, self.out_of_fold_ = RowMemory.of(table, self.fields_), block
         return block
+
+    def _may_read_target(self) -> bool:
+        return self.supervised
 
     def _container(self) -> Container:
         return "sparse" if getattr(self, "sparse_output", False) else "dense"

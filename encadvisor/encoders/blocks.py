@@ -14,6 +14,7 @@ from encadvisor.errors import InputError
 
 Container = Literal["dense", "sparse", "frame"]
 MAX_DENSE_CELLS = 2**30
+_WIDEST_DENSE_TABLE = 32
 _REFUSED_BY_MODELS = re.compile(r'[\[\]{}:,"\\\s\x00-\x1f]')
 
 
@@ -46,6 +47,28 @@ def check_dense(n_rows: int, width: int) -> None:
             f"{n_rows:,} rows by {width:,} outputs would take {n_rows * width / 2**27:,.0f} GiB as a dense array. "
             "Pool rare levels, choose a narrower encoder such as 'target', or transform fewer rows at a time."
         )
+
+
+def compact(table: Block) -> Block:
+    """A sparse table as an array if it is narrow, since its rows are then faster to take, and otherwise as CSR."""
+    if not sparse.issparse(table):
+        return table
+    return table.toarray() if table.shape[1] <= _WIDEST_DENSE_TABLE else sparse.csr_matrix(table)
+
+
+def indicators(outputs: Array, width: int) -> Block:
+    """A row for each entry, with a 1 in that output, or zeros for -1."""
+    rows = np.flatnonzero(outputs >= 0)
+    if width <= _WIDEST_DENSE_TABLE:
+        return (outputs[:, None] == np.arange(width)).astype(float)
+    return sparse.csr_matrix((np.ones(len(rows)), (rows, outputs[rows])), shape=(len(outputs), width))
+
+
+def take_rows(table: Block, rows: Array) -> Block:
+    if not isinstance(table, np.ndarray):
+        return table[rows]
+    check_dense(len(rows), table.shape[1])
+    return table.take(rows, axis=0)
 
 
 def dense(blocks: Sequence[Block], n_rows: int) -> Array:

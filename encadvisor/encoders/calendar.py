@@ -11,6 +11,7 @@ from encadvisor.table import Column, Reader, Table
 
 PartName = Literal["year", "month", "day", "weekday", "hour", "day_of_year"]
 PERIODS: dict[PartName, float] = {"month": 12, "day": 31, "weekday": 7, "hour": 24, "day_of_year": 366}
+FIRST: dict[PartName, int] = {"month": 1, "day": 1, "weekday": 0, "hour": 0, "day_of_year": 1}
 _DAY = 86_400
 
 
@@ -22,34 +23,40 @@ class DatePart(Reader):
     part: PartName
 
     def apply(self, column: Column) -> Column:
-        moments = column.read(self.moment)
-        seconds = moments.numbers
+        if self.moment is not None:
+            return column.read(self.moment).read(DatePart(None, self.part))
+        seconds = column.numbers
         if self.part == "hour":
             return column.with_numbers(seconds % _DAY // 3600)
         if self.part == "weekday":
             return column.with_numbers((seconds // _DAY + 3) % 7)
-        days, months = moments.memo("calendar", lambda: _days_and_months(seconds))
+        days, months = column.memo("calendar", lambda: _days_and_months(seconds))
         if self.part in ("year", "month"):
             years, month = np.divmod(months.astype(np.int64), 12)
             values = years + 1970 if self.part == "year" else month + 1
         else:
             values = (days - (months if self.part == "day" else months.astype("datetime64[Y]"))).astype(np.int64) + 1
-        return column.with_numbers(np.where(moments.missing, np.nan, values))
+        return column.with_numbers(np.where(np.isnan(seconds), np.nan, values))
 
 
 def _days_and_months(seconds: Array) -> tuple[Array, Array]:
-    days = np.where(np.isnan(seconds), 0, seconds // _DAY).astype(np.int64).astype("datetime64[D]")
+    days = np.where(np.isnan(seconds), 0, seconds // _DAY).clip(-1e12, 1e12).astype(np.int64).astype("datetime64[D]")
     return days, days.astype("datetime64[M]")
 
 
-def calendar_fields(moment: Field, table: Table) -> dict[PartName, Field]:
+def recurring_parts(moments: Column) -> list[PartName]:
     """The parts that vary and recur in a date column. A cycle seen only once cannot be told from the trend."""
-    seconds = moment.of(table).levels
+    seconds = moments.numbers[~np.isnan(moments.numbers)]
     span = np.ptp(seconds) / _DAY if len(seconds) else 0
     days_needed: dict[PartName, float] = {"hour": 1, "weekday": 8, "day": 60, "month": 300, "day_of_year": 300}
-    fields = {
-        part: Field(moment.column, DatePart(moment.reader, part), part)
+    return [
+        part
         for part, needed in days_needed.items()
-        if span >= needed
-    }
-    return {part: field for part, field in fields.items() if len(field.of(table).levels) > 1}
+        if span >= needed and len(moments.read(DatePart(None, part)).levels) > 1
+    ]
+
+
+def calendar_fields(moment: Field, table: Table) -> dict[PartName, Field]:
+    """A field for each recurring part of a date column."""
+    parts = recurring_parts(moment.of(table))
+    return {part: Field(moment.column, DatePart(moment.reader, part), part) for part in parts}

@@ -7,7 +7,8 @@ import numpy as np
 
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.blocks import Container
-from encadvisor.encoders.lookup import Lookup, LookupEncoder, alphabetical, most_frequent
+from encadvisor.encoders.lookup import Lookup, LookupEncoder, most_frequent, sorted_vocabulary
+from encadvisor.encoders.parameters import check_pooling
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
@@ -21,13 +22,21 @@ def ordered_vocabulary(column: Column, order: Sequence[Any] | None) -> Vocabular
     if order is None:
         order = column.origin.declared_order
     if order is None:
-        return Vocabulary(column.vocabulary.levels[alphabetical(column)])
+        return sorted_vocabulary(column)
     vocabulary = Vocabulary.of(order)
     if isinstance(order, str) or len(set(vocabulary.levels)) < len(order):
         raise InputError(f"order must list each level once, from low to high, got {order!r}.")
     if len(column.levels) and (column.level_slots(vocabulary) >= vocabulary.unseen).all():
         raise InputError(f"order lists none of the levels of column {column.name!r}, such as {column.values[0]!r}.")
     return vocabulary
+
+
+def median_rank(column: Column, vocabulary: Vocabulary) -> float:
+    """The median slot of the rows that are in the vocabulary."""
+    rows = np.bincount(column.level_slots(vocabulary)[:-1], column.counts)[: vocabulary.unseen].cumsum()
+    if not rows.any():
+        return 0.0
+    return float(rows.searchsorted([rows[-1] / 2, (rows[-1] + 1) / 2]).mean())
 
 
 def _numbered(vocabulary: Vocabulary, unseen: float, missing: float, suffix: str, n_categories: int = 0) -> Lookup:
@@ -40,7 +49,7 @@ class LabelEncoder(LookupEncoder):
     """The level's place in alphabetical order, from 0. An unseen level gets -1, and missing gets -2."""
 
     def _build(self, column: Column, training: Training) -> Lookup:
-        return _numbered(Vocabulary(column.vocabulary.levels[alphabetical(column)]), -1, -2, "_label")
+        return _numbered(sorted_vocabulary(column), -1, -2, "_label")
 
 
 @encoder("ordinal")
@@ -55,9 +64,7 @@ class OrdinalEncoder(LookupEncoder):
 
     def _build(self, column: Column, training: Training) -> Lookup:
         vocabulary = ordered_vocabulary(column, self.order)
-        ranks = column.slots(vocabulary)
-        ranks = ranks[ranks < vocabulary.unseen]
-        median = float(np.median(ranks)) if len(ranks) else 0.0
+        median = median_rank(column, vocabulary)
         return _numbered(vocabulary, median, median, "_rank")
 
 
@@ -77,6 +84,7 @@ class NativeEncoder(LookupEncoder):
     max_levels: int | None = 250
 
     def _build(self, column: Column, training: Training) -> Lookup:
+        check_pooling(self.min_rows, self.max_levels)
         vocabulary = Vocabulary(column.vocabulary.levels[most_frequent(column, self.min_rows, self.max_levels)])
         return _numbered(vocabulary, vocabulary.unseen, vocabulary.missing, "_category", vocabulary.size)
 

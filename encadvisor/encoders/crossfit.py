@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders.base import SupervisedEncoder, encoder
 from encadvisor.encoders.lookup import Lookup, LookupEncoder
+from encadvisor.encoders.parameters import check_number
 from encadvisor.encoders.training import Training
 from encadvisor.table import Column, Vocabulary
 
@@ -33,7 +35,22 @@ class LevelSums:
     @cached_property
     def prior(self) -> Array:
         """The mean over all slots, (..., 1, width)."""
-        return self.sums.sum(axis=-2, keepdims=True) / self.weight.sum(axis=-2, keepdims=True)
+        return self.total.means
+
+    @cached_property
+    def total(self) -> LevelSums:
+        """All slots as one."""
+        return LevelSums(*(each.sum(axis=-2, keepdims=True) for each in (self.weight, self.sums, self.squares)))
+
+    @property
+    def variances(self) -> Array:
+        """Sample variances, with weights as counts. 0 where a slot has one row or none."""
+        spread = np.maximum(self.squares - self.sums * self.means, 0)
+        return spread / np.where(self.weight > 1, self.weight - 1, np.inf)
+
+    def shrunk(self, prior: Array | float, smoothing: float) -> Array:
+        """The means after adding `smoothing` rows at the prior. A slot with no rows gets exactly the prior."""
+        return prior + (self.sums - self.weight * prior) / np.maximum(self.weight + smoothing, np.finfo(float).tiny)
 
 
 def fold_sums(slots: Array, n_slots: int, training: Training, squares: bool = False) -> tuple[LevelSums, LevelSums]:
@@ -57,22 +74,52 @@ def fold_sums(slots: Array, n_slots: int, training: Training, squares: bool = Fa
     return LevelSums(overall[0], overall[1], overall[-1]), LevelSums(seen[0], seen[1], seen[-1])
 
 
-def estimate_smoothing(overall: LevelSums, training: Training) -> float:
+def out_of_fold(by_fold: Array, slots: Array, training: Training) -> Array:
+    """Each training row's entry in its own fold's table, from tables of (folds, slots, width)."""
+    _, n_slots, width = by_fold.shape
+    return by_fold.reshape(-1, width).take(training.folds.of_row * n_slots + slots, axis=0)
+
+
+def by_slot(rows: Array, slots: Array, n_slots: int) -> tuple[Array, Array]:
+    """These rows with each slot's together and still in their order, and where each slot starts and the last ends."""
+    keys = slots[rows].astype(np.min_scalar_type(n_slots))  # NumPy sorts short integers in linear time
+    return rows[np.argsort(keys, kind="stable")], np.append(0, np.bincount(keys, minlength=n_slots).cumsum())
+
+
+Parents = tuple[LevelSums, Array]
+"""The sums of the level above, and each slot's slot there."""
+
+
+def choose_smoothing(asked: Any, overall: LevelSums, training: Training, parents: Parents | None = None) -> float:
+    """A `smoothing` parameter as a number."""
+    if asked == "auto":
+        return estimate_smoothing(overall, training, parents)
+    check_number("smoothing, unless 'auto',", asked)
+    return float(asked)
+
+
+def estimate_smoothing(overall: LevelSums, training: Training, parents: Parents | None = None) -> float:
     """Variance within levels over variance between them (one-way analysis), in units of row weight.
 
     It is the weight at which a level's own mean and the prior deserve equal trust. It needs no tuning,
     and unlike a level's own variance it also shrinks a level of one row.
+    With `parents`, the variance between levels is that around their parents.
     """
     weights, target = training.row_weights, training.target
     total, n_rows, n_levels = overall.weight.sum(), np.count_nonzero(weights), np.count_nonzero(overall.weight)
     row = total / n_rows
-    if n_levels in (1, n_rows):
+    above, parent_of = parents or (overall.total, np.zeros(len(overall.weight), dtype=np.intp))
+    n_parents = np.count_nonzero(above.weight)
+    if n_levels in (n_parents, n_rows):
         return float(1000 * row)
     prior = overall.prior[0]
     spread = total * prior @ (1 - prior) if target.classes else weights @ (target.values - prior) ** 2
     between = (overall.weight * (overall.means - prior) ** 2).sum()
     noise = max(spread - between, 0) / (n_rows - n_levels)
-    signal = (between - (n_levels - 1) * noise) / (total - (overall.weight**2).sum() / total)
+    around_parents = (overall.weight * (overall.means - above.means[parent_of]) ** 2).sum()
+    share_of_parent = overall.weight / np.where(overall.weight > 0, above.weight[parent_of], 1)
+    exposure = max((overall.weight * (1 - share_of_parent)).sum(), 1e-12 * row)
+    signal = (around_parents - (n_levels - n_parents) * noise) / exposure
     return float(np.clip(noise / signal if signal > 0 else np.inf, row / 1000, 1000 * row))
 
 
@@ -98,7 +145,8 @@ class CrossFittedEncoder(SupervisedEncoder, LookupEncoder):
 
     def _learn_slots(self, vocabulary: Vocabulary, slots: Array, training: Training) -> tuple[Lookup, Block]:
         overall, by_fold = fold_sums(slots, vocabulary.size, training, self._needs_squares())
-        names = training.target.output_names(f"_{self._stem()}")
-        lookup = Lookup(vocabulary, self._formula(overall, overall, training), names)
-        tables = self._formula(by_fold, overall, training).reshape(-1, len(names))
-        return lookup, tables.take(training.folds.of_row * vocabulary.size + slots, axis=0)
+        lookup = self._lookup(vocabulary, self._formula(overall, overall, training), training)
+        return lookup, out_of_fold(self._formula(by_fold, overall, training), slots, training)
+
+    def _lookup(self, vocabulary: Vocabulary, table: Array, training: Training) -> Lookup:
+        return Lookup(vocabulary, table, training.target.output_names(f"_{self._stem()}"))

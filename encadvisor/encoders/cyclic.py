@@ -8,7 +8,7 @@ from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.numbers import AmountEncoder
-from encadvisor.errors import InputError
+from encadvisor.encoders.parameters import check_choice, check_number, check_whole
 from encadvisor.profiling import profile_column
 from encadvisor.table import Table
 
@@ -17,6 +17,10 @@ def harmonics(turns: Array, n_harmonics: int) -> Array:
     """Sine and cosine of each multiple of the angle, pair by pair. `turns` is 1 for a whole cycle."""
     angles = 2 * np.pi * turns[:, None] * np.arange(1, n_harmonics + 1)
     return np.stack([np.sin(angles), np.cos(angles)], axis=2).reshape(len(turns), 2 * n_harmonics)
+
+
+def harmonic_suffixes(n_harmonics: int) -> list[str]:
+    return [f"_{wave}{k}" for k in range(1, n_harmonics + 1) for wave in ("sin", "cos")]
 
 
 @encoder("cyclic")
@@ -39,13 +43,13 @@ class CyclicEncoder(AmountEncoder):
         period = self.period
         if period is None:
             period = profile_column(table[field.column], "cyclic").period
-        if period is None or not period > 0:
-            raise InputError(f"period must be a positive number, got {period!r}.")
-        if self.basis == "harmonics" and self.n_harmonics >= 1:
-            return period, [f"_{wave}{k}" for k in range(1, self.n_harmonics + 1) for wave in ("sin", "cos")]
-        if self.basis == "splines" and self.n_splines >= 3:
-            return period, [f"_spline{k}" for k in range(1, self.n_splines + 1)]
-        raise InputError("basis must be 'harmonics' with n_harmonics >= 1, or 'splines' with n_splines >= 3.")
+        check_number("period", period, positive=True)
+        check_choice("basis", self.basis, "harmonics", "splines")
+        if self.basis == "harmonics":
+            check_whole("n_harmonics", self.n_harmonics)
+            return period, harmonic_suffixes(self.n_harmonics)
+        check_whole("n_splines", self.n_splines, 3)
+        return period, [f"_spline{k}" for k in range(1, self.n_splines + 1)]
 
     def _apply(self, numbers: Array, state: Any) -> Array:
         turns = numbers / state

@@ -1,17 +1,27 @@
 """Encoders that are a table from level to vector."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
-from scipy import sparse
 
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders.base import Encoder, encoder
-from encadvisor.encoders.blocks import Output, check_dense, side_by_side
+from encadvisor.encoders.blocks import Output, compact, side_by_side, take_rows
 from encadvisor.encoders.training import Training
 from encadvisor.table import Column, Table, Vocabulary
 
-_WIDEST_DENSE_TABLE = 32
+
+class Coder(Protocol):
+    """What is learnt from one field: a `Lookup`, or other plain data where unseen levels get values of their own."""
+
+    @property
+    def suffixes(self) -> list[str]: ...
+
+    @property
+    def n_categories(self) -> int: ...
+
+    def apply(self, column: Column) -> Block: ...
 
 
 @dataclass(eq=False)
@@ -27,26 +37,20 @@ class Lookup:
     n_categories: int = 0
 
     def __post_init__(self) -> None:
-        if sparse.issparse(self.table):
-            narrow = self.table.shape[1] <= _WIDEST_DENSE_TABLE
-            self.table = self.table.toarray() if narrow else sparse.csr_matrix(self.table)
+        self.table = compact(self.table)
 
     def apply(self, column: Column) -> Block:
-        slots = column.slots(self.vocabulary)
-        if not isinstance(self.table, np.ndarray):
-            return self.table[slots]
-        check_dense(len(slots), self.table.shape[1])
-        return self.table.take(slots, axis=0)
+        return take_rows(self.table, column.slots(self.vocabulary))
 
 
 @encoder()
 class LookupEncoder(Encoder):
     """Encodes each field by its own table. A subclass writes `_build`."""
 
-    def _build(self, column: Column, training: Training) -> Lookup:
+    def _build(self, column: Column, training: Training) -> Coder:
         raise NotImplementedError
 
-    def _learn_column(self, column: Column, training: Training) -> tuple[Lookup, Block]:
+    def _learn_column(self, column: Column, training: Training) -> tuple[Coder, Block]:
         lookup = self._build(column, training)
         return lookup, lookup.apply(column)
 
@@ -71,13 +75,23 @@ def slot_counts(column: Column, weights: Array | None = None) -> Array:
     return np.bincount(column.slots(vocabulary), weights, minlength=vocabulary.size).astype(float)
 
 
-def alphabetical(column: Column) -> Array:
-    """The column's level codes, sorted by level."""
-    return np.argsort(column.levels, kind="stable")
+def sorted_vocabulary(column: Column) -> Vocabulary:
+    return Vocabulary(column.vocabulary.levels[np.argsort(column.levels, kind="stable")])
 
 
-def most_frequent(column: Column, min_rows: float, at_most: int | None) -> Array:
+def leftover_outputs(column: Column, vocabulary: Vocabulary) -> dict[int, str]:
+    """Suffixes for the unseen and the missing slot, where training rows fall in them."""
+    leftovers = {}
+    if (column.level_slots(vocabulary) == vocabulary.unseen).any():
+        leftovers[vocabulary.unseen] = "_other"
+    if column.missing.any():
+        leftovers[vocabulary.missing] = "_missing"
+    return leftovers
+
+
+def most_frequent(column: Column, min_rows: float, at_most: int | None, counts: Array | None = None) -> Array:
     """The codes of the commonest levels, sorted by level. Ties go by level too, so row order plays no part."""
-    common = np.flatnonzero(column.counts >= min_rows)
+    counts = column.counts if counts is None else counts
+    common = np.flatnonzero(counts >= min_rows)
     common = common[np.argsort(column.levels[common], kind="stable")]
-    return common[np.sort(np.argsort(-column.counts[common], kind="stable")[:at_most])]
+    return common[np.sort(np.argsort(-counts[common], kind="stable")[:at_most])]

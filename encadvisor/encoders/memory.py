@@ -10,8 +10,9 @@ from zlib import crc32
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from encadvisor.arrays import Array
+from encadvisor.arrays import Array, Block
 from encadvisor.encoders.field import Field
 from encadvisor.table import Column, Table, to_column
 
@@ -97,11 +98,19 @@ class RowMemory:
         return {**state, "labels": self._label_hashes()}
 
 
-def recall(block: Array, out_of_fold: Array, found: Array) -> Array:
-    """Replace the rows that `RowMemory.find` knew by their out-of-fold values."""
-    block = np.where((found >= 0)[:, None], out_of_fold[np.maximum(found, 0)], block)
+def recall(block: Block, out_of_fold: Block, found: Array) -> Block:
+    """Replace the rows that `RowMemory.find` knew by their out-of-fold values.
+
+    An ambiguous row gets the mean of them all, or zeros if they are sparse: a twin's values may hold its target.
+    """
+    recalled = out_of_fold[np.maximum(found, 0)]
+    if sparse.issparse(block):
+        return sparse.csr_matrix(
+            sparse.diags(1.0 * (found >= 0)) @ recalled + sparse.diags(1.0 * (found == NEW)) @ block
+        )
+    block = np.where((found >= 0)[:, None], recalled, block)
     if (ambiguous := found == AMBIGUOUS).any():
-        block[ambiguous] = out_of_fold.mean(axis=0)  # a twin's values may hold this row's target
+        block[ambiguous] = out_of_fold.mean(axis=0)
     return block
 
 

@@ -1,5 +1,6 @@
 """Encoders of amounts."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from encadvisor.arrays import Array, Block
 from encadvisor.encoders.base import Encoder, encoder
 from encadvisor.encoders.blocks import Output, dense
 from encadvisor.encoders.field import Field
+from encadvisor.encoders.parameters import check_whole
 from encadvisor.encoders.training import Training
 from encadvisor.profiling import profile_column
 from encadvisor.table import Table
@@ -30,6 +32,20 @@ def quantile_knots(numbers: Array, n_bins: int) -> Array:
     return np.union1d(knots, evenly(known[~np.isin(known, knots)], n_bins + 3 - len(knots))[1:-1])
 
 
+def quantile_edges(numbers: Array, n_bins: int) -> Array:
+    """The upper ends of at most `n_bins` quantile bins, but for the last bin, which has none."""
+    knots = quantile_knots(numbers, n_bins)
+    return knots[:-1] if len(knots) <= n_bins else knots[1:-1]
+
+
+def as_amount(field: Field, table: Table) -> Field:
+    """A field of text with no reader of its own, read as the profiler would read it."""
+    column = table[field.column]
+    if field.reader or column.storage != "text":
+        return field
+    return replace(field, reader=profile_column(column).values or profile_column(column, "numeric").values)
+
+
 @encoder()
 class AmountEncoder(Encoder):
     """Encodes each field from its numbers. A subclass writes `_fit_numbers` and `_apply`.
@@ -47,13 +63,7 @@ class AmountEncoder(Encoder):
     def _choose_fields(self, table: Table) -> list[Field]:
         if self.fields is not None:
             return list(self.fields)
-        return [self._read_as_numbers(table, name) for name in table.names]
-
-    def _read_as_numbers(self, table: Table, name: Any) -> Field:
-        column = table[name]
-        if column.storage != "text":
-            return Field(name)
-        return Field(name, profile_column(column).values or profile_column(column, "numeric").values)
+        return [as_amount(Field(name), table) for name in table.names]
 
     def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
         fitted = [self._fit_numbers(field.of(table).numbers, field, table) for field in self.fields_]
@@ -94,6 +104,7 @@ class PiecewiseEncoder(AmountEncoder):
     n_bins: int = 6
 
     def _fit_numbers(self, numbers: Array, field: Field, table: Table) -> tuple[Any, list[str]]:
+        check_whole("n_bins", self.n_bins)
         knots = quantile_knots(numbers, self.n_bins)
         knots = knots if len(knots) > 1 else np.append(knots, knots + 1 + np.abs(knots))
         known = numbers[~np.isnan(numbers)]
@@ -117,8 +128,8 @@ class BinsEncoder(AmountEncoder):
     n_bins: int = 8
 
     def _fit_numbers(self, numbers: Array, field: Field, table: Table) -> tuple[Any, list[str]]:
-        knots = quantile_knots(numbers, self.n_bins)
-        edges = np.concatenate([[-np.inf], knots[:-1] if len(knots) <= self.n_bins else knots[1:-1], [np.inf]])
+        check_whole("n_bins", self.n_bins)
+        edges = np.concatenate([[-np.inf], quantile_edges(numbers, self.n_bins), [np.inf]])
         return edges, [f"_bin{each}" for each in range(1, len(edges))]
 
     def _apply(self, numbers: Array, state: Any) -> Array:

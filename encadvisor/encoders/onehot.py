@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from encadvisor.encoders.base import encoder
-from encadvisor.encoders.lookup import Lookup, LookupEncoder, most_frequent
+from encadvisor.encoders.lookup import Lookup, LookupEncoder, leftover_outputs, most_frequent
+from encadvisor.encoders.parameters import check_pooling
 from encadvisor.encoders.training import Training
 from encadvisor.table import Column, Vocabulary
 
@@ -29,14 +30,12 @@ class OneHotEncoder(LookupEncoder):
     sparse_output: bool = False
 
     def _build(self, column: Column, training: Training) -> Lookup:
+        check_pooling(self.min_rows, self.max_levels)
         kept = most_frequent(column, self.min_rows, self.max_levels)
         # Pooled levels are forgotten: they are then unseen, which gives the same output.
         vocabulary = Vocabulary(column.vocabulary.levels[kept])
         slots = {slot: f"={column.texts[level]}" for slot, level in enumerate(kept)}
-        if len(kept) < len(column.levels):
-            slots[vocabulary.unseen] = "_other"
-        if column.missing.any():
-            slots[vocabulary.missing] = "_missing"
+        slots |= leftover_outputs(column, vocabulary)
         if self.drop_binary and len(slots) == 2:
             del slots[min(slots)]
         table = sparse.identity(vocabulary.size, format="csc")[:, list(slots)]

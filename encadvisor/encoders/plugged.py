@@ -1,10 +1,193 @@
-"""Any scikit-learn transformer as an encoder."""
+"""Any scikit-learn or category_encoders transformer as an encoder."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
-from encadvisor.encoders.base import Encoder
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.preprocessing import FunctionTransformer
+
+from encadvisor.arrays import Array, Block
+from encadvisor.encoders import foreign
+from encadvisor.encoders.base import Encoder, encoder
+from encadvisor.encoders.blocks import Container, Output, dense, indicators, legal_names, side_by_side
+from encadvisor.encoders.training import Training
+from encadvisor.errors import InputError
+from encadvisor.table import Table, Task
 
 
 def as_encoder(transformer: Any) -> Encoder:
-    assert isinstance(transformer, Encoder)
-    return transformer
+    """One of our encoders as it is, and any other transformer, or "passthrough", wrapped as one."""
+    if isinstance(transformer, Encoder):
+        return transformer
+    _check_transformer(transformer)
+    return PluggedEncoder(transformer=transformer)
+
+
+def _check_transformer(transformer: Any) -> None:
+    usable = hasattr(transformer, "fit") and hasattr(transformer, "transform") and not isinstance(transformer, type)
+    if not usable and transformer != "passthrough":
+        raise InputError(
+            f"transformer must be an object with fit and transform, or 'passthrough', got {transformer!r}."
+        )
+
+
+@encoder()
+class PluggedEncoder(Encoder):
+    """Runs a transformer on a pandas frame of the fields, and cross-fits it if its output depends on the target.
+
+    Missing values reach it as NaN, or as "" for a text vectorizer. What an unseen level gets is up to it.
+
+    Parameters:
+        transformer: Anything with `fit` and `transform`, or "passthrough".
+        task, random_state: As for a supervised encoder. The seed also fills an unset `random_state`.
+    """
+
+    transformer: Any = "passthrough"
+    task: Task = "auto"
+    random_state: int = 0
+
+    portable: ClassVar[bool] = False
+
+    @property
+    def supervised(self) -> bool:  # type: ignore[override]
+        """What fitting showed. Before that, only what the transformer declares."""
+        return self.supervised_ if hasattr(self, "supervised_") else foreign.declares_target(self.transformer)
+
+    def _may_read_target(self) -> bool:
+        return bool(self.transformer != "passthrough")
+
+    def _container(self) -> Container:
+        return "sparse" if self.sparse_ else "dense"
+
+    def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
+        _check_transformer(self.transformer)
+        self.labels_ = _labels([field.name for field in self.fields_])
+        self.storages_ = [field.of(table).storage for field in self.fields_]
+        self.series_ = foreign.takes_series(self.transformer)
+        if self.series_ and len(self.fields_) != 1:
+            raise InputError(f"{type(self.transformer).__name__} reads one column of text, got {self.labels_}.")
+        chosen = self.transformer if self._may_read_target() else FunctionTransformer()
+        template = foreign.prepared(chosen, self.labels_, training.known_target, training.seed)
+        data = self._data(table)
+
+        blind = self._fit_without_target(template, data, training)
+        self.supervised_ = blind is None
+        targets: Sequence[Array | None] = (
+            [None] if blind is not None else foreign.targets_for(template, training.target)
+        )
+        self.models_ = (
+            [blind] if blind is not None else [foreign.fitted(template, data, y, training.weights) for y in targets]
+        )
+        blocks, names = [], []
+        for model, y in zip(self.models_, targets, strict=True):
+            block, own_names = _named_output(model, data)
+            blocks.append(block if y is None else _cross_fit(template, data, y, training, block, own_names))
+            names.append(own_names or [f"output{k + 1}" for k in range(block.shape[1])])
+        if len(names) > 1:
+            names = [
+                [f"{name}_{label}" for name in each] for each, label in zip(names, training.target.classes, strict=True)
+            ]
+        block = side_by_side(blocks, table.n_rows)
+        self.sparse_, self.width_ = sparse.issparse(block), block.shape[1]
+        return block, [self._output(name) for each in names for name in each]
+
+    def _fit_without_target(self, template: Any, data: Any, training: Training) -> Any:
+        """A model that has never seen the target, or None if the target matters to the transformer."""
+        if training.known_target is None:
+            return foreign.fitted(template, data, None, training.weights)
+        if foreign.declares_target(template):
+            return None
+
+        def fit(y: Array | None) -> tuple[Any, Block]:
+            model = foreign.fitted(template, data, y, training.weights)
+            return model, foreign.transformed(model, data)[0]
+
+        try:
+            blind, output = fit(None)
+        except Exception:  # each library refuses a missing y in its own way; any other fault recurs with y
+            return None
+        if _same(output, fit(training.target.values)[1]):
+            return blind
+        # Where it differs even from itself, the cause is chance, and the folds' outputs would not be comparable.
+        return None if _same(output, fit(None)[1]) else blind
+
+    def _output(self, name: str) -> Output:
+        sources = [field for field, label in zip(self.fields_, self.labels_, strict=True) if name == label]
+        if not any(label in name for label in self.labels_):
+            name = f"{'_'.join(self.labels_[:3])}_{name}"
+        return Output(name, tuple(dict.fromkeys(field.column for field in sources or self.fields_)))
+
+    def _data(self, table: Table) -> Any:
+        if self.series_:
+            return foreign.as_series(self.fields_[0].of(table), "text").where(pd.notna, "")
+        fields = zip(self.labels_, self.fields_, self.storages_, strict=True)
+        return pd.DataFrame({label: foreign.as_series(field.of(table), storage) for label, field, storage in fields})
+
+    def _encode(self, table: Table) -> Block:
+        block: Block = np.empty((0, self.width_))
+        if table.n_rows:  # most transformers refuse an empty batch
+            data = self._data(table)
+            block = side_by_side([foreign.transformed(model, data)[0] for model in self.models_], table.n_rows)
+        return sparse.csr_matrix(block) if self.sparse_ else dense([block], table.n_rows)
+
+
+def _labels(names: list[str]) -> list[str]:
+    """The columns' own names, by which a nested transformer may select them, unless two are alike."""
+    return names if len(set(names)) == len(names) else legal_names(names)
+
+
+def _same(first: Block, second: Block) -> bool:
+    if first.shape != second.shape or sparse.issparse(first) != sparse.issparse(second):
+        return False
+    if sparse.issparse(first):
+        return np.array_equal(first.indices, second.indices) and _same(first.data, second.data)
+    return np.array_equal(first, second, equal_nan=True)
+
+
+def _named_output(model: Any, data: Any) -> tuple[Block, list[str] | None]:
+    block, names = foreign.transformed(model, data)
+    return block, names or foreign.output_names(model, block.shape[1])
+
+
+def _cross_fit(template: Any, data: Any, y: Array, training: Training, full: Block, names: list[str] | None) -> Block:
+    """Each fold's rows from a clone fitted on the rows that the fold may see.
+
+    A fold with nothing to learn from gets the outputs' overall means, as a prior, or zeros if they are sparse.
+    """
+    folds, is_sparse = training.folds, sparse.issparse(full)
+    members = [np.flatnonzero(folds.of_row == fold) for fold in range(len(folds))]
+    parts = []
+    for fold, rows in enumerate(members):
+        seen, part = folds.training_rows(fold), None
+        if len(rows) and len(seen):
+            weights = None if training.weights is None else training.weights[seen]
+            try:
+                model = foreign.fitted(template, data.iloc[seen].reset_index(drop=True), y[seen], weights)
+            except ValueError as error:
+                # The first blocks of time may well be too few rows, or one class.
+                if not (folds.forward and 4 * len(seen) < len(y)):
+                    name = type(template).__name__
+                    raise InputError(f"{name} reads the target, but cannot be fitted on a fold: {error}") from error
+            else:
+                part = _aligned(*_named_output(model, data.iloc[rows].reset_index(drop=True)), full.shape[1], names)
+        if part is None:
+            shape = (len(rows), full.shape[1])
+            part = sparse.csr_matrix(shape) if is_sparse else np.broadcast_to(pd.DataFrame(full).mean(), shape)
+        parts.append(sparse.csr_matrix(part) if is_sparse else dense([part], len(rows)))
+    stacked = sparse.vstack(parts, format="csr") if is_sparse else np.concatenate(parts)
+    return stacked[np.argsort(np.concatenate(members))]
+
+
+def _aligned(block: Block, own_names: list[str] | None, width: int, names: list[str] | None) -> Block:
+    """A fold's outputs in the full fit's places. One that the fold lacks, as after feature selection, is 0."""
+    if names and own_names and names != own_names:
+        place = {name: position for position, name in enumerate(own_names)}
+        return block @ indicators(np.array([place.get(name, -1) for name in names]), len(own_names)).T
+    if block.shape[1] != width:
+        raise InputError(
+            f"A plugged-in transformer gave {block.shape[1]} outputs on a fold and {width} on all rows, "
+            "so it cannot be cross-fitted. Fix its width, or give it get_feature_names_out."
+        )
+    return block

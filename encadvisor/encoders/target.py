@@ -2,19 +2,20 @@
 
 from typing import Literal
 
-import numpy as np
 from scipy.special import expit
 
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
-from encadvisor.encoders.crossfit import CrossFittedEncoder, LevelSums, estimate_smoothing
+from encadvisor.encoders.crossfit import CrossFittedEncoder, LevelSums, choose_smoothing
+from encadvisor.encoders.parameters import check_choice, check_number
 from encadvisor.encoders.training import Training
-from encadvisor.errors import InputError
 
 
 @encoder("target")
 class TargetEncoder(CrossFittedEncoder):
-    """The level's mean target, or class shares, shrunk toward the prior. An unseen level gets the prior.
+    """The level's mean target, or class shares, shrunk toward the prior.
+
+    Missing is a level, and an unseen level gets the prior.
 
     Parameters:
         smoothing: The weight of the prior, in rows; "auto" estimates it. With "sigmoid", the curve's width.
@@ -31,16 +32,10 @@ class TargetEncoder(CrossFittedEncoder):
         return "target"
 
     def _formula(self, seen: LevelSums, overall: LevelSums, training: Training) -> Array:
-        if self.smoothing != "auto" and not (isinstance(self.smoothing, int | float) and self.smoothing >= 0):
-            raise InputError(f"smoothing must be 'auto' or a number of at least 0, got {self.smoothing!r}.")
-        if self.weighting == "sigmoid":
-            width = 10 if self.smoothing == "auto" else max(self.smoothing, 1e-12)
-            trust = expit((seen.weight - self.min_samples_leaf) / width) * (seen.weight > 0)
-        elif self.weighting == "count":
-            smoothing = self.smoothing
-            if smoothing == "auto":
-                smoothing = training.memo(overall, lambda: estimate_smoothing(overall, training))
-            trust = seen.weight / np.where(seen.weight > 0, seen.weight + smoothing, 1)
-        else:
-            raise InputError(f"weighting must be 'count' or 'sigmoid', got {self.weighting!r}.")
+        check_choice("weighting", self.weighting, "count", "sigmoid")
+        if self.weighting == "count":
+            return seen.shrunk(overall.prior, choose_smoothing(self.smoothing, overall, training))
+        check_number("min_samples_leaf", self.min_samples_leaf)
+        width = 10 if self.smoothing == "auto" else max(choose_smoothing(self.smoothing, overall, training), 1e-12)
+        trust = expit((seen.weight - self.min_samples_leaf) / width) * (seen.weight > 0)
         return overall.prior + trust * (seen.means - overall.prior)

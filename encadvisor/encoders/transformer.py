@@ -4,22 +4,24 @@ from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.utils import Tags
 
-from encadvisor.arrays import Array, Block
+from encadvisor.arrays import Block
 from encadvisor.encoders.base import Encoder
 from encadvisor.encoders.blocks import Container, Output
 from encadvisor.encoders.estimator import TableContract
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.memory import NEW, RowMemory, recall
+from encadvisor.encoders.parameters import check_choice
 from encadvisor.encoders.plugged import as_encoder
+from encadvisor.encoders.selectors import selected
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
 from encadvisor.table import Table, Task
 
-Step = tuple[str, Any, Sequence[Hashable]]
+Step = tuple[str, Any, Any]
 CONSTANT = Output("constant", ())
 
 
@@ -30,7 +32,8 @@ class EncodingTransformer(TableContract, ColumnTransformer):
     With no step at all, the output is one constant column, so that any model fits as a constant.
 
     Parameters:
-        transformers: `(name, transformer, columns)`. Columns are labels, even if they are integers.
+        transformers: `(name, transformer, columns)`. Columns are given as to any `ColumnTransformer`,
+            but where the table has integer labels, an integer is a label.
         task: "classification", "regression", or "auto" to tell from the target.
         output: "dense", "sparse", or "frame" for a pandas frame with `category` columns.
         groups, time, sample_weight: The column that holds each, read from whatever table is fitted on.
@@ -72,14 +75,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
-        self.learn(*self._read(Table.of(X), y, sample_weight, groups, time))
+        self.learn(*self._read(Table.of(X), y, sample_weight, groups, time), frame=X)
         return self
 
     def fit_transform(
         self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None
     ) -> Any:
         table = Table.of(X)
-        return self.join(self.learn(*self._read(table, y, sample_weight, groups, time)), table)
+        return self.join(self.learn(*self._read(table, y, sample_weight, groups, time), frame=X), table)
 
     def transform(self, X: Any) -> Any:
         """Training rows get their out-of-fold values, and every other row the full-data values."""
@@ -91,19 +94,24 @@ class EncodingTransformer(TableContract, ColumnTransformer):
                 blocks[position] = recall(blocks[position], out_of_fold, found)
         return self.join(blocks, table)
 
-    def learn(self, table: Table, training: Training) -> list[Block]:
-        """Fit on checked columns, and return each step's values for the training rows."""
+    def learn(self, table: Table, training: Training, frame: Any = None) -> list[Block]:
+        """Fit on checked columns, and return each step's values for the training rows.
+
+        `frame` is the table as the user passed it, for steps that select their columns by a function.
+        """
+        whole, table = table, table.select(name for name in table.names if name not in self.ignore)
         self._remember_columns(table)
-        if self.output not in ("dense", "sparse", "frame"):
-            raise InputError(f"output must be 'dense', 'sparse' or 'frame', got {self.output!r}.")
+        check_choice("output", self.output, "dense", "sparse", "frame")
+        if len({name for name, _, _ in self.transformers}) < len(self.transformers):
+            raise InputError(f"Each step needs its own name, got {[name for name, _, _ in self.transformers]}.")
         self.transformers_: list[tuple[str, Encoder, list[Hashable]]] = [
-            (name, as_encoder(step if isinstance(step, str) else clone(step)), _as_list(columns))
+            (name, clone(as_encoder(step)), names)
             for name, step, columns in self.transformers
-            if step != "drop"
+            if step != "drop" and (names := [each for each in selected(columns, whole, frame) if each in table])
         ]
         blocks = [step.learn(table.select(columns), training) for _, step, columns in self.transformers_]
         steps = [step for _, step, _ in self.transformers_]
-        self.out_of_fold_: list[tuple[int, Array]] = [
+        self.out_of_fold_: list[tuple[int, Block]] = [
             (position, blocks[position]) for position, step in enumerate(steps) if step.supervised
         ]
         fields = [field for step in steps for field in step.fields_]
@@ -134,7 +142,10 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         if sample_weight is None and self.sample_weight is not None and self.sample_weight in table:
             sample_weight = self.sample_weight
         training = Training.of(table, y, task=self.task, sample_weight=sample_weight, seed=self.random_state, **given)
-        return table.select(name for name in table.names if name not in self.ignore), training
+        return table, training
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        return TransformerMixin.set_output(self, transform=transform)  # the parent would set the steps' too
 
     def get_metadata_routing(self) -> Any:
         return BaseEstimator.get_metadata_routing(self)  # a consumer, where the parent is a router
@@ -144,7 +155,3 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
         tags.input_tags.sparse = False
         return tags
-
-
-def _as_list(columns: Any) -> list[Hashable]:
-    return [columns] if isinstance(columns, str | int) else list(columns)

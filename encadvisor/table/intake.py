@@ -12,9 +12,8 @@ from pandas.api.types import infer_dtype
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError
 from encadvisor.table.column import Column, Origin
-from encadvisor.table.levels import is_missing, level_text
+from encadvisor.table.levels import LARGEST_EXACT_INTEGER, is_missing, level_text
 
-_LARGEST_EXACT_INTEGER = 2**53
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
 
@@ -89,7 +88,7 @@ def _from_numbers(name: Hashable, values: Any) -> Column:
     numbers = values.astype(float, copy=False) if plain else values.to_numpy(dtype=float, na_value=np.nan)
     kind = values.dtype.kind
     origin = Origin(boolean=kind == "b", single_precision=kind == "f" and values.dtype.itemsize == 4)
-    if (np.abs(numbers) > _LARGEST_EXACT_INTEGER - 1).any():
+    if (np.abs(numbers) > LARGEST_EXACT_INTEGER - 1).any():
         if kind != "f":  # as floats, neighbouring keys would merge
             codes, distinct = pd.factorize(values)
             return Column(name, "text", factors=(codes, np.array([str(key) for key in distinct], dtype=object)))
@@ -134,7 +133,7 @@ def _from_objects(name: Hashable, codes: Array, distinct: Array) -> Column:
     typed: Any = None
     if held == "boolean":
         typed = distinct.astype(bool)
-    elif held in _NUMBERS and not (held == "integer" and max(map(abs, distinct)) >= _LARGEST_EXACT_INTEGER):
+    elif held in _NUMBERS and not (held == "integer" and max(map(abs, distinct)) >= LARGEST_EXACT_INTEGER):
         typed = distinct.astype(float)
     elif held in ("date", "datetime", "datetime64"):
         zones = {getattr(moment, "tzinfo", None) for moment in distinct}

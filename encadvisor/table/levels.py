@@ -21,6 +21,7 @@ import pandas as pd
 from encadvisor.arrays import Array
 
 PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+LARGEST_EXACT_INTEGER = 2**53
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 
@@ -50,6 +51,12 @@ def level_text(value: Any) -> str:
 def level_number(text: str) -> float:
     """The number that a text is the plain spelling of, or NaN."""
     return float(text) if PLAIN_NUMBER.fullmatch(text) else _TRUTH.get(text.lower(), np.nan)
+
+
+def plainest_text(text: str) -> str:
+    """One spelling for a level however it was stored: "10" for "10.0", and "1" for "True"."""
+    number = level_number(text)
+    return level_text(number) if abs(number) < LARGEST_EXACT_INTEGER else text
 
 
 def is_missing(value: Any) -> bool:
@@ -86,6 +93,10 @@ class Vocabulary:
     @property
     def numeric(self) -> bool:
         return self.levels.dtype.kind == "f"
+
+    @property
+    def labels(self) -> list[str]:
+        return [level_text(level) for level in self.levels.tolist()]
 
     def find(self, levels: Array) -> Array:
         """The slot of each of these distinct levels, whichever way they are stored."""
