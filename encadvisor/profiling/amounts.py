@@ -107,7 +107,7 @@ def _unit_factors(rows: Counter[str], n_levels: int) -> tuple[str, float, dict[s
     # One or two units that no list holds are kept as they are. More would be a code, like seats 12A to 12F.
     unknown = [unit for unit in named if unit not in factors]
     kinds = {unit.casefold().rstrip("s") for unit in unknown}
-    if not factors and len(kinds) <= (2 if n_levels > _FEW_LEVELS else 1):
+    if not factors and n_levels > 2 and len(kinds) <= (2 if n_levels > _FEW_LEVELS else 1):
         endings = spellings("words", "ordinal_endings")
         factors = {
             unit: 1.0 for unit in unknown if _UNIT_NAME.fullmatch(unit) and plain(unit).split()[0] not in endings

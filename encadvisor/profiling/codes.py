@@ -9,6 +9,8 @@ NEAR_UNIQUE = 0.9
 ENOUGH_ROWS = 20
 """In fewer rows, values that all differ show nothing."""
 
+_ROLES = ("place_code", "key", "code", "count", "amount", "year", "rank", "category")
+_FEW_CODES = 60
 _MOST_STEPS = 20
 _YEARS = (1500, 2100)
 
@@ -21,7 +23,7 @@ def classify_numbers(evidence: Evidence) -> ColumnProfile:
     if set(levels[:3].tolist()) == {0, 1} and role != "count":
         return evidence.verdict("nominal", "A flag with two values.")
     found = _key(evidence, role) or _named_code(evidence, role) or _rating(evidence, role)
-    if found := found or (None if role else _unnamed_code(evidence)):
+    if found := found or (None if role else _unnamed_code(evidence) or _numbered_members(evidence)):
         return found
     repeats = evidence.n_levels > 2 and evidence.distinct_share <= 0.5
     if repeats and (role is None or evidence.n_levels <= 100 or evidence.column.origin.categorical):
@@ -33,16 +35,18 @@ def classify_numbers(evidence: Evidence) -> ColumnProfile:
 def _role(evidence: Evidence) -> str | None:
     """The hint that heads the name. That is the last one, so "store_size" is an amount and "size_code" a code."""
     hints = evidence.hints
-    roles = [
-        role for role in ("place_code", "key", "code", "count", "amount", "year", "rank", "category") if role in hints
-    ]
+    roles = [role for role in _ROLES if role in hints]
+    if np.ptp(evidence.column.levels) > _MOST_STEPS and "rank" in roles and hints.get("category") == hints["rank"]:
+        roles.remove("rank")  # a class with so many numbers is not a step
     if not roles:
         return None
-    role = max(roles, key=hints.__getitem__)
+    role = min(roles, key=hints.__getitem__)
     if role in ("category", "rank") and "count" in hints:  # "number of stores"
         return "count"
     if role == "category" and (opening := next((first for first in ("key", "code") if first in hints), None)):
-        return opening  # "id_cliente"
+        return opening  # "id_client"
+    if role == "category" and hints[role] > 0 and evidence.n_levels > _FEW_CODES:  # "city_centre_nearest"
+        return None
     return role
 
 
@@ -58,7 +62,7 @@ def _key(evidence: Evidence, role: str | None) -> ColumnProfile | None:
     if np.ptp(levels) < 1.1 * evidence.n_levels:
         reason = "Consecutive numbers, one for each row, like a row number."
         return evidence.verdict("identifier", reason, confidence=0.85, alternative="numeric")
-    if levels.min() >= 1e8 and _same_width(evidence) == 1 and _round_share(evidence) < 0.4:
+    if levels.min() >= 1e8 and _same_width(evidence) == 1 and _round_share(evidence) < 0.5:
         reason = "Long numbers of one width, one for each row, like a key."
         return evidence.verdict("identifier", reason, confidence=0.7, alternative="numeric")
     return None
@@ -93,12 +97,30 @@ def _unnamed_code(evidence: Evidence) -> ColumnProfile | None:
     levels = evidence.column.levels
     if levels.min() < 0 or evidence.n_levels < 5 or evidence.distinct_share > 0.3:
         return None
-    if evidence.share_of_rows(levels >= 10_000) < 0.8 or _same_width(evidence) < 0.8 or _round_share(evidence) > 0.5:
+    if evidence.share_of_rows(levels >= 10_000) < 0.8 or _same_width(evidence) < 0.8 or _round_share(evidence) > 0.6:
         return None
     if np.ptp(levels) < 5 * evidence.n_levels:
         return None
     reason = "Long, irregular numbers of one width that repeat, as codes do."
     return evidence.verdict("nominal", reason, confidence=0.7, alternative="numeric")
+
+
+def _numbered_members(evidence: Evidence) -> ColumnProfile | None:
+    """People or items numbered from 1: rows spread evenly over the range, yet unevenly between neighbours."""
+    levels, counts = evidence.column.levels, evidence.column.counts
+    if (
+        levels.min() not in (0, 1)
+        or not 100 <= evidence.n_levels >= 0.4 * levels.max()
+        or evidence.distinct_share > 0.3
+    ):
+        return None
+    fifths = np.histogram(levels, bins=5, weights=counts)[0] / evidence.n_present
+    jumps = np.diff(counts[np.argsort(levels)])
+    # Chance alone makes the squared jump between neighbours twice the mean count.
+    if fifths.min() < 0.14 or fifths.max() > 0.27 or np.mean(jumps**2) < 6 * counts.mean():
+        return None
+    reason = "Numbered from the start, with rows that vary between neighbours as those of people or items do."
+    return evidence.verdict("nominal", reason, confidence=0.65, alternative="numeric")
 
 
 def _are_years(evidence: Evidence) -> bool:
@@ -119,4 +141,5 @@ def _same_width(evidence: Evidence) -> float:
 
 
 def _round_share(evidence: Evidence) -> float:
-    return float(np.isin(evidence.column.levels % 10, (0, 5, 9)).mean()) - 0.1
+    """The share of levels that end as prices and estimates do. Chance gives 0.3."""
+    return float(np.isin(evidence.column.levels % 10, (0, 5, 9)).mean())

@@ -48,25 +48,30 @@ _NUMBERED = (
 
 def find_numbered_cycle(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | None:
     """Numbers that their name and their range both place in a cycle."""
-    levels, hints = evidence.column.levels, evidence.hints
+    levels = evidence.column.levels
     low, high = levels.min(), levels.max()
     for cycle in _NUMBERED:
-        if cycle.hint not in hints or not cycle.low <= low <= high <= cycle.high:
-            continue
-        if not insist:
-            rivals = [hints[hint] for hint in ("amount", "count", "key", "code") if hint in hints]
-            # "sales per month" is an amount; "month number" and "wind direction" are not.
-            measured = any(stop != hints[cycle.hint] for stop in rivals) and evidence.hinted("amount", "count")
-            fractional = not evidence.whole and cycle.hint not in ("hour", "direction")
-            overfull = cycle.period <= 12 and high - low >= cycle.period
-            unnumbered = cycle.hint == "day_of_month" and cycle.period == 7 and evidence.n_levels < 7
-            if (measured and cycle.hint != "direction") or fractional or overfull or unnumbered or high < cycle.reach:
-                continue
-        return numbered_cycle(evidence, cycle.period, f"Named and ranged like {cycle.what}", confidence=0.85)
-    if evidence.hinted("clock", "hour") and evidence.whole and low >= 0 and 1300 <= high <= 2400:
-        if (levels % 100 < 60).all() and (evidence.n_levels >= 12 or insist):
-            return _clock(evidence, ClockReader(packed=True))
+        within = evidence.hinted(cycle.hint) and cycle.low <= low <= high <= cycle.high
+        if within and (insist or _goes_round(evidence, cycle)):
+            return numbered_cycle(evidence, cycle.period, f"Named and ranged like {cycle.what}", confidence=0.85)
+    packed = evidence.hinted("clock", "hour") and evidence.whole and low >= 0 and 1300 <= high <= 2400
+    if packed and (levels % 100 < 60).all() and (evidence.n_levels >= 12 or insist):
+        return _clock(evidence, ClockReader(packed=True))
     return None
+
+
+def _goes_round(evidence: Evidence, cycle: NumberedCycle) -> bool:
+    """Whether the numbers are places in the cycle, not amounts of time or steps since a start."""
+    levels, hints = evidence.column.levels, evidence.hints
+    if levels.max() < cycle.reach or (not evidence.whole and cycle.hint not in ("hour", "direction")):
+        return False
+    if cycle.period <= 12 and np.ptp(levels) >= cycle.period:  # months 0 to 12 are a duration
+        return False
+    if cycle.hint == "day_of_month" and cycle.period == 7 and evidence.n_levels < 7:
+        return False
+    # "sales per month" and "wind speed" are amounts; "wind direction degrees" is not.
+    amounts = [hints[hint] for hint in ("amount", "count") if hint in hints]
+    return not amounts or (cycle.hint == "direction" and hints[cycle.hint] <= min(amounts))
 
 
 def numbered_cycle(evidence: Evidence, period: float, what: str, **found: Any) -> ColumnProfile:
@@ -130,9 +135,7 @@ def _vocabulary_cycle(evidence: Evidence, texts: list[str], insist: bool) -> Col
     }.items():
         places = {text: place for text in texts if (place := named_place(text, cycle)) is not None}
         distinct = sorted(set(places.values()))
-        unplaced = [
-            text for text in texts if text not in places and lexicon("values", "calm").get(words_of(text)) is None
-        ]
+        unplaced = [text for text in texts if text not in places and not lexicon("values", "calm").find(words_of(text))]
         if len(distinct) < (1 if insist else 3) or len(unplaced) > len(texts) // 6:
             continue
         period, step = 4, 1

@@ -8,7 +8,8 @@ from encadvisor.reading.date_formats import ISO, OFFSET, parse_iso
 
 _TIME = re.compile(
     r"(?<![0-9])[0-9]{1,2}:[0-9]{2}(?P<seconds>:[0-9]{2}(?P<fraction>[.,][0-9]+)?)?"
-    rf"(?:(?P<gap>[ :]?)(?P<half>[aApP]\.? ?[mM]\b\.?))?(?:(?P<space> ?)(?:(?P<offset>{OFFSET})(?![0-9])|(?P<zone>[A-Z]{{1,3}}T\b)))?"
+    r"(?:(?P<gap>[ :]?)(?P<half>[aApP]\.? ?[mM]\b\.?))?"
+    rf"(?:(?P<space> ?)(?:(?P<offset>{OFFSET})(?![0-9])|(?P<zone>[A-Z]{{1,3}}T\b)))?"
 )
 _TOKEN = re.compile(r"%.|[0-9]+(?:st|nd|rd|th)?|[^\W\d_]+|.", re.DOTALL)
 _PACKED = {6: ["%Y%m"], 8: ["%Y%m%d", "%m%d%Y", "%d%m%Y"], 12: ["%Y%m%d%H%M"], 14: ["%Y%m%d%H%M%S"]}

@@ -38,11 +38,9 @@ def find_number_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProf
         for date_format, _ in guess_formats(str(int(high)))[: None if named else 1]:
             reader = DateReader(date_format)
             moments = [reader.moment(str(int(level))) for level in levels[spread(len(levels), 400)]]
-            if low > high / 10 and all(moment and moment.year in _PACKED_YEARS for moment in moments):
-                if named or date_format != "%Y%m" or evidence.n_levels >= 13:
-                    return evidence.verdict(
-                        "datetime", f"Dates packed as {date_format}.", values=reader, confidence=0.9
-                    )
+            valid = low > high / 10 and all(moment and moment.year in _PACKED_YEARS for moment in moments)
+            if valid and (named or date_format != "%Y%m" or evidence.n_levels >= 13):
+                return evidence.verdict("datetime", f"Dates packed as {date_format}.", values=reader, confidence=0.9)
     earliest, latest = _NAMED_EPOCH if named else _UNNAMED_EPOCH
     for ticks, unit in _TICKS.items():
         if not earliest <= low / ticks <= high / ticks <= latest:
@@ -100,11 +98,11 @@ def dates_by(evidence: Evidence, reader: DateReader) -> ColumnProfile:
     zone = None if not zones else zones.pop() if len(zones) == 1 else "UTC"
     reason = f"Dates written as {'ISO 8601' if reader.format == ISO else reader.format}"
     reason += f", read on the clock of {zone}." if zone else "."
-    unread = sum(evidence.sample[text] for text, moment in moments.items() if moment is None)
-    note = f"About {unread / sum(evidence.sample.values()):.1%} of the values do not fit the format, and are read as missing."
-    return evidence.verdict(
-        "datetime", reason, values=replace(reader, zone=zone), confidence=0.95, notes=(note,) * bool(unread)
+    unread = sum(rows for text, rows in evidence.sample.items() if moments[text] is None) / sum(
+        evidence.sample.values()
     )
+    notes = (f"About {unread:.1%} of the values do not fit the format, and are read as missing.",) if unread else ()
+    return evidence.verdict("datetime", reason, values=replace(reader, zone=zone), confidence=0.95, notes=notes)
 
 
 def _is_valid(date_format: str) -> bool:

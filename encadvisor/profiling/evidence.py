@@ -9,7 +9,7 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.profiling.result import ColumnProfile, Kind
-from encadvisor.reading.vocabulary import lexicon, list_names
+from encadvisor.reading.vocabulary import lexicon, list_names, spellings
 from encadvisor.reading.words import Lexicon, words_of
 from encadvisor.table import Column, Reader
 
@@ -17,9 +17,9 @@ RARE = 5
 """A level with fewer rows is rare, and is never quoted in a reason."""
 
 _SAMPLED_LEVELS = 400
-# Keys that are often run together with what they number: "schoolid", "zipcode", "statefips".
-_GLUED = {"id": "key", "code": "code", "fip": "place_code", "fips": "place_code", "zip": "place_code", "date": "date"}
-_NOT_GLUED = ("aid", "oid", "uid", "acid", "alid", "brid", "grid", "ipid", "umid", "olid", "apid", "ovid", "mid", "rid")
+# Hints that also count at the end of a longer word ("zipcode", "Windrichtung"), with the letters they need for that.
+_GLUED = {"key": 6, "place_code": 3, "code": 4, "category": 5, "amount": 4, "rank": 5, "count": 6}
+_GLUED |= dict.fromkeys(("date", "year", "month", "weekday", "hour", "direction", "clock"), 4)
 
 
 @cache
@@ -28,12 +28,26 @@ def _name_lists() -> dict[str, Lexicon[float]]:
 
 
 def name_hints(name: Hashable) -> dict[str, int]:
-    """What the words of a column's name suggest, each with the place where its last word ends."""
+    """What the words of a column's name suggest, each with its distance from the end of the name, in words."""
     words = words_of(" ".join(map(str, name)) if isinstance(name, tuple) else str(name))
-    hints = {hint: hits[-1].stop for hint, known in _name_lists().items() if (hits := known.find(words))}
-    if words and not any(stop == len(words) for stop in hints.values()) and not words[-1].endswith(_NOT_GLUED):
-        hints |= {hint: len(words) for ending, hint in _GLUED.items() if words[-1].endswith(ending)}
+    words = tuple(word for word in words if not word.isdigit())
+    hints = {}
+    for hint, known in _name_lists().items():
+        # A key is named at either end: "id_client" and "client_id", but not "three_ssn_porch".
+        if hits := [hit for hit in known.find(words) if hint != "key" or hit.start == 0 or hit.stop == len(words)]:
+            hints[hint] = len(words) - hits[-1].stop
+    if words and 0 not in hints.values() and words[-1] not in spellings("names", "ordinary"):
+        hints |= dict.fromkeys(_glued_hints(words[-1]), 0)
     return hints
+
+
+def _glued_hints(word: str) -> list[str]:
+    for start in range(1, len(word) - 1):
+        ending = word[start:]
+        found = [hint for hint, least in _GLUED.items() if len(ending) >= least and _name_lists()[hint].get((ending,))]
+        if found or ending == "id":
+            return found or ["key"]
+    return []
 
 
 def spread(count: int, most: int) -> Array:

@@ -15,7 +15,7 @@ def by_wording(labels: list[str], *, named: bool) -> Iterator[Ordering]:
     for section, family in (("scales", "scale"), ("ladders", "ladder")):
         for name in list_names(section):
             known = lexicon(section, name)
-            if not any(map(known.find, worded)):
+            if sum(bool(known.find(words)) for words in worded) < max(1, len(labels) // 4):
                 continue
             found = [
                 scale_placing(text, name, topic) if family == "scale" else ladder_placing(text, name) for text in labels

@@ -38,10 +38,10 @@ def profile_column(column: Column, declared: Declared | None = None) -> ColumnPr
         # Only categories gain from merging, and the reader would hold every value of a key or a text.
         labels = LabelReader(placeholders=labels.placeholders) if labels.placeholders else None
         evidence = _gather(column, labels)
-    if column.storage == "text" and found.kind in ("nominal", "text", "identifier") and not found.separator:
-        # Numbers spelt as text must read like their typed twin, which has no parts.
-        if found.alternative is None:
-            found = replace(found, parts=find_parts(evidence, unique=found.kind != "nominal"))
+    # An alternative marks numbers, which must read the same whether or not they are stored as text.
+    worded = column.storage == "text" and not found.separator and not found.alternative
+    if worded and found.kind in ("nominal", "text", "identifier"):
+        found = replace(found, parts=find_parts(evidence, unique=found.kind != "nominal"))
     counts, n_rows = evidence.column.counts, max(len(column), 1)
     return replace(
         found,

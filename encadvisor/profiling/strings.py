@@ -30,7 +30,9 @@ def classify_strings(evidence: Evidence) -> ColumnProfile:
     )
     many = evidence.n_levels >= ENOUGH_ROWS
     prose = evidence.hinted("prose")
-    if (words >= 6 and (many or distinct > 0.8)) or (many and words >= 3 and distinct > (0.2 if prose else 0.5)):
+    if (words >= 6 and (distinct > 0.8 or (many and (distinct > 0.1 or words >= 12)))) or (
+        many and words >= 3 and distinct > (0.2 if prose else 0.5)
+    ):
         return evidence.verdict("text", f"Free text of about {words:.0f} words a value.", confidence=0.85)
     keyed = evidence.hinted("key", "code") and not prose
     if (

@@ -98,8 +98,8 @@ def _assemble(fields: dict[str, str], months: Mapping[str, int]) -> datetime:
         year = int(get("Y", 1900))
     if "V" in fields:
         return datetime.fromisocalendar(year, int(fields["V"]), 1)
-    month = months[name_key(fields["b"])] if "b" in fields else int(get("m") or 3 * int(get("q", 1)) - 2)
-    hour = int(get("H") or get("I", 0))
+    month = months[name_key(fields["b"])] if "b" in fields else int(get("m") or 3 * int(get("q", "1")) - 2)
+    hour = int(get("H") or get("I", "0"))
     if half := get("p"):
         hour = hour % 12 + 12 * (half[0] in "pP")
     microsecond = int(fields["f"][:6].ljust(6, "0")) if "f" in fields else 0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from encadvisor.reading.ranges import span_of
 from encadvisor.reading.vocabulary import lexicon, spellings
-from encadvisor.reading.words import Hit, Words, stems_of, without, words_of
+from encadvisor.reading.words import Hit, Lexicon, Words, stems_of, without, words_of
 
 OPEN_SCALE = "intensity"
 """The scale for heads that no list holds: the column's own words say what is measured."""
@@ -25,9 +25,24 @@ class Placing(NamedTuple):
 
 
 def _heads(section: str, name: str, words: Words) -> list[Hit[float]]:
-    hits = lexicon(section, name).find(words)
+    known = lexicon(section, name)
     # An abbreviation such as "M" or "Ex" counts only as the whole label.
-    return [hit for hit in hits if len(words) == 1 or hit.stop - hit.start > 1 or not _is_short(words[hit.start])]
+    hits = [
+        hit
+        for hit in known.find(words)
+        if len(words) == 1 or hit.stop - hit.start > 1 or not _is_short(words[hit.start])
+    ]
+    return hits or _misspelt_head(known, words)
+
+
+def _misspelt_head(known: Lexicon[float], words: Words) -> list[Hit[float]]:
+    """A label that is one word of the scale, cut short ("Sev", "hvy") or mistyped ("Exellent")."""
+    modifiers = lexicon("values", "modifiers", inflected=False).find(words)
+    rest = [word for word in without(words, modifiers) if not word.isdigit()]
+    negated = any(hit.meaning <= -1 for hit in modifiers)
+    if len(rest) != 1 or negated or (len(words) > 1 and _is_short(rest[0])) or (meaning := known.nearest(rest[0])) is None:
+        return []
+    return [Hit(words.index(rest[0]), words.index(rest[0]) + 1, meaning)]
 
 
 def _is_short(word: str) -> bool:
@@ -59,12 +74,17 @@ def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
             known = None if scale == OPEN_SCALE else lexicon("scales", scale).get((positive,))
             if known or stems_of((positive,))[0] in topic:
                 return Placing(-(known or 1) * strength, True, tuple(other for other in rest if other != word))
-    on_topic = any(stem in topic for stem in stems_of(rest))
+    on_topic = any(is_on_topic(stem, topic) for stem in stems_of(rest))
     if on_topic and (modifiers or scale == OPEN_SCALE):
         return Placing(strength, scale == OPEN_SCALE, rest)
-    if modifiers and (not rest or strength <= -1):
+    explained = bool(modifiers) and modifiers[0].start == 0 and "," in text[:4]  # "Yes, because ..."
+    if modifiers and (not rest or strength <= -1 or explained):
         return Placing(strength if scale == OPEN_SCALE or strength > -1 else 3 * strength, False, rest)
     return None
+
+
+def is_on_topic(stem: str, topic: Words) -> bool:
+    return any(stem == shared or (len(shared) >= 4 and stem.startswith(shared)) for shared in topic)
 
 
 def _strength(modifiers: list[float]) -> float:

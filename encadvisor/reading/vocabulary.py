@@ -22,7 +22,7 @@ _PLAIN = {
     "names": {
         *("key", "code", "place_code", "category", "amount", "count", "rank", "grade", "prose", "date", "day_first"),
         *("year", "month", "weekday", "hour", "minute", "day_of_month", "day_of_year", "week", "quarter", "season"),
-        *("direction", "clock", "latitude", "longitude", "birth"),
+        *("direction", "clock", "latitude", "longitude", "birth", "ordinary"),
     },
 }
 _VALUED = ("values", "units", "cycles", "scales", "ladders")
@@ -61,35 +61,43 @@ def _read_list(path: Path, section: str, name: str, body: Any) -> Iterator[tuple
 
 
 @cache
-def _merged() -> Entries:
-    merged: Entries = {}
+def _languages() -> dict[str, Entries]:
     # English first: where two languages share a spelling, the first entry counts.
-    for path in sorted((data_folder("rules") / "vocabulary").glob("*.toml"), key=lambda p: (p.stem != "en", p.stem)):
-        for section, lists in read_vocabulary(path).items():
-            for name, listed in lists.items():
-                merged.setdefault(section, {}).setdefault(name, []).extend(listed)
-    return merged
+    paths = sorted((data_folder("rules") / "vocabulary").glob("*.toml"), key=lambda path: (path.stem != "en", path.stem))
+    return {path.stem: read_vocabulary(path) for path in paths}
 
 
+def _listed(section: str, name: str) -> dict[str, list[tuple[str, float]]]:
+    return {language: entries.get(section, {}).get(name, []) for language, entries in _languages().items()}
+
+
+@cache
 def list_names(section: str) -> list[str]:
-    return list(_merged()[section])
+    return list(dict.fromkeys(name for entries in _languages().values() for name in entries.get(section, {})))
 
 
 @cache
 def spellings(section: str, name: str) -> dict[str, float]:
     """A list's entries exactly as written, for symbols and units."""
-    return dict(reversed(_merged()[section].get(name, [])))
+    return dict(reversed([entry for entries in _listed(section, name).values() for entry in entries]))
 
 
 @cache
 def lexicon(section: str, name: str, *, inflected: bool = True) -> Lexicon[float]:
-    """A list's entries, to be found among the words of a label."""
-    return Lexicon(_merged()[section].get(name, []), inflected=inflected)
+    """A list's entries, to be found among the words of a label. If `inflected`, their endings may differ."""
+    listed = _listed(section, name)
+    entries = [entry for own in listed.values() for entry in own]
+    if not inflected:
+        return Lexicon(entries)
+    # English has only the plural: cutting other endings would make "grade" a "grad".
+    english = listed.pop("en", [])
+    plurals = [(f"{phrase}s", value) for phrase, value in english if len(phrase) > 3 and phrase[-1].isalpha()]
+    return Lexicon(entries + plurals, {phrase for own in listed.values() for phrase, _ in own})
 
 
 def is_off_scale(text: str) -> bool:
     """Whether a label declines to answer, as "Unknown" and "Refused" do."""
     words = words_of(text)
     hits = lexicon("words", "off_scale", inflected=False).find(words)
-    # A phrase of several words speaks for the label; one word must make up half of it ("Other" but not "every other day").
+    # One word counts only at the start of a short label: "Other reason", but not "every other day".
     return not words or any(hit.stop - hit.start > 1 or (hit.start == 0 and len(words) <= 2) for hit in hits)

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Container, Iterable, Iterator
+from difflib import get_close_matches
+from functools import cached_property, lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -11,6 +12,8 @@ Words = tuple[str, ...]
 
 LONGEST_LABEL = 200
 """Longer text is prose, which no parser looks into. This bounds the work on any cell."""
+
+_LONGEST_ABBREVIATION = 4
 
 HAN = "\u3400-\u9fff"
 _WORD = re.compile(rf"[{HAN}]|[^\W\d_{HAN}]+|[0-9]+|[<>≤≥+]")
@@ -49,19 +52,20 @@ class Hit(NamedTuple, Generic[T]):
 class Lexicon(Generic[T]):
     """Phrases and what they mean. Of two entries for one phrase, the first counts."""
 
-    def __init__(self, entries: Iterable[tuple[str, T]], *, inflected: bool = True) -> None:
-        self._inflected = inflected
+    def __init__(self, entries: Iterable[tuple[str, T]], inflecting: Container[str] = ()) -> None:
+        """Phrases in `inflecting` also match with other endings."""
         self._exact: dict[Words, T] = {}
         self._stemmed: dict[Words, T] = {}
         for phrase, meaning in entries:
             if words := words_of(phrase):
                 self._exact.setdefault(words, meaning)
-                self._stemmed.setdefault(self._stems(words), meaning)
-        self._openings = {stems[0] for stems in self._stemmed}
+                if phrase in inflecting:
+                    self._stemmed.setdefault(stems_of(words), meaning)
+        self._openings = {self._stems(words)[0] for words in self._exact}
         self._longest = max(map(len, self._exact), default=0)
 
     def _stems(self, words: Words) -> Words:
-        return stems_of(words) if self._inflected else words
+        return stems_of(words) if self._stemmed else words
 
     def get(self, words: Words) -> T | None:
         """The meaning of exactly this phrase."""
@@ -71,6 +75,28 @@ class Lexicon(Generic[T]):
         """The known phrases from left to right, each as long as it can be."""
         stems = self._stems(words)
         return [] if self._openings.isdisjoint(stems) else list(self._scan(words, stems))
+
+    def nearest(self, word: str) -> T | None:
+        """The meaning of a word that is shortened or mistyped, if it can have only one."""
+        if len(word) < 2:
+            return None
+        alike = self._by_initial.get(word[0], {})
+        if len(word) <= _LONGEST_ABBREVIATION:
+            fitting = [full for full in alike if full.startswith(word)] or [
+                full for full in alike if _shortens(word, full)
+            ]
+        else:
+            fitting = get_close_matches(word, alike, n=1, cutoff=0.85)
+        meanings = {alike[full] for full in fitting}
+        return meanings.pop() if len(meanings) == 1 else None
+
+    @cached_property
+    def _by_initial(self) -> dict[str, dict[str, T]]:
+        initials: dict[str, dict[str, T]] = {}
+        for words, meaning in self._exact.items():
+            if len(words) == 1:
+                initials.setdefault(words[0][0], {})[words[0]] = meaning
+        return initials
 
     def _scan(self, words: Words, stems: Words) -> Iterator[Hit[T]]:
         reached = 0
@@ -83,6 +109,12 @@ class Lexicon(Generic[T]):
                     yield Hit(start, stop, meaning)
                     reached = stop
                     break
+
+
+def _shortens(short: str, full: str) -> bool:
+    """Whether `short` is `full` with letters left out, and with no vowel that would make it a word of its own."""
+    letters = iter(full)
+    return set(short[2:]).isdisjoint("aeiou") and all(letter in letters for letter in short)
 
 
 def without(words: Words, hits: Iterable[Hit[T]]) -> Words:
