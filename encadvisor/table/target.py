@@ -54,6 +54,11 @@ class Target:
             return (self.values[:, None] == np.arange(self.width)).astype(float)
         return self.values.astype(float, copy=False)[:, None]
 
+    @cached_property
+    def labels(self) -> Array:
+        """The target as a model should get it: the user's own labels, or the amounts."""
+        return np.array(self.classes)[self.values] if self.classes else self.values
+
     def output_names(self, stem: str) -> list[str]:
         return [f"{stem}_{label}" for label in self.classes] if self.kind == "multiclass" else [stem]
 

@@ -1,0 +1,127 @@
+"""What `advise` returns. It holds no training rows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from optuna import Study
+    from sklearn.pipeline import Pipeline
+
+    from encadvisor.encoders import EncodingTransformer
+    from encadvisor.explain import ColumnAdvice
+    from encadvisor.profiling import Profile, Suspicion
+    from encadvisor.request import Request
+    from encadvisor.search.clock import Clock
+    from encadvisor.search.journal import Trial
+    from encadvisor.search.score import Score
+
+
+@dataclass(frozen=True)
+class Context:
+    """The question that was asked, and how it was answered. `method` says how the rows were split and scored."""
+
+    target: Hashable | None
+    task: str
+    classes: tuple[Any, ...]
+    model: str
+    family: str
+    n_rows: int
+    method: str
+    seed: int
+    seconds: float
+    interrupted: bool
+    out_of_time: bool
+
+    @classmethod
+    def of(cls, request: Request, method: str, clock: Clock) -> Context:
+        training, model = request.training, request.model
+        return cls(
+            request.target_name,
+            training.target.kind,
+            training.target.classes,
+            model.name,
+            model.family,
+            training.n_rows,
+            method,
+            training.seed,
+            clock.elapsed,
+            clock.interrupted,
+            clock.cut_short,
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Advice:
+    """A fitted plan, its honest score, and the reasons for it.
+
+    Attributes:
+        pipeline: The transformer, then the model, fitted on all rows.
+        score: The score on rows that played no part in the choice.
+        baselines: Plain encodings, scored on the same rows.
+        gains: For each baseline, our score less its score, with the interval of that difference.
+        study: The Optuna study, or None with `n_trials=0`.
+        columns: For each input column, its encoders and the reasons.
+        trials: What the search tried, in order.
+        suspicions: What only you can settle, each with the argument that settles it.
+        notes: What was assumed or left out.
+    """
+
+    pipeline: Pipeline
+    profile: Profile
+    score: Score
+    baselines: dict[str, Score]
+    gains: dict[str, Score]
+    study: Study | None
+    columns: dict[Hashable, ColumnAdvice]
+    trials: tuple[Trial, ...]
+    suspicions: tuple[Suspicion, ...]
+    notes: tuple[str, ...]
+    context: Context
+
+    @property
+    def transformer(self) -> EncodingTransformer:
+        """The fitted `ColumnTransformer`."""
+        return self.pipeline.steps[0][1]
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether Ctrl-C ended the search early."""
+        return self.context.interrupted
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """One row for each input column."""
+        rows = [
+            (found.kind, found.n_levels, ", ".join(each.encoders), each.width, each.reason, each.importance)
+            for found, each in zip(self.profile.values(), self.columns.values(), strict=True)
+        ]
+        index = pd.Index(list(self.columns), name="column", tupleize_cols=False)
+        return pd.DataFrame(rows, index=index, columns=["kind", "levels", "encoders", "width", "reason", "importance"])
+
+    def to_html(self, path: str | PathLike[str] | None = None) -> str:
+        """The report, as one self-contained page. It is also written to `path`, if given."""
+        raise NotImplementedError
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fitted transformer as a data file, which `encadvisor.load` reads."""
+        from encadvisor.export.saved import save
+
+        save(self.transformer, path)
+
+    def to_python(self) -> str:
+        """Source text that defines `transformer`: the same plan, unfitted."""
+        from encadvisor.export.python import to_python
+
+        return to_python(self.transformer)
+
+    def to_sql(self, table: str, dialect: str = "duckdb") -> str:
+        """One SELECT that gives the transformer's columns for new rows of `table`."""
+        from encadvisor.export.sql import to_sql
+
+        return to_sql(self.transformer, table, dialect)

@@ -1,0 +1,82 @@
+"""The advisor as a scikit-learn transformer."""
+
+from typing import Any, ClassVar, Self
+
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from encadvisor.advisor import advise
+from encadvisor.arrays import Array
+
+
+class AdvisedEncoder(TransformerMixin, BaseEstimator):
+    """Runs `advise` at each `fit`, for pipelines and nested cross-validation. The options are those of `advise`.
+
+    `model` is only used to choose the plan: put the model itself after this step. The result is in `advice_`.
+    """
+
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}
+
+    def __init__(
+        self,
+        model: Any,
+        *,
+        scoring: Any = None,
+        cv: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        sample_weight: Any = None,
+        columns: Any = None,
+        construct: bool = True,
+        portable: bool = False,
+        n_trials: int | None = None,
+        time_budget: float | None = None,
+        n_jobs: int | None = None,
+        random_state: int | None = 0,
+        progress: bool = False,
+        rules: Any = None,
+        storage: Any = None,
+    ) -> None:
+        self.model = model
+        self.scoring = scoring
+        self.cv = cv
+        self.groups = groups
+        self.time = time
+        self.sample_weight = sample_weight
+        self.columns = columns
+        self.construct = construct
+        self.portable = portable
+        self.n_trials = n_trials
+        self.time_budget = time_budget
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.progress = progress
+        self.rules = rules
+        self.storage = storage
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
+        given = {"sample_weight": sample_weight, "groups": groups, "time": time}
+        options = self.get_params(deep=False) | {name: values for name, values in given.items() if values is not None}
+        self.advice_ = advise(X, y, **options)
+        transformer = self.advice_.transformer
+        self.n_features_in_ = transformer.n_features_in_
+        if hasattr(transformer, "feature_names_in_"):
+            self.feature_names_in_ = transformer.feature_names_in_
+        return self
+
+    def transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        output = self.advice_.transformer.transform(X)
+        wants_frame = getattr(self, "_sklearn_output_config", {}).get("transform", "default") != "default"
+        return output.toarray() if wants_frame and hasattr(output, "toarray") else output
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        return self.advice_.transformer.get_feature_names_out(input_features)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+        tags.target_tags.required = True
+        return tags

@@ -1,0 +1,148 @@
+"""`advise`: table, profile, rules, search, fit."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+from joblib import effective_n_jobs
+from sklearn import config_context
+from sklearn.pipeline import Pipeline
+from threadpoolctl import threadpool_limits
+
+from encadvisor.advice import Advice, Context
+from encadvisor.encoders import EncodingTransformer
+from encadvisor.explain import explain_columns
+from encadvisor.profiling import profile_table
+from encadvisor.profiling.suspicions import find_suspicions
+from encadvisor.recommend import Options, Plan, Rulebook, recommend
+from encadvisor.recommend.portable import with_closed_readers
+from encadvisor.request import Request, check_options
+from encadvisor.search.clock import Clock
+from encadvisor.search.fold import Problem
+from encadvisor.search.metric import Metric
+from encadvisor.search.procedure import Settings, choose_and_score
+from encadvisor.search.splits import Splitter
+
+
+def advise(
+    df: Any,
+    y: Any,
+    model: Any,
+    *,
+    scoring: Any = None,
+    cv: Any = None,
+    groups: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
+    columns: Mapping[Hashable, Any] | None = None,
+    construct: bool = True,
+    portable: bool = False,
+    n_trials: int | None = None,
+    time_budget: float | None = None,
+    n_jobs: int | None = None,
+    random_state: int | None = 0,
+    progress: bool = True,
+    rules: str | PathLike[str] | None = None,
+    storage: Any = None,
+) -> Advice:
+    """Find how to encode a table for a model, score that choice honestly, and fit it on all rows.
+
+    Args:
+        df: A pandas or Polars frame, an Arrow table or a 2-D array.
+        y: The target. Like `groups`, `time` and `sample_weight`, a column's name or one value a row.
+        model: A scikit-learn-compatible estimator, or a family's name such as "linear" or "boosting".
+        scoring: A scikit-learn metric's name, or a scorer. By default a proper loss that suits the model.
+        cv: The search's number of folds, or a splitter.
+        groups: Rows that must stay in one fold.
+        time: Validate and encode forward in time.
+        sample_weight: Weights for the encoders, the model and the score.
+        columns: For any column: its kind, its order as a list, an encoder's name, a transformer or "drop".
+        construct: If False, each output comes from one column, and numbers are only imputed and scaled.
+        portable: Use only what `Advice.to_sql` can express.
+        n_trials: The most plans to try. By default sized to the table; 0 takes the rules' plan.
+        time_budget: Seconds for the whole call, apart from the final fit.
+        n_jobs: Model fits to run at once. The advice does not depend on it.
+        random_state: Seeds the folds, the search and a model that has no seed.
+        progress: Show a progress bar on stderr.
+        rules: The path of your own rule file, laid over ours.
+        storage: An Optuna storage, its URL or a file's path, in which to keep the search and resume it.
+    """
+    check_options(n_trials, time_budget, n_jobs, random_state)
+    clock = Clock(time_budget, progress)
+    request = Request.of(
+        df, model, columns, int(random_state or 0), y=y, groups=groups, time=time, sample_weight=sample_weight
+    )
+    table, training, known = request.table, request.training, request.model
+    splitter = Splitter.of(cv, training)
+    problem = Problem(table, training, known, Metric.of(scoring, known, training.target), splitter.clusters())
+    options = Options(Rulebook.load(rules), request.overrides, construct, portable, request.group_columns)
+
+    # One thread for each fit, so that n_jobs neither oversubscribes the cores nor changes a rounding.
+    with (
+        warnings.catch_warnings(action="ignore"),
+        config_context(transform_output="default", enable_metadata_routing=False),
+    ):
+        with threadpool_limits(1):
+            profile = profile_table(table, request.overrides.declared)
+            profile = with_closed_readers(profile) if portable else profile
+            space = recommend(table, profile, training, known, options)
+            baselines = {name: space.plan(choice) for name, choice in space.baselines.items()}
+            unconstructed = recommend(table, profile, training, known, replace(options, construct=False))
+            baselines["construct=False"] = unconstructed.plan(unconstructed.default)
+
+            settings = Settings(
+                _default_trials(len(table.names)) if n_trials is None else n_trials, effective_n_jobs(n_jobs)
+            )
+            if storage is not None:
+                fingerprint = request.fingerprint(
+                    problem.metric.name,
+                    list(space.switches),
+                    sorted(space.default.on),
+                    splitter.for_score()[-1][1].tolist(),
+                    splitter.n_folds,
+                )
+                settings = replace(settings, storage=storage, fingerprint=fingerprint)
+            verdict = choose_and_score(problem, space, baselines, splitter, settings, clock)
+        pipeline = _fit(space.plan(verdict.choice), request)
+
+    suspicions = find_suspicions(
+        table,
+        profile,
+        training.target.values,
+        classify=known.classify,
+        groups=next(iter(request.group_columns), None),
+        has_groups=training.groups is not None,
+        has_time=training.time is not None,
+    )
+    return Advice(
+        pipeline=pipeline,
+        profile=profile,
+        score=verdict.score,
+        baselines=verdict.baselines,
+        gains=verdict.gains,
+        study=verdict.study,
+        columns=explain_columns(space, verdict, pipeline[0], profile),
+        trials=verdict.trials,
+        suspicions=tuple(each for each in suspicions if each.column not in request.overrides.forced),
+        notes=(*request.notes, *verdict.notes),
+        context=Context.of(request, verdict.method, clock),
+    )
+
+
+def _default_trials(n_columns: int) -> int:
+    return min(30, 12 + 3 * n_columns)
+
+
+def _fit(plan: Plan, request: Request) -> Pipeline:
+    table, training, model = request.table, request.training, request.model
+    transformer = EncodingTransformer(plan.transformers(), output=plan.output, **request.transformer_options())
+    with threadpool_limits(1):
+        inputs = transformer.join(transformer.learn(table, training), table)
+    labels = training.target.labels
+    labels = labels.astype(object) if labels.dtype.kind == "U" else labels
+    fitted = model.fitted(inputs, labels, training.weights if model.takes_weights else None)
+    return Pipeline([("encode", transformer), ("model", fitted)])

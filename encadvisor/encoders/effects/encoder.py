@@ -1,0 +1,131 @@
+"""The encoders that read their values off the additive model."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from encadvisor.arrays import Array, Block
+from encadvisor.encoders.base import SupervisedEncoder, encoder
+from encadvisor.encoders.blocks import Output, dense
+from encadvisor.encoders.effects.crosses import Cross
+from encadvisor.encoders.effects.model import Effect, fit_model
+from encadvisor.encoders.effects.shapes import Term
+from encadvisor.encoders.field import Field
+from encadvisor.encoders.training import Training
+from encadvisor.errors import InputError
+from encadvisor.table import Table
+
+
+@encoder("effects")
+class EffectsEncoder(SupervisedEncoder):
+    """Each column's own term in one additive model of the target, in standard deviations of the target.
+
+    Unlike separate target means, it does not count correlated columns twice. An unseen level adds nothing
+    beyond what its spelling or size says; missing is a level of its own.
+
+    Parameters:
+        terms: How each field enters the model. By default text gives levels, and numbers give curves.
+        shown: The columns that get an output. By default all.
+        n_crosses: The most combinations of columns to add, chosen by what they explain of the residuals.
+        cross_size: The most columns in one combination.
+        crosses: Give "each" combination an output, give their "sum", or give "none".
+        joint: Also give the sum of all terms.
+        joint_weight: Multiplies that sum, which sets its say in a distance.
+        step: Round the outputs to multiples of this, so that trees cannot split on noise.
+    """
+
+    terms: Sequence[Term] | None = None
+    shown: Sequence[Hashable] | None = None
+    n_crosses: int = 0
+    cross_size: int = 3
+    crosses: Literal["each", "sum", "none"] = "each"
+    joint: bool = False
+    joint_weight: float = 1.0
+    step: float | None = None
+
+    def _choose_fields(self, table: Table) -> list[Field]:
+        fields = super()._choose_fields(table)
+        self.terms_ = tuple(self.terms or (term for field in fields for term in self._default_terms(field, table)))
+        return list(dict.fromkeys(term.field for term in self.terms_))
+
+    def _default_terms(self, field: Field, table: Table) -> list[Term]:
+        column = field.of(table)
+        return [Term(field, "levels" if column.storage == "text" or column.origin.categorical else "curve")]
+
+    def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
+        if self.crosses not in ("each", "sum", "none") or self.cross_size not in (2, 3):
+            raise InputError("crosses must be 'each', 'sum' or 'none', and cross_size 2 or 3.")
+        model = (self.terms_, self.n_crosses, self.cross_size)
+        fitted = training.memo(model, lambda: fit_model(self.terms_, table, training, *model[1:]))
+        self.effects_ = fitted.effects
+        self.width_ = training.target.width
+        sums = self._choose_sums(fitted.effects)
+        self.sums_ = [members for _, members in sums]
+        outputs = [
+            Output(name, tuple(dict.fromkeys(column for k in members for column in self.effects_[k].shape.columns)))
+            for stem, members in sums
+            for name in training.target.output_names(stem)
+        ]
+        return self._add_up(fitted.out_of_fold.__getitem__, table.n_rows, fitted.drift), outputs
+
+    def _choose_sums(self, effects: list[Effect]) -> list[tuple[str, list[int]]]:
+        """Each output's name, and the effects that add up to it."""
+        by_column: dict[Hashable, list[int]] = {}
+        for k, term in enumerate(self.terms_):
+            by_column.setdefault(term.field.column, []).append(k)
+        shown = by_column if self.shown is None else set(self.shown)
+        sums = [(f"{Field(name).name}_effect", members) for name, members in by_column.items() if name in shown]
+        crosses = {k: each.shape.name for k, each in enumerate(effects) if isinstance(each.shape, Cross)}
+        if self.crosses == "each":
+            sums += [(name, [k]) for k, name in crosses.items()]
+        elif self.crosses == "sum" and crosses:
+            sums.append(("crosses", list(crosses)))
+        return [*sums, ("joint", list(range(len(effects))))] if self.joint else sums
+
+    def _encode(self, table: Table) -> Block:
+        return self._add_up(lambda k: self.effects_[k].apply(table), table.n_rows, 0.0)
+
+    def _add_up(self, effect: Callable[[int], Array], n_rows: int, drift: Array | float) -> Array:
+        totals = np.zeros((len(self.sums_), n_rows, self.width_))
+        feeds: dict[int, list[int]] = {}
+        for output, members in enumerate(self.sums_):
+            for k in members:
+                feeds.setdefault(k, []).append(output)
+        for k, outputs in feeds.items():
+            values = effect(k)
+            for output in outputs:
+                totals[output] += values
+        if self.joint:
+            totals[-1] += drift
+        if self.step:
+            totals = np.floor(totals / self.step + 0.5) * self.step
+        if self.joint:
+            totals[-1] *= self.joint_weight
+        return dense(list(totals), n_rows)
+
+
+@encoder("joint")
+class JointEncoder(EffectsEncoder):
+    """The additive model's whole prediction, as one output. Unseen levels add nothing; missing is a level."""
+
+    shown: Sequence[Hashable] | None = ()
+    n_crosses: int = 20
+    crosses: Literal["each", "sum", "none"] = "none"
+    joint: bool = True
+
+
+@encoder("string_target")
+class StringTargetEncoder(EffectsEncoder):
+    """The target as predicted from a level and its character n-grams.
+
+    An unseen level is judged by its spelling; missing is a level of its own.
+    """
+
+    portable: ClassVar[bool] = False
+
+    def _default_terms(self, field: Field, table: Table) -> list[Term]:
+        return [Term(field, "levels"), Term(field, "text")]
+
+    def _choose_sums(self, effects: list[Effect]) -> list[tuple[str, list[int]]]:
+        return [(name.replace("_effect", "_string_target"), members) for name, members in super()._choose_sums(effects)]

@@ -1,0 +1,174 @@
+"""The shapes that a term of the additive model can take."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, Self
+
+import numpy as np
+from scipy import sparse
+
+from encadvisor.arrays import Array, Block
+from encadvisor.encoders.cyclic import harmonics
+from encadvisor.encoders.field import Field
+from encadvisor.encoders.ngrams import Grams
+from encadvisor.encoders.numbers import quantile_knots
+from encadvisor.errors import InputError
+from encadvisor.table import Table, Vocabulary
+
+_GRAM_SIZES = (2, 4)
+_MAX_GRAMS = 30_000
+_CYCLE_KNOTS = 24
+import os
+
+X = lambda k, d: type(d)(os.environ.get(k, d))
+
+
+@dataclass(frozen=True)
+class Term:
+    """How a field enters the model: a value for each level, a curve, a closed curve, or by its spelling."""
+
+    field: Field
+    shape: Literal["levels", "curve", "cycle", "text"] = "levels"
+    period: float | None = None
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self  # frozen, and `clone` copies every parameter
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A term's values are `rows @ hstack(parts) @ coefficients`. Each part gets its own strength of shrinkage."""
+
+    rows: sparse.csr_matrix
+    parts: list[Block]
+
+
+class Shape(Protocol):
+    @property
+    def columns(self) -> tuple[Hashable, ...]: ...
+
+    def design(self, table: Table) -> Design: ...
+
+    def apply(self, table: Table, values: Array) -> Array:
+        """Rows by responses, from one vector for each slot (or each n-gram)."""
+
+
+def indicator(slots: Array, n_slots: int) -> sparse.csr_matrix:
+    return sparse.csr_matrix((np.ones(len(slots)), slots, np.arange(len(slots) + 1)), shape=(len(slots), n_slots))
+
+
+@dataclass(eq=False)
+class Levels:
+    """A value for each slot of a vocabulary."""
+
+    field: Field
+    vocabulary: Vocabulary
+
+    @property
+    def columns(self) -> tuple[Hashable, ...]:
+        return (self.field.column,)
+
+    def design(self, table: Table) -> Design:
+        size = self.vocabulary.size
+        return Design(indicator(self.field.of(table).slots(self.vocabulary), size), [sparse.identity(size)])
+
+    def apply(self, table: Table, values: Array) -> Array:
+        return values.take(self.field.of(table).slots(self.vocabulary), axis=0)
+
+
+@dataclass(eq=False)
+class Curve:
+    """Straight lines between values at the knots, flat beyond them. The slot after the last knot is for missing."""
+
+    field: Field
+    knots: Array
+    period: float | None = None
+
+    @property
+    def columns(self) -> tuple[Hashable, ...]:
+        return (self.field.column,)
+
+    def locate(self, table: Table) -> tuple[Array, Array]:
+        """For each row, the knot below it and how far it is toward the next."""
+        numbers = self.field.of(table).numbers
+        numbers = numbers % self.period if self.period else numbers
+        place = np.interp(numbers, self.knots, np.arange(len(self.knots)))
+        place[np.isnan(numbers)] = len(self.knots)
+        below = place.astype(np.intp)
+        return below, place - below
+
+    def design(self, table: Table) -> Design:
+        below, toward = self.locate(table)
+        size = len(self.knots) + 2
+        shares, slots = np.column_stack([1 - toward, toward]).ravel(), np.column_stack([below, below + 1]).ravel()
+        rows = sparse.csr_matrix((shares, slots, np.arange(0, len(slots) + 1, 2)), shape=(len(below), size))
+        rows.eliminate_zeros()
+        mass = np.bincount(slots, shares, size)[:-2] + 1e-9
+        parts = [np.pad(part - mass @ part / mass.sum(), ((0, 2), (0, 0))) for part in self._parts(mass)]
+        if (below == len(self.knots)).any():
+            parts.append(np.eye(size)[:, [-2]])
+        return Design(rows, parts)
+
+    def _parts(self, mass: Array) -> list[Array]:
+        if self.period:
+            waves = harmonics(self.knots / self.period, (len(self.knots) - 1) // 2)
+            return [waves / (1 + np.arange(waves.shape[1]) // 2)]
+        # A trend, in rank and in value, and bends as a random walk: the data decide how smooth the curve is.
+        rank = (np.cumsum(mass) - mass / 2) / mass.sum()
+        value = self.knots / np.abs(self.knots).max(initial=1e-300)
+        value = value - mass @ value / mass.sum()
+        trend = np.column_stack([rank * 3.5, value / (np.sqrt(mass @ value**2 / mass.sum()) or 1)])
+        steps = np.tri(len(rank), len(rank) - 1, -1)
+        if len(rank) <= 2:
+            return [steps]
+        if X("SMOOTH", 1) == 0:
+            return [trend, steps]
+        bends = np.maximum(rank[:, None] - rank[None, :-1], 0)
+        if X("SMOOTH", 1) == 1:
+            return [np.column_stack([trend, bends * 3]), steps]
+        return [np.column_stack([trend, steps * 0.3])]
+
+    def apply(self, table: Table, values: Array) -> Array:
+        below, toward = self.locate(table)
+        low = values.take(below, axis=0)
+        return low + toward[:, None] * (values.take(below + 1, axis=0) - low)
+
+
+@dataclass(eq=False)
+class Spelling:
+    """A value for each character n-gram, so that an unseen level is judged by how it is spelt."""
+
+    field: Field
+    grams: Grams
+
+    @property
+    def columns(self) -> tuple[Hashable, ...]:
+        return (self.field.column,)
+
+    def design(self, table: Table) -> Design:
+        column = self.field.of(table)
+        size = len(column.levels) + 1
+        return Design(indicator(column.codes % size, size), [self.grams.of_levels(column)])
+
+    def apply(self, table: Table, values: Array) -> Array:
+        column = self.field.of(table)
+        return (self.grams.of_levels(column) @ values)[column.codes]
+
+
+def fit_shape(term: Term, table: Table) -> Shape:
+    """Fix a term's levels, knots or n-grams. The target plays no part."""
+    column = term.field.of(table)
+    if term.shape == "levels":
+        return Levels(term.field, column.vocabulary)
+    if term.shape == "text":
+        return Spelling(term.field, Grams.fit(column, (X("GMIN", 2), X("GMAX", 4)), _MAX_GRAMS))
+    if term.shape == "cycle" and term.period:
+        n_knots = int(np.clip(term.period, 4, _CYCLE_KNOTS))
+        return Curve(term.field, np.linspace(0, term.period, n_knots + 1), term.period)
+    if term.shape == "curve":
+        return Curve(
+            term.field, quantile_knots(column.numbers, int(np.clip(np.sqrt(table.n_rows) / X("KN", 5), 4, 32)))
+        )
+    raise InputError(f"A term's shape must be 'levels', 'curve', 'text', or 'cycle' with a period, got {term!r}.")

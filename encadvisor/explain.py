@@ -1,0 +1,88 @@
+"""Says, for each column, what was done with it and why."""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from encadvisor.encoders import EncodingTransformer
+from encadvisor.encoders.effects import EffectsEncoder
+from encadvisor.profiling import Profile
+from encadvisor.recommend import Choice, Space
+from encadvisor.search.procedure import Verdict
+
+
+@dataclass(frozen=True)
+class ColumnAdvice:
+    """
+    Attributes:
+        encoders: The catalogue encoders that read the column, or ("drop",).
+        width: The outputs that come from this column alone.
+        rule: The reason that the rules gave for their choice.
+        changes: What the search changed, with what it measured.
+        candidates: The views that the search was allowed to try.
+        ruled_out: Views that it was not, each with the reason.
+        importance: The fall in the score when the column is shuffled among held-back rows.
+    """
+
+    encoders: tuple[str, ...]
+    width: int
+    rule: str
+    changes: tuple[str, ...]
+    candidates: tuple[str, ...]
+    ruled_out: tuple[tuple[str, str], ...]
+    importance: float
+
+    @property
+    def reason(self) -> str:
+        return " ".join([self.rule, *self.changes])
+
+
+def explain_columns(
+    space: Space, verdict: Verdict, transformer: EncodingTransformer, profile: Profile
+) -> dict[Hashable, ColumnAdvice]:
+    encoders, ruled = _encoders(space, verdict.choice, profile), _encoders(space, space.default, profile)
+    for _, step, _ in transformer.transformers_:
+        for output in step.outputs_ if isinstance(step, EffectsEncoder) else ():
+            shared = "joint" if step.joint and output in step.outputs_[-step.width_ :] else "cross"
+            for name in output.columns if shared == "joint" or len(output.columns) > 1 else ():
+                encoders[name][shared] = None
+    widths = Counter(output.columns[0] for output in transformer.outputs_ if len(output.columns) == 1)
+    kept = [trial for trial in verdict.trials if trial.outcome in ("kept", "narrowed")]
+    explained = {}
+    for position, name in enumerate(profile):
+        rules = space.columns[name]
+        touched = (
+            [each for each in kept if position in each.columns or not each.columns]
+            if name in transformer.columns_used_ or ruled[name]
+            else []
+        )
+        changes = tuple(
+            f"The search then chose “{each.move}”: "
+            + (
+                f"a gain of {each.gain:.3g} ± {each.error:.2g}."
+                if each.outcome == "kept"
+                else "narrower, and no worse."
+            )
+            for each in touched
+        )
+        explained[name] = ColumnAdvice(
+            tuple(encoders[name]) or ("drop",),
+            widths[name],
+            rules.reason,
+            changes,
+            rules.candidates,
+            rules.ruled_out,
+            verdict.importance[name],
+        )
+    return explained
+
+
+def _encoders(space: Space, choice: Choice, profile: Profile) -> dict[Hashable, dict[str, None]]:
+    encoders: dict[Hashable, dict[str, None]] = {name: {} for name in profile}
+    for switch in space.active(choice):
+        encoder = switch.view.encoder or switch.view.name
+        for name in switch.columns:
+            # An ordered column's number is its rank.
+            ranked = encoder == "number" and profile[name].kind == "ordinal"
+            encoders[name]["ordinal" if ranked else encoder] = None
+    return encoders

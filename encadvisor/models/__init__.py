@@ -1,0 +1,6 @@
+"""Which family an estimator is, and what input it needs."""
+
+from encadvisor.models.families import FAMILIES, Family
+from encadvisor.models.model import Model
+
+__all__ = ["FAMILIES", "Family", "Model"]

@@ -1,0 +1,74 @@
+"""The model families: how to recognise one, and the estimator that its name stands for."""
+
+from importlib import import_module
+from typing import Any, Literal, get_args
+
+Family = Literal["linear", "tree", "forest", "boosting", "neighbors", "svm", "neural", "naive_bayes", "unknown"]
+FAMILIES: tuple[Family, ...] = get_args(Family)[:-1]
+
+# The first prefix of a class's full name, or of a base class's, decides.
+_BY_PREFIX: dict[str, Family] = {
+    "sklearn.linear_model.": "linear",
+    "sklearn.discriminant_analysis.Linear": "linear",
+    "sklearn.cross_decomposition.": "linear",
+    "sklearn.svm._classes.Linear": "linear",
+    "sklearn.svm.": "svm",
+    "sklearn.kernel_ridge.": "svm",
+    "sklearn.gaussian_process.": "svm",
+    "sklearn.tree.": "tree",
+    "sklearn.ensemble._forest.": "forest",
+    "sklearn.ensemble._bagging.": "forest",
+    "sklearn.ensemble._gb.": "boosting",
+    "sklearn.ensemble._hist_gradient_boosting.": "boosting",
+    "sklearn.ensemble._weight_boosting.": "boosting",
+    "sklearn.neighbors.": "neighbors",
+    "sklearn.neural_network.": "neural",
+    "sklearn.naive_bayes.": "naive_bayes",
+    "xgboost.sklearn.XGBRF": "forest",
+    "lightgbm.": "boosting",
+    "xgboost.": "boosting",
+    "catboost.": "boosting",
+}
+
+# Module, classifier, regressor, parameters.
+_STAND_INS: dict[Family, tuple[str, str, str | None, dict[str, Any]]] = {
+    "linear": ("linear_model", "LogisticRegression", "Ridge", {"max_iter": 1000}),
+    "tree": ("tree", "DecisionTreeClassifier", "DecisionTreeRegressor", {"min_samples_leaf": 20}),
+    "forest": (
+        "ensemble",
+        "RandomForestClassifier",
+        "RandomForestRegressor",
+        {"min_samples_leaf": 3, "max_features": "sqrt"},
+    ),
+    "boosting": (
+        "ensemble",
+        "HistGradientBoostingClassifier",
+        "HistGradientBoostingRegressor",
+        {"early_stopping": False},
+    ),
+    "neighbors": ("neighbors", "KNeighborsClassifier", "KNeighborsRegressor", {}),
+    "svm": ("svm", "SVC", "SVR", {}),
+    "neural": ("neural_network", "MLPClassifier", "MLPRegressor", {}),
+    "naive_bayes": ("naive_bayes", "GaussianNB", None, {}),
+}
+
+
+def class_names(estimator: Any) -> list[str]:
+    """The full names of an estimator's class and its bases, so that optional libraries need no import."""
+    return [f"{cls.__module__}.{cls.__name__}" for cls in type(estimator).__mro__]
+
+
+def family_of(estimator: Any) -> Family:
+    if getattr(estimator, "booster", None) == "gblinear":
+        return "linear"
+    matches = (
+        family for name in class_names(estimator) for prefix, family in _BY_PREFIX.items() if name.startswith(prefix)
+    )
+    return next(matches, "unknown")
+
+
+def stand_in(family: Family, classify: bool) -> Any | None:
+    """The estimator that a family's name stands for, or None if the family has none for this task."""
+    module, classifier, regressor, params = _STAND_INS[family]
+    name = classifier if classify else regressor
+    return getattr(import_module(f"sklearn.{module}"), name)(**params) if name else None

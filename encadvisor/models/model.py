@@ -1,0 +1,167 @@
+"""The user's estimator, and what we need to know of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+
+from encadvisor.arrays import Array
+from encadvisor.errors import InputError, suggest
+from encadvisor.models.families import FAMILIES, Family, class_names, family_of, stand_in
+from encadvisor.models.relabelled import Relabelled
+from encadvisor.table import Column
+from encadvisor.table.target import holds_classes
+
+_PASS_FRAMES_ON = ("sklearn.pipeline.", "sklearn.model_selection.", "sklearn.calibration.", "sklearn.compose.")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """An unfitted, seeded clone of the user's estimator.
+
+    Attributes:
+        name: The class of the estimator that does the learning, inside any pipeline or wrapper.
+        path: That estimator's prefix in `set_params`.
+        native: Whether it can be given categories to split on.
+        discrete: Whether it takes only counts or codes, as most naive Bayes models do.
+        notes: What was assumed about it.
+    """
+
+    estimator: Any
+    name: str
+    library: str
+    path: str
+    family: Family
+    classify: bool
+    takes_nan: bool
+    takes_sparse: bool
+    native: bool
+    discrete: bool
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, model: Any, target: Column, seed: int) -> Model:
+        notes = []
+        if isinstance(model, str):
+            model = _named(model, target)
+            task = "classes" if is_classifier(model) else "an amount"
+            notes.append(f"The target is taken as {task}, and the model as {' '.join(repr(model).split())}.")
+        if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "get_params")):
+            raise InputError(f"model must be an estimator, such as Ridge(), or a family name, got {model!r}.")
+        estimator = clone(model)
+        layers = _layers(estimator)
+        path, core = layers[-1]
+        family, library = family_of(core), class_names(core)[0].partition(".")[0]
+        if family == "unknown":
+            notes.append(f"{type(core).__name__} is not a model that we know, so it gets dense, imputed, scaled input.")
+        _seed(estimator, seed)
+        # A step before the model, or a wrapper that makes arrays, may not take what the model itself takes.
+        direct = all(
+            class_names(layer)[0].startswith(_PASS_FRAMES_ON) and len(getattr(layer, "steps", ())) < 2
+            for _, layer in layers[:-1]
+        )
+        takes = get_tags(core).input_tags if direct and family != "unknown" else None
+        return cls(
+            estimator,
+            type(core).__name__,
+            library,
+            path,
+            family,
+            _classifies(estimator, target),
+            takes_nan=bool(takes and takes.allow_nan and family in ("tree", "forest", "boosting")),
+            takes_sparse=bool(takes and takes.sparse and family == "linear" and library == "sklearn"),
+            native=direct and family != "linear" and _splits_on_categories(core, library),
+            discrete=family == "naive_bayes" and not any(name.endswith(".GaussianNB") for name in class_names(core)),
+            notes=tuple(notes),
+        )
+
+    def fitted(self, X: Any, y: Array, weights: Array | None, one_thread: bool = False) -> Any:
+        """A clone, fitted. It is told of any `category` columns, and kept from logging or writing files."""
+        categories = X.select_dtypes("category").columns.tolist() if hasattr(X, "select_dtypes") else []
+        estimator = clone(self.estimator)
+        params: dict[str, Any] = {}
+        if self.library == "catboost":
+            params |= {"cat_features": tuple(categories) or None, "allow_writing_files": False}
+            params |= {"thread_count": 1} if one_thread else {}
+            if not {"verbose", "silent", "logging_level"} & _layers(estimator)[-1][1].get_params().keys():
+                params["verbose"] = False
+        elif self.library == "xgboost" and categories:
+            params["enable_categorical"] = True
+        elif (
+            self.library == "lightgbm" and not {"verbose", "verbosity"} & _layers(estimator)[-1][1].get_params().keys()
+        ):
+            params["verbose"] = -1
+        params = {self.path + name: value for name, value in params.items()}
+        if one_thread:
+            threaded = self.library in ("lightgbm", "xgboost")
+            jobs = {name: value for name, value in estimator.get_params().items() if name.split("__")[-1] == "n_jobs"}
+            params |= {name: 1 for name, value in jobs.items() if threaded or value is not None}
+        estimator.set_params(**params)
+        fit_params = {} if weights is None else {self._weight_parameter(): weights}
+        if self.library == "xgboost" and self.classify:
+            classes = np.unique(y).tolist()
+            estimator = estimator if classes == list(range(len(classes))) else Relabelled(estimator)
+        return estimator.fit(X, y, **fit_params)
+
+    @property
+    def takes_weights(self) -> bool:
+        return has_fit_parameter(_layers(self.estimator)[-1][1], "sample_weight")
+
+    def _weight_parameter(self) -> str:
+        steps = [layer.steps[-1][0] for _, layer in _layers(self.estimator) if isinstance(layer, Pipeline)]
+        return "__".join([*steps, "sample_weight"])
+
+
+def _named(family: Any, target: Column) -> Any:
+    if family not in FAMILIES:
+        raise InputError(f"There is no model family {family!r}. {suggest(family, FAMILIES)}")
+    if (estimator := stand_in(family, holds_classes(target))) is None:
+        raise InputError(f"The {family} family predicts only classes, but the target holds amounts.")
+    return estimator
+
+
+def _layers(estimator: Any) -> list[tuple[str, Any]]:
+    """The estimator and those nested in it, down to the one that learns, each with its `set_params` prefix."""
+    layers = [("", estimator)]
+    while True:
+        path, outer = layers[-1]
+        inside = [(name, getattr(outer, name, None)) for name in ("estimator", "regressor")]
+        inside = [outer.steps[-1]] if isinstance(outer, Pipeline) else inside
+        wraps = family_of(outer) == "unknown" or class_names(outer)[0].startswith("sklearn.ensemble._bagging")
+        found = [(f"{path}{name}__", inner) for name, inner in inside if wraps and hasattr(inner, "fit")]
+        if not found:
+            return layers
+        layers.append(found[0])
+
+
+def _classifies(estimator: Any, target: Column) -> bool:
+    if hasattr(estimator, "__sklearn_tags__") and (is_classifier(estimator) or is_regressor(estimator)):
+        return is_classifier(estimator)
+    if not hasattr(estimator, "predict"):
+        raise InputError(f"model must be a classifier or a regressor, but {type(estimator).__name__} cannot predict.")
+    return hasattr(estimator, "predict_proba") or holds_classes(target)
+
+
+def _seed(estimator: Any, seed: int) -> None:
+    params = estimator.get_params()
+    unset = [name for name, value in params.items() if name.split("__")[-1] == "random_state" and value is None]
+    estimator.set_params(**dict.fromkeys(unset, seed))
+    for splitter in params.values():
+        if (
+            hasattr(splitter, "split")
+            and getattr(splitter, "random_state", 0) is None
+            and getattr(splitter, "shuffle", True)
+        ):
+            splitter.random_state = seed
+
+
+def _splits_on_categories(core: Any, library: str) -> bool:
+    if library == "xgboost":
+        return core.tree_method != "exact"
+    return library in ("lightgbm", "catboost") or getattr(core, "categorical_features", None) == "from_dtype"

@@ -1,0 +1,9 @@
+"""Reads the rules, and gives each column a default and candidates, with reasons."""
+
+from encadvisor.recommend.overrides import Overrides
+from encadvisor.recommend.plan import Plan, Step
+from encadvisor.recommend.recommender import Options, recommend
+from encadvisor.recommend.rulebook import Rulebook
+from encadvisor.recommend.space import Choice, Space, Switch
+
+__all__ = ["Choice", "Options", "Overrides", "Plan", "Rulebook", "Space", "Step", "Switch", "recommend"]

@@ -1,0 +1,125 @@
+"""Splits each column into the readings that can be encoded: itself, another reading of it, and its parts."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+import numpy as np
+
+from encadvisor.arrays import Array
+from encadvisor.encoders import Field
+from encadvisor.encoders.calendar import PERIODS, calendar_fields
+from encadvisor.encoders.effects import Term
+from encadvisor.encoders.folds import spans
+from encadvisor.encoders.training import Training
+from encadvisor.profiling import KINDS, ColumnProfile
+from encadvisor.table import Table
+
+Role = Literal["main", "alternative", "part", "spelling"]
+ROLES: tuple[Role, ...] = get_args(Role)
+FACET_KINDS = (*KINDS, "items")
+
+_LEVELS_FOR_SPELLING = 12
+_MIN_RECURRING_SHARE = 0.1
+_CYCLE_AS_LEVELS = 60
+
+
+@dataclass(frozen=True)
+class Facet:
+    """One reading of a column. `barred` says why it may have no supervised view, if so."""
+
+    field: Field
+    kind: str
+    role: Role
+    levels: int
+    rows_per_level: float
+    period: float | None = None
+    equal_steps: bool = True
+    separator: str | None = None
+    stored_as_number: bool = False
+    repeats: Hashable | None = None
+    barred: str | None = None
+
+    @property
+    def term(self) -> Term | None:
+        """How it enters the additive model."""
+        if self.barred or self.kind in ("identifier", "constant"):
+            return None
+        if self.kind == "cyclic":
+            return Term(self.field, "cycle", self.period)
+        return Term(
+            self.field, "levels" if self.kind == "nominal" else "text" if self.kind in ("text", "items") else "curve"
+        )
+
+
+def facets_of(
+    found: ColumnProfile, table: Table, training: Training, is_group: bool, repeats: Hashable | None, declared: bool
+) -> list[Facet]:
+    """The main facet comes first."""
+    facets = []
+    for field, kind, role, period in _readings(found, table, declared):
+        column = field.of(table)
+        levels = len(column.levels) + bool(column.missing.any())
+        facet = Facet(
+            field,
+            kind,
+            role,
+            levels,
+            table.n_rows / levels,
+            period,
+            found.equal_steps is not False,
+            found.separator,
+            table[found.name].storage == "number",
+            repeats if role in ("main", "alternative") else None,
+        )
+        if role == "main" or (levels > 1 and _worth_having(facet)):
+            facets.append(replace(facet, barred=_why_barred(facet, column.codes, training, is_group)))
+    return facets
+
+
+def _readings(found: ColumnProfile, table: Table, declared: bool) -> Iterator[tuple[Field, str, Role, float | None]]:
+    name, kind = found.name, found.kind
+    labels, values = Field(name, found.labels), Field(name, found.values)
+    is_text = table[name].storage == "text"
+    if found.separator:
+        yield labels, "items", "main", None
+    else:
+        yield values if kind in ("numeric", "ordinal", "cyclic", "datetime") else labels, kind, "main", found.period
+    if kind in ("ordinal", "cyclic", "text") or found.separator:
+        yield labels, "nominal", "alternative", None
+    elif kind in ("numeric", "datetime") and not declared:
+        yield values, "nominal", "alternative", None
+    elif found.alternative == "numeric" and not declared:
+        yield values, "numeric", "alternative", None
+    if kind == "nominal" and is_text and not found.separator and found.n_levels >= _LEVELS_FOR_SPELLING:
+        yield labels, "text", "spelling", None
+    if kind == "datetime":
+        for part, field in calendar_fields(values, table).items():
+            if part != "month":  # the day of the year draws the same cycle more finely
+                yield field, "cyclic", "part", PERIODS[part]
+            if PERIODS[part] <= _CYCLE_AS_LEVELS:
+                yield field, "nominal", "part", None
+    for piece in found.parts:
+        yield Field(name, piece.reader, piece.name), piece.kind, "part", None
+
+
+def _worth_having(facet: Facet) -> bool:
+    """Levels add nothing to a number of two values, and say nothing if they hardly repeat."""
+    if facet.kind != "nominal" or facet.role != "alternative":
+        return True
+    return facet.levels > 2 and facet.rows_per_level >= (3 if facet.stored_as_number else 1.2)
+
+
+def _why_barred(facet: Facet, codes: Array, training: Training, is_group: bool) -> str | None:
+    if is_group:
+        return "It defines the groups, so its own rows' targets say nothing of a new group."
+    if facet.kind != "nominal":
+        return None
+    known = codes >= 0
+    if training.groups is not None and known.any() and not spans(codes[known], training.groups[known]).any():
+        return "Each of its levels lies within one group, so out of fold a target mean is only the prior."
+    if training.time is not None:
+        later = training.time > np.quantile(training.time, 0.7, method="lower")
+        if (later & known).any() and np.isin(codes[later & known], codes[~later]).mean() < _MIN_RECURRING_SHARE:
+            return "Its levels do not recur later in time, so their past targets say nothing of new rows."
+    return None

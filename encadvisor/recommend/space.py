@@ -1,0 +1,137 @@
+"""Every plan that the rules allow, and how a choice among them becomes a `Plan`."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from encadvisor.encoders import Field
+from encadvisor.encoders.blocks import Container
+from encadvisor.encoders.effects import Term
+from encadvisor.recommend.plan import Plan, Step
+from encadvisor.recommend.rulebook import CROSSES, DROP, EFFECT, JOINT, View
+
+_WIDTH_FOR_SPARSE = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Switch:
+    """One view of one facet, of a pair of columns or of the whole table. It is either in a plan or not.
+
+    `width` is estimated from the number of levels, before anything is allocated.
+    """
+
+    id: str
+    view: View
+    fields: tuple[Field, ...]
+    params: Mapping[str, Any]
+    width: int
+    supervised: bool
+    encoder: Any = None
+
+    @property
+    def columns(self) -> tuple[Hashable, ...]:
+        return tuple(dict.fromkeys(field.column for field in self.fields))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The ids of the switches that are on, and tuned values as ((view, parameter), value)."""
+
+    on: frozenset[str]
+    tuned: frozenset[tuple[tuple[str, str], Any]] = frozenset()
+
+    def switched(self, on: Iterable[str] = (), off: Iterable[str] = ()) -> Choice:
+        return replace(self, on=self.on.difference(off).union(on))
+
+    def tuned_to(self, values: Mapping[tuple[str, str], Any]) -> Choice:
+        return replace(self, tuned=frozenset({**dict(self.tuned), **values}.items()))
+
+
+@dataclass(frozen=True)
+class ColumnRules:
+    """What the rules said of one column. `ruled_out` pairs a view with the reason why it was not allowed."""
+
+    reason: str
+    candidates: tuple[str, ...]
+    ruled_out: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """
+    Attributes:
+        default: The rules' own choice.
+        starts: Other whole plans that the search tries first, by description.
+        baselines: Plain plans to report beside ours, which may use switches that the search may not.
+        searchable: The ids of the switches that the search may flip one by one.
+        terms: What the additive model holds of each column that is not dropped.
+        max_width: The widest plan allowed.
+    """
+
+    switches: Mapping[str, Switch]
+    default: Choice
+    starts: Mapping[str, Choice]
+    baselines: Mapping[str, Choice]
+    searchable: tuple[str, ...]
+    terms: tuple[Term, ...]
+    columns: Mapping[Hashable, ColumnRules]
+    max_width: int
+    takes_sparse: bool
+
+    def active(self, choice: Choice) -> list[Switch]:
+        """The switches that are on, less those of dropped columns."""
+        on = [switch for switch in self.switches.values() if switch.id in choice.on]
+        dropped = self.dropped(choice)
+        return [switch for switch in on if dropped.isdisjoint(switch.columns)]
+
+    def dropped(self, choice: Choice) -> set[Hashable]:
+        return {self.switches[each].columns[0] for each in choice.on if self.switches[each].view.encoder == DROP}
+
+    def width(self, choice: Choice) -> int:
+        return sum(switch.width for switch in self.active(choice))
+
+    def plan(self, choice: Choice) -> Plan:
+        active = self.active(choice)
+        additive = [switch for switch in active if switch.view.name in (EFFECT, CROSSES, JOINT)]
+        steps = [self.step(switch, choice) for switch in active if switch.view.name not in (EFFECT, CROSSES, JOINT)]
+        dropped = self.dropped(choice)
+        if additive and (terms := tuple(term for term in self.terms if term.field.column not in dropped)):
+            steps.append(self._additive_step(additive, terms, choice))
+        return Plan(tuple(steps), self._container(active))
+
+    def step(self, switch: Switch, choice: Choice) -> Step:
+        name = f"{'*'.join(field.name for field in switch.fields)}_{switch.view.name}"
+        if switch.encoder is not None:
+            return Step(name, switch.encoder, switch.columns, _frozen(switch.params))
+        params = self._params(switch, choice)
+        if switch.fields != tuple(Field(column) for column in switch.columns):
+            params["fields"] = switch.fields
+        return Step(name, switch.view.encoder, switch.columns, _frozen(params))
+
+    def _params(self, switch: Switch, choice: Choice) -> dict[str, Any]:
+        return {**switch.params, **{param: value for (view, param), value in choice.tuned if view == switch.view.name}}
+
+    def _additive_step(self, switches: list[Switch], terms: tuple[Term, ...], choice: Choice) -> Step:
+        params: dict[str, Any] = {"crosses": "none"}
+        for switch in switches:
+            params |= self._params(switch, choice)
+        shown = tuple(dict.fromkeys(switch.columns[0] for switch in switches if switch.view.name == EFFECT))
+        columns = tuple(dict.fromkeys(term.field.column for term in terms))
+        params |= {"terms": terms, "shown": shown}
+        return Step("effects", "effects", columns, _frozen(params))
+
+    def _container(self, active: list[Switch]) -> Container:
+        encoders = [switch.view.encoder for switch in active]
+        if "native" in encoders:
+            return "frame"
+        mostly_zeros = sum(
+            switch.width for switch in active if switch.view.encoder in ("onehot", "multi_hot", "hashing")
+        )
+        wide = mostly_zeros >= max(_WIDTH_FOR_SPARSE, 0.75 * sum(switch.width for switch in active))
+        return "sparse" if self.takes_sparse and wide else "dense"
+
+
+def _frozen(params: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
+    return tuple((name, tuple(value) if isinstance(value, list) else value) for name, value in sorted(params.items()))

@@ -1,0 +1,179 @@
+"""Checks the arguments of `advise`, before any work starts."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Hashable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from encadvisor.encoders import Field
+from encadvisor.encoders.training import Training
+from encadvisor.errors import InputError
+from encadvisor.models import Model
+from encadvisor.profiling import profile_column
+from encadvisor.recommend import Overrides
+from encadvisor.table import Column, Table, Target
+
+MIN_ROWS = 8
+MAX_COLUMNS = 20_000
+MAX_CLASSES = 1000
+MAX_CELL_CHARACTERS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """The features and what is known of their rows, less the rows that have no target.
+
+    Attributes:
+        named: The column behind each of y, groups, time and sample_weight that was given as a name.
+        group_columns: The features that say which group a row is in.
+    """
+
+    table: Table
+    training: Training
+    model: Model
+    overrides: Overrides
+    target_name: Hashable | None
+    named: dict[str, Any]
+    group_columns: tuple[Hashable, ...]
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, df: Any, model: Any, columns: Any, seed: int, **per_row: Any) -> Request:
+        whole = Table.of(df)
+        if per_row["y"] is None:
+            raise InputError("advise requires y to be passed, but the target y is None.")
+        given = {role: whole.aligned(values, role) for role, values in per_row.items() if values is not None}
+        named = {
+            role: column.name for role, column in given.items() if column.name in whole and whole[column.name] is column
+        }
+        notes = list(given["y"].origin.notes)
+        if _is_copy_of_column(given["y"], whole) and "y" not in named:
+            named["y"] = given["y"].name
+            notes.append(f"The table also holds the target, {named['y']!r}, which is not used as a feature.")
+        table = whole.select(
+            name for name in whole.names if name not in (named.get("y", cls), named.get("sample_weight", cls))
+        )
+        if given["y"].missing.any():
+            rows = np.flatnonzero(~given["y"].missing)
+            notes.append(f"{table.n_rows - len(rows):,} rows have no target, and are left out of fitting.")
+            table, given = table.take(rows), {role: column.take(rows) for role, column in given.items()}
+        _check_size(table)
+        overrides = Overrides.of(columns, table.names)
+        if "time" in named and named["time"] in overrides.declared:
+            named["time"] = Field(
+                named["time"], profile_column(given["time"], overrides.declared[named["time"]]).values
+            )
+            given["time"] = named["time"].of(table)
+        target = given.pop("y")
+        known = Model.of(model, target, seed)
+        training = Training.of(
+            table, target, task="classification" if known.classify else "regression", seed=seed, **given
+        )
+        notes += [*known.notes, *_check_target(training.target, known)]
+        if training.weights is not None and not known.takes_weights:
+            notes.append(f"{known.name} takes no sample weights, so only the encoders and the score use them.")
+        groups = () if training.groups is None else _group_columns(table, given["groups"])
+        return cls(table, training, known, overrides, target.name, named, groups, tuple(notes))
+
+    def transformer_options(self) -> dict[str, Any]:
+        """What a clone of the transformer needs in order to refit with the same kind of folds."""
+        training = self.training
+        return {
+            "task": "classification" if self.model.classify else "regression",
+            **{role: self.named[role] for role in ("groups", "time", "sample_weight") if role in self.named},
+            "required": tuple(
+                role for role in ("groups", "time") if getattr(training, role) is not None and role not in self.named
+            ),
+            "ignore": tuple(self.named[role] for role in ("y", "sample_weight") if role in self.named),
+            "random_state": training.seed,
+        }
+
+    def fingerprint(self, *options: Any) -> str:
+        """Changes with any cell, target, model parameter or option."""
+        digest, training = hashlib.sha256(), self.training
+        for column in map(self.table.__getitem__, self.table.names):
+            digest.update(ascii([column.name, *column.texts] if column.storage == "text" else column.name).encode())
+            digest.update((column.codes if column.storage == "text" else column.numbers).tobytes())
+        for values in (training.target.values, training.weights, training.groups, training.time):
+            digest.update(b"-" if values is None else values.tobytes())
+        plain = {
+            name: value
+            for name, value in self.model.estimator.get_params().items()
+            if isinstance(value, str | Real | None)
+        }
+        digest.update(ascii([self.model.name, sorted(plain.items()), training.seed, *options]).encode())
+        return digest.hexdigest()
+
+
+def check_options(n_trials: Any, time_budget: Any, n_jobs: Any, random_state: Any) -> None:
+    for name, value, valid, rule in [
+        ("n_trials", n_trials, isinstance(n_trials, Integral) and n_trials >= 0, "a whole number of at least 0"),
+        ("time_budget", time_budget, isinstance(time_budget, Real) and time_budget > 0, "a positive number of seconds"),
+        ("n_jobs", n_jobs, isinstance(n_jobs, Integral) and n_jobs != 0, "a whole number other than 0"),
+        (
+            "random_state",
+            random_state,
+            isinstance(random_state, Integral) and 0 <= random_state < 2**32,
+            "a whole number from 0",
+        ),
+    ]:
+        if value is not None and not valid:
+            raise InputError(f"{name} must be {rule}, got {value!r}.")
+
+
+def _is_copy_of_column(column: Column, table: Table) -> bool:
+    return column.name is not None and column.name in table and np.array_equal(table[column.name].codes, column.codes)
+
+
+def _group_columns(table: Table, groups: Column) -> tuple[Hashable, ...]:
+    """By their values, since groups may come as an array."""
+    codes = pd.factorize(groups.codes)[0]
+    same = (name for name in table.names if len(table[name].levels) == len(groups.levels))
+    return tuple(
+        name
+        for name in same
+        if name == groups.name
+        or (groups.name not in table and np.array_equal(pd.factorize(table[name].codes)[0], codes))
+    )
+
+
+def _check_size(table: Table) -> None:
+    if table.n_rows < MIN_ROWS:
+        raise InputError(
+            f"Only {table.n_rows} rows (n_samples = {table.n_rows}) have a target. At least {MIN_ROWS} are needed to validate a plan."
+        )
+    if not table.names:
+        raise InputError("The table has no columns besides the target.")
+    if len(table.names) > MAX_COLUMNS:
+        raise InputError(f"The table has {len(table.names):,} columns, and the limit is {MAX_COLUMNS:,}. Select some.")
+    for column in map(table.__getitem__, table.names):
+        if column.storage == "text" and max(map(len, column.levels), default=0) > MAX_CELL_CHARACTERS:
+            raise InputError(
+                f"Column {column.name!r} has a cell of over {MAX_CELL_CHARACTERS:,} characters, the limit. Shorten or drop it."
+            )
+
+
+def _check_target(target: Target, model: Model) -> list[str]:
+    if np.ptp(target.values) == 0:
+        raise InputError("The target is constant (one class or one value), so there is nothing to predict. Check y.")
+    if not target.classes:
+        return []
+    counts = np.bincount(target.values)
+    if (
+        len(counts) > MAX_CLASSES
+        or np.count_nonzero(counts > 1) < 2
+        and len(counts) > 2
+        or any(isinstance(each, float) for each in target.classes)
+    ):
+        raise InputError(
+            f"{model.name} is a classifier, but the target has {len(counts):,} distinct values that look continuous or like keys "
+            f"(the limit is {MAX_CLASSES:,} classes). Use a regressor, or merge the values into labelled classes."
+        )
+    tiny = [f"{label!r} ({count})" for label, count in zip(target.classes, counts, strict=True) if count < 5]
+    return [f"These classes have too few rows to be learnt or scored well: {', '.join(tiny[:20])}."] if tiny else []

@@ -1,0 +1,1 @@
+"""Folds, cached blocks, the Optuna study, the acceptance test and the final score."""

@@ -1,0 +1,149 @@
+"""Keeps the trials in an Optuna study, from which a killed search resumes."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from os import PathLike, fspath
+from typing import Any, Literal
+
+import optuna
+from optuna.distributions import BaseDistribution, CategoricalDistribution
+from optuna.storages.journal import JournalFileBackend
+from optuna.trial import TrialState
+
+from encadvisor.errors import InputError
+from encadvisor.recommend import Choice, Space
+
+Outcome = Literal["start", "kept", "narrowed", "not proven", "pruned", "failed"]
+_ON_OFF = CategoricalDistribution(["off", "on"])
+_AS_RULED = "as ruled"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One plan, compared with the best so far on the same rows.
+
+    Attributes:
+        move: The change, in words.
+        columns: Positions of the columns that it touched; empty if it replaced the whole plan.
+        value: Its cross-validated score. For a pruned trial, the best plan's score plus `gain`.
+        gain, error: Its paired gain over the best plan, and that gain's standard error.
+        evidence, needed: The gain as a normal deviate, and what it had to reach, given how many were tried.
+        first_gain: Its gain on the first fold, which decided whether it went on.
+    """
+
+    move: str
+    columns: tuple[int, ...]
+    outcome: Outcome
+    value: float | None = None
+    gain: float | None = None
+    error: float | None = None
+    evidence: float | None = None
+    needed: float | None = None
+    first_gain: float | None = None
+    width: int = 0
+    seconds: float = 0.0
+    failure: str | None = None
+
+
+@contextmanager
+def quiet_optuna() -> Iterator[None]:
+    level = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        yield
+    finally:
+        optuna.logging.set_verbosity(level)
+
+
+class Journal:
+    """The search is deterministic, so resuming is running it again with the recorded trials as answers."""
+
+    def __init__(self, space: Space, storage: Any, name: str, fingerprint: str, seed: int) -> None:
+        if isinstance(storage, str | PathLike) and "://" not in fspath(storage):
+            storage = optuna.storages.JournalStorage(JournalFileBackend(fspath(storage)))
+        self.space, self.seed = space, seed
+        try:
+            self.study = optuna.create_study(
+                storage=storage, study_name=name, direction="maximize", load_if_exists=True
+            )
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"storage does not hold an Optuna study: {error}") from error
+        if self.study.user_attrs.get("fingerprint", fingerprint) != fingerprint:
+            raise InputError(
+                "storage holds a study made from other data, another model or other options. Give a new path."
+            )
+        self.study.set_user_attr("fingerprint", fingerprint)
+        self._recorded = {
+            each.user_attrs["id"]: Trial(
+                **{**each.user_attrs["trial"], "columns": tuple(each.user_attrs["trial"]["columns"])}
+            )
+            for each in self.study.trials
+            if "id" in each.user_attrs
+        }
+        self.tunable = {
+            (switch.view.name, param): values
+            for switch in map(space.switches.__getitem__, space.searchable)
+            for param, values in switch.view.tune.items()
+        }
+
+    def recall(self, choice: Choice, against: Choice) -> Trial | None:
+        return self._recorded.get(_id(choice, against))
+
+    def record(self, choice: Choice, against: Choice, trial: Trial) -> None:
+        state = {"pruned": TrialState.PRUNED, "failed": TrialState.FAIL}.get(trial.outcome, TrialState.COMPLETE)
+        # A switch is a parameter of the trials in which it differs from the rules' plan.
+        params = {each: "on" if each in choice.on else "off" for each in sorted(choice.on ^ self.space.default.on)}
+        distributions: dict[str, BaseDistribution] = dict.fromkeys(params, _ON_OFF)
+        tuned = dict(choice.tuned)
+        for key, distribution in self._distributions(self.tunable).items():
+            value = str(tuned.get(_key(key), _AS_RULED))
+            params[key], distributions[key] = value if value in distribution.choices else _AS_RULED, distribution
+        self.study.add_trial(
+            optuna.trial.create_trial(
+                state=state,
+                value=trial.value,
+                params=params,
+                distributions=distributions,
+                user_attrs={"id": _id(choice, against), "move": trial.move, "trial": asdict(trial)},
+            )
+        )
+
+    def suggest(self, view: str, history: list[tuple[Choice, Trial]]) -> dict[tuple[str, str], Any]:
+        """Values for one view's parameters, by TPE over the trials that tuned it."""
+        tunable = {key: values for key, values in self.tunable.items() if key[0] == view}
+        distributions = self._distributions(tunable, as_ruled=False)
+        sampler = optuna.samplers.TPESampler(seed=(self.seed + len(history)) % 2**32, n_startup_trials=3)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        for choice, trial in history:
+            params = {name: str(dict(choice.tuned).get(_key(name))) for name in distributions}
+            if trial.value is not None and all(params[name] in each.choices for name, each in distributions.items()):
+                study.add_trial(
+                    optuna.trial.create_trial(value=trial.value, params=params, distributions=dict(distributions))
+                )
+        picked = study.ask(dict(distributions)).params
+        return {
+            key: next(value for value in values if str(value) == picked[".".join(key)])
+            for key, values in tunable.items()
+        }
+
+    def _distributions(
+        self, tunable: Mapping[tuple[str, str], list[Any]], as_ruled: bool = True
+    ) -> dict[str, CategoricalDistribution]:
+        return {
+            ".".join(key): CategoricalDistribution([*[_AS_RULED] * as_ruled, *map(str, values)])
+            for key, values in tunable.items()
+        }
+
+
+def _key(name: str) -> tuple[str, str]:
+    view, _, param = name.rpartition(".")
+    return view, param
+
+
+def _id(choice: Choice, against: Choice) -> str:
+    described = [(sorted(each.on), sorted(map(repr, each.tuned))) for each in (choice, against)]
+    return hashlib.sha256(repr(described).encode()).hexdigest()[:24]

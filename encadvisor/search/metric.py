@@ -1,0 +1,169 @@
+"""Turns a model's predictions into an estimate of the metric."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import get_scorer, get_scorer_names
+
+from encadvisor.arrays import Array
+from encadvisor.errors import InputError, suggest
+from encadvisor.models import Model
+from encadvisor.search.replay import Replay
+from encadvisor.search.score import Estimate
+from encadvisor.table import Target
+
+_RESAMPLES = 50
+_MIN_CLUSTERS = 3
+
+
+def _own_class(shares: Array, y: Array) -> Array:
+    return shares[np.arange(len(y)), y]
+
+
+def _brier(shares: Array, y: Array) -> Array:
+    return -((shares**2).sum(axis=1) - 2 * _own_class(shares, y) + 1) / (2 if shares.shape[1] == 2 else 1)
+
+
+# A metric that is a mean over rows: the model's method, and each row's score.
+_PER_ROW: dict[str, tuple[str, Callable[[Array, Array], Array]]] = {
+    "neg_log_loss": ("predict_proba", lambda shares, y: np.log(_own_class(shares, y).clip(np.finfo(float).eps))),
+    "neg_brier_score": ("predict_proba", _brier),
+    "accuracy": ("predict", lambda right, _: right.astype(float)),
+    "neg_mean_squared_error": ("predict", lambda guess, y: -((guess - y) ** 2)),
+    "neg_root_mean_squared_error": ("predict", lambda guess, y: -((guess - y) ** 2)),
+    "neg_mean_absolute_error": ("predict", lambda guess, y: -np.abs(guess - y)),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """The truth for some validation rows. Rows in one cluster, a group or a stretch of time, are not independent."""
+
+    target: Target
+    weights: Array | None
+    clusters: Array
+
+    def take(self, rows: Array) -> Answers:
+        return Answers(
+            self.target.take(rows), None if self.weights is None else self.weights[rows], self.clusters[rows]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One plan on one fold. `scores` has one entry a row, or else the metric and then its resamples."""
+
+    answers: Answers
+    scores: Array
+    residuals: Array
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    scorer: Callable[..., float] | None
+
+    @classmethod
+    def of(cls, scoring: Any, model: Model, target: Target) -> Metric:
+        if scoring is None:
+            scoring = _default(model, target)
+        if callable(scoring):
+            function = getattr(scoring, "_score_func", scoring)
+            sign = "neg_" if getattr(scoring, "_sign", 1) < 0 else ""
+            return cls(sign + getattr(function, "__name__", "score"), scoring)
+        if not isinstance(scoring, str) or scoring not in get_scorer_names():
+            raise InputError(f"There is no metric {scoring!r}. {suggest(scoring, get_scorer_names())}")
+        scorer = get_scorer(scoring)
+        family = scorer._score_func.__module__
+        if family.endswith("_regression" if model.classify else ("_classification", "_ranking")):
+            task = "classifier" if model.classify else "regressor"
+            raise InputError(
+                f"scoring={scoring!r} does not suit {model.name}, a {task}. Try {_default(model, target)!r}."
+            )
+        if scoring in _PER_ROW and not hasattr(model.estimator, _PER_ROW[scoring][0]):
+            raise InputError(
+                f"scoring={scoring!r} needs probabilities, which {model.name} does not give. Try 'accuracy'."
+            )
+        return cls(scoring, None if scoring in _PER_ROW else scorer)
+
+    def result(self, replay: Replay, rows: Array, answers: Answers, resample: bool = True) -> Result:
+        """Score the model on the given rows of its input, whose truth is `answers`."""
+        target = answers.target
+        if self.scorer is None:
+            method, per_row = _PER_ROW[self.name]
+            output = getattr(replay, method)(rows)
+            scores = per_row(output == target.labels if self.name == "accuracy" else output, target.values)
+        else:
+            draws = [np.arange(len(rows)), *(_resamples(answers.clusters) if resample else ())]
+            scores = np.array([self._call(replay, rows, answers, draw, strict=not k) for k, draw in enumerate(draws)])
+        return Result(answers, scores, replay.residuals(rows, target))
+
+    def estimate(self, results: Sequence[Result]) -> Estimate:
+        weights = [
+            np.ones(len(each.answers.clusters)) if (w := each.answers.weights) is None else w for each in results
+        ]
+        if self.scorer is not None:
+            return self._from_resamples(results, np.array([each.sum() for each in weights]))
+        share = np.concatenate(weights)
+        share = share / (share.sum() or 1)
+        scores = np.concatenate([each.scores for each in results])
+        value = float(share @ scores)
+        clusters = _usable(np.concatenate([each.answers.clusters for each in results]))
+        deviations = np.bincount(clusters, share * (scores - value))
+        deviations *= np.sqrt(len(deviations) / max(1, len(deviations) - 1))
+        if self.name == "neg_root_mean_squared_error" and value:
+            return Estimate(-np.sqrt(-value), deviations / (2 * np.sqrt(-value)))
+        return Estimate(value, deviations)
+
+    def _call(self, replay: Replay, rows: Array, answers: Answers, draw: Array, strict: bool) -> float:
+        assert self.scorer is not None
+        truth = answers.target.labels[draw]
+        weighted = {} if answers.weights is None else {"sample_weight": answers.weights[draw]}
+        try:
+            return float(self.scorer(replay, rows[draw], truth, **weighted))
+        except (ValueError, AttributeError, TypeError) as error:
+            # Many metrics are undefined on rows that lack a class.
+            lacks_class = len(np.unique(truth)) < len(answers.target.classes)
+            if not strict or (lacks_class and isinstance(error, ValueError)):
+                return np.nan
+            raise InputError(f"The metric {self.name!r} cannot score this model and target: {error}") from error
+
+    def _from_resamples(self, results: Sequence[Result], sizes: Array) -> Estimate:
+        """The folds' mean score. Predictions are not pooled, since each fold's model has its own scale."""
+        scores = np.array([each.scores for each in results])
+        share = sizes * ~np.isnan(scores[:, 0])
+        if not share.any():
+            return Estimate(np.nan, np.zeros(_RESAMPLES))
+        share = share / share.sum()
+        deviations = share @ np.nan_to_num(scores[:, 1:] - scores[:, :1]) / np.sqrt(_RESAMPLES)
+        return Estimate(float(share @ np.nan_to_num(scores[:, 0])), deviations)
+
+
+def _default(model: Model, target: Target) -> str:
+    if not model.classify:
+        return "neg_mean_squared_error"
+    if not hasattr(model.estimator, "predict_proba"):
+        return "roc_auc" if target.kind == "binary" and hasattr(model.estimator, "decision_function") else "accuracy"
+    # Log loss is ruled by the rows to which a model gives no chance at all, as the other families can.
+    return "neg_log_loss" if model.family in ("linear", "boosting", "neural") else "neg_brier_score"
+
+
+def _usable(clusters: Array) -> Array:
+    """Clusters numbered from 0. Too few of them give no spread, and then each row stands alone."""
+    distinct, numbered = np.unique(clusters, return_inverse=True)
+    return numbered if len(distinct) >= _MIN_CLUSTERS else np.arange(len(clusters))
+
+
+def _resamples(clusters: Array) -> list[Array]:
+    """Bootstrap draws of whole clusters. They depend only on the rows, so every plan gets the same."""
+    numbered = _usable(clusters)
+    count, rows = numbered.max() + 1, np.arange(len(numbered))
+    random = np.random.default_rng([len(clusters), int(clusters.sum())])
+    return [
+        np.repeat(rows, np.bincount(random.integers(count, size=count), minlength=count)[numbered])
+        for _ in range(_RESAMPLES)
+    ]

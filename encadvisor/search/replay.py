@@ -1,0 +1,62 @@
+"""Lets a scorer call a model on any resample of rows, at the cost of one prediction."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
+
+from encadvisor.arrays import Array
+from encadvisor.table import Target
+
+
+class Replay(BaseEstimator):
+    """Stands in for a fitted model. Its `X` is row numbers into `inputs`, and it answers for every class."""
+
+    def __init__(self, model: Any, inputs: Any, classes: tuple[Any, ...]) -> None:
+        self.model, self.inputs, self.classes = model, inputs, classes
+        self.classes_ = np.array(classes)
+        self._outputs: dict[str, Array] = {}
+
+    def predict(self, X: Array) -> Array:
+        return self._output("predict")[X]
+
+    @available_if(lambda self: hasattr(self.model, "predict_proba"))
+    def predict_proba(self, X: Array) -> Array:
+        return self._output("predict_proba")[X]
+
+    @available_if(lambda self: hasattr(self.model, "decision_function"))
+    def decision_function(self, X: Array) -> Array:
+        return self._output("decision_function")[X]
+
+    def score(self, X: Array, y: Array, sample_weight: Array | None = None) -> float:
+        return (accuracy_score if self.classes else r2_score)(y, self.predict(X), sample_weight=sample_weight)
+
+    def residuals(self, rows: Array, target: Target) -> Array:
+        """What the model left unexplained, by whichever output the metric has asked for."""
+        if not self.classes:
+            guess = self.predict(rows)[:, None]
+        elif "predict_proba" in self._outputs:
+            guess = self.predict_proba(rows)[:, -target.width :]
+        else:
+            guess = (self.predict(rows)[:, None] == self.classes_)[:, -target.width :]
+        return (target.responses - guess).astype(np.float32)
+
+    def _output(self, method: str) -> Array:
+        if method not in self._outputs:
+            output = np.asarray(getattr(self.model, method)(self.inputs))
+            if method == "predict":
+                output = output.ravel()
+            elif method == "predict_proba" and output.shape[1] < len(self.classes):
+                every = np.zeros((len(output), len(self.classes)))
+                every[:, np.isin(self.classes_, self.model.classes_)] = output
+                output = every
+            self._outputs[method] = output
+        return self._outputs[method]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "classifier" if self.classes else "regressor"
+        return tags

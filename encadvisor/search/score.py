@@ -1,0 +1,56 @@
+"""A score with its uncertainty."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr, stdtrit, ndtri
+
+from encadvisor.arrays import Array
+
+
+@dataclass(frozen=True)
+class Score:
+    """A metric's value and its 95% interval. Higher is better, as in scikit-learn."""
+
+    metric: str
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.4g} ({self.low:.4g} to {self.high:.4g})"
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A value whose standard error is the length of `deviations`.
+
+    There is one deviation for each cluster of rows, or each resample. Two plans scored on the same rows
+    share them, so subtracting one estimate from another gives the paired comparison.
+    """
+
+    value: float
+    deviations: Array
+
+    def __sub__(self, other: Estimate) -> Estimate:
+        return Estimate(self.value - other.value, self.deviations - other.deviations)
+
+    @property
+    def error(self) -> float:
+        return float(np.linalg.norm(self.deviations))
+
+    def evidence(self, above: float = 0.0) -> float:
+        """How far the value lies above a bound, as a normal deviate that allows for few clusters."""
+        if not self.error:
+            return float(np.sign(self.value - above) * 8)
+        return float(np.clip(ndtri(stdtr(self._freedom, (self.value - above) / self.error)), -8, 8))
+
+    def score(self, metric: str, widen: float = 1.0) -> Score:
+        reach = float(stdtrit(self._freedom, 0.975)) * self.error * widen
+        return Score(metric, self.value, self.value - reach, self.value + reach)
+
+    @property
+    def _freedom(self) -> int:
+        return max(1, len(self.deviations) - 1)

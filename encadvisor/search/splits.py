@@ -1,0 +1,167 @@
+"""Splits rows for validation in the way that the data ask for: by group, forward in time, or by class."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import check_cv
+
+from encadvisor.arrays import Array
+from encadvisor.encoders.folds import deal, time_blocks
+from encadvisor.encoders.training import Training
+from encadvisor.errors import InputError
+
+Split = tuple[Array, Array]
+SEARCH_FOLDS = 3
+_SCORE_FOLDS = 5
+_ROWS_TO_HOLD_BACK = 2000
+_GROUPS_TO_HOLD_BACK = 50
+_MAX_VALIDATION_ROWS = 20_000
+_TIME_CLUSTERS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Splitter:
+    """Row numbers are always positions in the whole table. `given` holds the splits of the user's own `cv`."""
+
+    training: Training
+    n_folds: int
+    given: list[Split]
+
+    @classmethod
+    def of(cls, cv: Any, training: Training) -> Splitter:
+        if training.groups is not None and len(np.unique(training.groups)) < 2:
+            raise InputError("groups holds only one group, so no rows can be validated on. Leave groups out.")
+        if training.time is not None and np.ptp(training.time) == 0:
+            raise InputError("time holds only one moment, so no rows are later than others. Leave time out.")
+        if cv is None or isinstance(cv, Integral):
+            if cv is not None and cv < 2:
+                raise InputError(f"cv must be at least 2, got {cv}.")
+            return cls(training, int(cv or SEARCH_FOLDS), [])
+        try:
+            splits = check_cv(cv).split(np.zeros((training.n_rows, 1)), training.target.labels, training.groups)
+            given = [(np.sort(train), np.sort(valid)) for train, valid in splits]
+        except (ValueError, TypeError) as error:
+            raise InputError(f"cv cannot split this table: {error}") from error
+        for train, valid in given:
+            _check(train, valid, training)
+        return cls(training, SEARCH_FOLDS, given)
+
+    @property
+    def holds_back(self) -> bool:
+        """Whether there are enough rows, groups and rows of each main class to score on one part of them."""
+        training = self.training
+        if training.groups is not None and training.time is None and training.groups.max() < _GROUPS_TO_HOLD_BACK:
+            return False
+        if training.target.classes and training.n_rows - np.bincount(training.target.values).max() < 100:
+            return False
+        return training.n_rows >= _ROWS_TO_HOLD_BACK
+
+    def for_score(self) -> list[Split]:
+        """One split for a large table, and several for a small one."""
+        rows = np.arange(self.training.n_rows)
+        # In time, the last fifth is held back; a small table validates on each of its last five tenths.
+        forward = (1, _SCORE_FOLDS) if self.holds_back else (_SCORE_FOLDS, 2 * _SCORE_FOLDS)
+        splits = self.given[-2 * _SCORE_FOLDS :] or self._split(rows, _SCORE_FOLDS, forward, salt=1)
+        if not splits:
+            raise InputError(
+                "No rows can be validated on: the groups, the times and the classes leave no usable split."
+            )
+        splits = splits[-1:] if self.holds_back else splits
+        return [(train, self.sample(valid, _MAX_VALIDATION_ROWS)) for train, valid in splits]
+
+    def for_search(self, rows: Array) -> list[Split]:
+        """Splits within these rows, the most telling first."""
+        within = [(np.intersect1d(train, rows), np.intersect1d(valid, rows)) for train, valid in self.given]
+        usable = [split for split in within if self._usable(split)]
+        return (usable or self._split(rows, self.n_folds, (self.n_folds, 2 * self.n_folds), salt=2))[::-1]
+
+    def sample(self, rows: Array, at_most: int) -> Array:
+        """Some of these rows, in their order, with groups whole unless there are too few of them."""
+        if len(rows) <= at_most:
+            return rows
+        random = np.random.default_rng([self.training.seed, 3])
+        groups = self.training.groups
+        if groups is None or len(np.unique(groups[rows])) * at_most / len(rows) < _GROUPS_TO_HOLD_BACK:
+            draw = random.random(len(rows))
+        else:
+            draw = random.random(groups.max() + 1)[groups[rows]]
+        return rows[draw <= np.partition(draw, at_most - 1)[at_most - 1]]
+
+    def clusters(self) -> Array:
+        """For each row, the unit within which rows are not independent."""
+        training = self.training
+        if training.time is not None:
+            return time_blocks(training.time, _TIME_CLUSTERS)
+        return np.arange(training.n_rows) if training.groups is None else training.groups
+
+    def describe(self) -> str:
+        training = self.training
+        ways = [
+            *(["by your cv"] if self.given else []),
+            *(["forward in time"] if training.time is not None else []),
+            *(["with each group on one side"] if training.groups is not None else []),
+        ]
+        return ", ".join(ways) or ("at random within each class" if training.target.classes else "at random")
+
+    def _split(self, rows: Array, n_folds: int, forward: tuple[int, int], salt: int) -> list[Split]:
+        part = self.training.take(rows)
+        random = np.random.default_rng([part.seed, salt])
+        if part.time is not None:
+            masks = _forward(part, *forward, random)
+        else:
+            fold = (
+                _stratified(part, n_folds, random)
+                if part.groups is None
+                else deal(len(rows), part.groups, n_folds, random)
+            )
+            masks = [(fold != each, fold == each) for each in range(n_folds)]
+        return [split for train, valid in masks if self._usable(split := (rows[train], rows[valid]))]
+
+    def _usable(self, split: Split) -> bool:
+        train, valid = split
+        target, weights = self.training.target, self.training.row_weights
+        if len(train) < 2 or not weights[train].any() or not weights[valid].any():
+            return False
+        return not target.classes or np.ptp(target.values[train]) > 0
+
+
+def _stratified(training: Training, n_folds: int, random: np.random.Generator) -> Array:
+    """The only row of a class is never validated on, since no model could then know that class."""
+    target = training.target
+    order = random.permutation(training.n_rows)
+    if target.classes:
+        order = order[np.argsort(target.values[order], kind="stable")]
+    fold = np.empty(training.n_rows, dtype=np.intp)
+    fold[order] = np.arange(training.n_rows) % n_folds
+    if target.classes:
+        fold[np.bincount(target.values)[target.values] == 1] = -1
+    return fold
+
+
+def _forward(training: Training, n_folds: int, n_blocks: int, random: np.random.Generator) -> list[Split]:
+    """Validate on each of the last blocks of time, after training on all earlier ones."""
+    assert training.time is not None
+    block = time_blocks(training.time, n_blocks)
+    masks = []
+    for each in range(max(1, block.max() + 1 - n_folds), block.max() + 1):
+        train, valid = block < each, block == each
+        if (groups := training.groups) is not None:
+            # A group with rows on both sides keeps only one side's.
+            shared = random.permutation(np.intersect1d(groups[train], groups[valid]))
+            validated = np.isin(groups, shared[: (len(shared) + 1) // 3])
+            train, valid = train & ~validated, valid & (validated | ~np.isin(groups, shared))
+        masks.append((train, valid))
+    return masks
+
+
+def _check(train: Array, valid: Array, training: Training) -> None:
+    if len(np.intersect1d(train, valid)):
+        raise InputError("cv validates on rows that it also trains on, which would leak.")
+    if training.groups is not None and np.isin(training.groups[valid], training.groups[train]).any():
+        raise InputError("cv puts rows of one group on both sides. Use GroupKFold, or an int.")
+    if training.time is not None and training.time[valid].min() < training.time[train].max():
+        raise InputError("cv validates on rows earlier than its training rows. Sort the table by time, or use an int.")
