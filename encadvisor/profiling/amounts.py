@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,12 +11,11 @@ from encadvisor.profiling.evidence import RARE, Evidence
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import AmountReader
 from encadvisor.reading.amounts import bare_unit, split_amount, unit_size
-from encadvisor.reading.vocabulary import is_off_scale, list_names, spellings
-from encadvisor.reading.words import plain
+from encadvisor.reading.vocabulary import is_off_scale, lexicon, list_names, spellings
+from encadvisor.reading.words import plain, words_of
 
 _PADDED = re.compile(r"\s*0[0-9]+\s*")
 _UNIT_NAME = re.compile(r"[^\W\d_]{2,}(?:[ ./-]{1,2}[^\W\d_]+){0,2}[23²³]?|[%°‰].{0,2}|/\w+|[^\x00-\x7f]")
-_BOUND = re.compile(r"[<>≤≥]|\+\D*$")
 _FEW_LEVELS = 25
 _MOST_STRAYS = 3
 
@@ -31,8 +31,8 @@ def find_amounts(evidence: Evidence) -> ColumnProfile | None:
     sample = [text for text in evidence.sample if split_amount(text, ".") or split_amount(text, ",")]
     if len(sample) < len(evidence.sample) / 2 or has_leading_zeros(sample):
         return None
-    if evidence.n_levels <= _FEW_LEVELS and any(map(_BOUND.search, evidence.sample)):
-        return None  # "<1 year" and "10+ years" are the ends of an ordered scale
+    if evidence.n_levels <= _FEW_LEVELS and _are_steps(sample):
+        return None
     found = read_amounts(evidence)
     if found is None:
         return None
@@ -45,6 +45,17 @@ def find_amounts(evidence: Evidence) -> ColumnProfile | None:
     read_share = 1 - (amounts.missing.sum() - evidence.column.missing.sum()) / evidence.n_present
     few_words = n_strays <= _MOST_STRAYS and n_read >= 12 * n_strays
     return found if few_words or (read_share >= 0.95 and n_strays <= n_read / 8) else None
+
+
+def _are_steps(texts: list[str]) -> bool:
+    """Bounds ("10+ years", "5 or more"), decades and stars belong to an ordered scale."""
+    lists = (("words", "below"), ("words", "above"), ("names", "grade"))
+    marks = (
+        hit for text in texts for listed in lists for hit in lexicon(*listed, inflected=False).find(words_of(text))
+    )
+    # A plus at the start is only a sign.
+    bounded = any(hit.start > 0 for hit in marks) or any(text.lstrip()[0] in "<>≤≥" for text in texts)
+    return bounded or all(text.endswith(("0s", "0's")) for text in texts)
 
 
 def read_amounts(evidence: Evidence) -> ColumnProfile | None:
@@ -75,7 +86,13 @@ def read_amounts(evidence: Evidence) -> ColumnProfile | None:
     reason = "Numbers written as text" + (f", with {' and '.join(details)}" if details else "")
     reason += f"; {len(unread):,} other values are read as missing." if len(unread) else "."
     off_scale = tuple(sorted(column.texts[level] for level in unread))
-    return evidence.verdict("numeric", reason, confidence=0.95, values=reader, off_scale=off_scale)
+    found = evidence.verdict("numeric", reason, confidence=0.95, values=reader, off_scale=off_scale)
+    if not main or evidence.n_levels > _FEW_LEVELS:
+        return found
+    # A few doses or terms, each with its unit, are also labels in an order.
+    placed = sorted((reader.amount(text), text) for text in column.texts if text not in off_scale)
+    positions = [amount for amount, _ in placed]
+    return replace(found, order=[text for _, text in placed], positions=positions if np.diff(positions).all() else None)
 
 
 def _decimal_mark(texts: list[str]) -> str:

@@ -45,9 +45,13 @@ def _role(evidence: Evidence) -> str | None:
         return "count"
     if role == "category" and (opening := next((first for first in ("key", "code") if first in hints), None)):
         return opening  # "id_client"
-    if role == "category" and hints[role] > 0 and evidence.n_levels > _FEW_CODES:  # "city_centre_nearest"
-        return None
-    return role
+    return None if role == "category" and hints[role] > 0 and not _qualified_category(evidence) else role
+
+
+def _qualified_category(evidence: Evidence) -> bool:
+    """Whether the words after a category's only qualify it ("race_mother"), and do not count something ("team_wins")."""
+    plural = str(evidence.column.name).lower().endswith("s")
+    return not plural and evidence.n_levels <= _FEW_CODES and evidence.column.levels.min() >= 1
 
 
 def _key(evidence: Evidence, role: str | None) -> ColumnProfile | None:
@@ -59,6 +63,13 @@ def _key(evidence: Evidence, role: str | None) -> ColumnProfile | None:
         return evidence.verdict("identifier", reason, confidence=0.95, alternative="numeric")
     if evidence.distinct_share < 1 or evidence.n_present < ENOUGH_ROWS or role == "rank" or _are_years(evidence):
         return None
+    if evidence.hints.get("serial") == 0:
+        return evidence.verdict(
+            "identifier",
+            "Named like a serial number, and every row has its own.",
+            confidence=0.8,
+            alternative="numeric",
+        )
     if np.ptp(levels) < 1.1 * evidence.n_levels:
         reason = "Consecutive numbers, one for each row, like a row number."
         return evidence.verdict("identifier", reason, confidence=0.85, alternative="numeric")
@@ -81,15 +92,10 @@ def _rating(evidence: Evidence, role: str | None) -> ColumnProfile | None:
     column = evidence.column
     if role != "rank" or evidence.n_levels < 3 or np.ptp(column.levels) > _MOST_STEPS or evidence.distinct_share > 0.5:
         return None
-    levels = np.sort(column.levels)
-    return evidence.verdict(
-        "ordinal",
-        "A few whole numbers under a name that marks them as steps of a scale.",
-        confidence=0.8,
-        order=sorted(column.values),
-        positions=levels.tolist(),
-        equal_steps=len(set(np.diff(levels))) == 1,
-    )
+    if column.levels.min() > 1 and column.levels.max() > 12:  # a scale starts at its bottom, unlike a noise level
+        return None
+    reason = "A few whole numbers under a name that marks them as steps of a scale."
+    return evidence.verdict("ordinal", reason, confidence=0.8, order=sorted(column.values))
 
 
 def _unnamed_code(evidence: Evidence) -> ColumnProfile | None:

@@ -43,6 +43,7 @@ _NUMBERED = (
     NumberedCycle("quarter", "quarters", 4, 1, 4, 3),
     NumberedCycle("season", "seasons", 4, 0, 4, 3),
     NumberedCycle("direction", "degrees", 360, -180, 360, 150),
+    NumberedCycle("angle", "degrees", 360, 0, 360, 330),
 )
 
 
@@ -63,7 +64,7 @@ def find_numbered_cycle(evidence: Evidence, *, insist: bool = False) -> ColumnPr
 def _goes_round(evidence: Evidence, cycle: NumberedCycle) -> bool:
     """Whether the numbers are places in the cycle, not amounts of time or steps since a start."""
     levels, hints = evidence.column.levels, evidence.hints
-    if levels.max() < cycle.reach or (not evidence.whole and cycle.hint not in ("hour", "direction")):
+    if levels.max() < cycle.reach or (not evidence.whole and cycle.hint not in ("hour", "direction", "angle")):
         return False
     if cycle.period <= 12 and np.ptp(levels) >= cycle.period:  # months 0 to 12 are a duration
         return False

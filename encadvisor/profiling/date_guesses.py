@@ -7,12 +7,19 @@ from encadvisor.reading.calendar import calendar_names, locales_for, name_key
 from encadvisor.reading.date_formats import ISO, OFFSET, parse_iso
 
 _TIME = re.compile(
-    r"(?<![0-9])[0-9]{1,2}:[0-9]{2}(?P<seconds>:[0-9]{2}(?P<fraction>[.,][0-9]+)?)?"
+    r"(?<![0-9])[0-9]{1,2}(?:(?P<mark>:|(?<=[0-9] [0-9]{2})\.)[0-9]{2}|(?= ?[AP]M))"
+    r"(?P<seconds>(?P=mark)[0-9]{2}(?P<fraction>[.,][0-9]+)?)?"
     r"(?:(?P<gap>[ :]?)(?P<half>[aApP]\.? ?[mM]\b\.?))?"
     rf"(?:(?P<space> ?)(?:(?P<offset>{OFFSET})(?![0-9])|(?P<zone>[A-Z]{{1,3}}T\b)))?"
 )
 _TOKEN = re.compile(r"%.|[0-9]+(?:st|nd|rd|th)?|[^\W\d_]+|.", re.DOTALL)
-_PACKED = {6: ["%Y%m"], 8: ["%Y%m%d", "%m%d%Y", "%d%m%Y"], 12: ["%Y%m%d%H%M"], 14: ["%Y%m%d%H%M%S"]}
+_PACKED = {
+    6: ["%Y%m", "%y%m%d"],
+    10: ["%Y%m%d%H"],
+    8: ["%Y%m%d", "%m%d%Y", "%d%m%Y"],
+    12: ["%Y%m%d%H%M"],
+    14: ["%Y%m%d%H%M%S"],
+}
 _LONGEST_DATE = 60
 
 
@@ -37,9 +44,19 @@ def guess_formats(text: str) -> list[tuple[str, str]]:
     return guesses
 
 
+def shorter_forms(date_format: str) -> tuple[str, ...]:
+    """What spreadsheets make of some cells: no seconds, no time at midnight, or two digits for the year."""
+    forms = [date_format.replace(":%S", ""), re.split(r"[ ,T]+%[HI]", date_format)[0]]
+    if date_format.startswith(("%d", "%m")) and date_format[2:3] in "/-.":
+        forms.append(date_format.replace("%Y", "%y"))
+    return tuple(form for form in dict.fromkeys(forms) if form != date_format)
+
+
 def _time_format(time: re.Match[str]) -> str:
-    seconds = ":%S" + (f"{time['fraction'][0]}%f" if time["fraction"] else "") if time["seconds"] else ""
-    clock = f"%I:%M{seconds}{time['gap']}%p" if time["half"] else f"%H:%M{seconds}"
+    mark = time["mark"] or ""
+    fraction = f"{time['fraction'][0]}%f" if time["fraction"] else ""
+    rest = (f"{mark}%M" if mark else "") + (f"{mark}%S{fraction}" if time["seconds"] else "")
+    clock = f"%I{rest}{time['gap']}%p" if time["half"] else f"%H{rest}"
     return clock + (time["space"] or "") + ("%z" if time["offset"] else "%Z" if time["zone"] else "")
 
 
@@ -55,6 +72,8 @@ def _numeric_layouts(tokens: list[str], numbers: list[str]) -> list[str]:
         part = "q" if letters & {"Q", "T"} else "V" if letters & {"W", "KW", "WEEK"} else "m"
         if part != "m" or letters <= {"M", "年", "月"}:
             return [f"Y{part}" if widths[0] == 4 else f"{part}Y"]
+    if len(numbers) == 2 and max(widths) <= 2 and "/" in tokens:
+        return ["md", "dm"]
     return ["Y"] if widths == (8,) and any(token in ("%H", "%I") for token in tokens) else []
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from encadvisor.profiling.date_guesses import guess_formats
+from encadvisor.profiling.date_guesses import guess_formats, shorter_forms
 from encadvisor.profiling.evidence import Evidence, spread
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import DateReader
@@ -34,7 +34,7 @@ def find_number_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProf
     named = insist or evidence.hinted("date", "clock", "month")
     if not insist and evidence.hinted(*_NOT_DATES) and not evidence.hinted("date"):
         return None
-    if evidence.whole and low >= 190_001 and (named or evidence.n_levels >= 6):
+    if evidence.whole and 100_000 <= low <= high < 1e14 and (named or evidence.n_levels >= 6):
         for date_format, _ in guess_formats(str(int(high)))[: None if named else 1]:
             reader = DateReader(date_format)
             moments = [reader.moment(str(int(level))) for level in levels[spread(len(levels), 400)]]
@@ -62,7 +62,9 @@ def find_text_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfil
     texts = list(evidence.sample)
     examples = [texts[place] for place in spread(len(texts), _EXAMPLES)]
     guesses = dict.fromkeys(guess for text in examples for guess in guess_formats(text))
-    readers = [DateReader(date_format, locale=locale) for date_format, locale in guesses if _is_valid(date_format)]
+    readers = [
+        DateReader(guess, locale=locale, variants=shorter_forms(guess)) for guess, locale in guesses if _is_valid(guess)
+    ]
     readers = _reading_most(_reading_most(readers, examples + texts[:30], slack=2), texts)
     if not readers:
         return None
@@ -93,6 +95,14 @@ def find_text_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfil
 
 def dates_by(evidence: Evidence, reader: DateReader) -> ColumnProfile:
     """The verdict for a known format. The zone is the one that all values state, or else UTC."""
+    strict = replace(reader, variants=())
+    misfits = [text for text in evidence.sample if strict.moment(text) is None]
+    forms = (
+        form
+        for form in shorter_forms(reader.format)
+        if any(map(replace(reader, format=form, variants=()).moment, misfits))
+    )
+    reader = replace(reader, variants=tuple(forms))
     moments = {text: reader.moment(text) for text in evidence.sample}
     zones = {str(moment.tzinfo) for moment in moments.values() if moment and moment.tzinfo}
     zone = None if not zones else zones.pop() if len(zones) == 1 else "UTC"
@@ -128,12 +138,16 @@ def _looks_like_code(evidence: Evidence, reader: DateReader, read: dict[str, dat
     """Versions ("1.2.10"), decimals ("2010.5"), seasons ("2010-11") and digit strings fit some formats by chance."""
     if evidence.hinted("date", "month"):
         return False
-    padded = len(set(map(len, read))) == 1
+    if "%d" in reader.format and not any(part in reader.format for part in ("%Y", "%y", "%b")):
+        return True  # "3/4" is more often a fraction
+    padded = all(len(text.strip()) == (8 if "%d" in reader.format else 7) for text in read)
     if reader.format in ("%m.%d.%y", "%d.%m.%y", "%y.%m.%d", "%Y.%m", "%m.%Y"):
         return not padded or evidence.hinted(*_NOT_DATES)
     if reader.format in ("%Y-%m", "%Y/%m") and all(moment.month == (moment.year + 1) % 100 for moment in read.values()):
         return True
     packed = next(iter(read)).strip().isdigit()
+    if packed and reader.format == "%y%m%d":
+        return True
     return packed and (
         evidence.hinted(*_NOT_DATES) or len(read) < 13 or any(m.year not in _PACKED_YEARS for m in read.values())
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from encadvisor.errors import InputError, suggest
 from encadvisor.profiling.amounts import read_amounts
+from encadvisor.profiling.compounds import find_compounds
 from encadvisor.profiling.cycles import find_clock, find_named_cycle, find_numbered_cycle, numbered_cycle
 from encadvisor.profiling.dates import dates_by, find_number_dates, find_text_dates, stored_dates, years_as_dates
 from encadvisor.profiling.detection import as_numbers, in_own_spelling, number_ordering, scale_behind
@@ -62,7 +63,7 @@ def _amounts(evidence: Evidence) -> ColumnProfile:
         return evidence.verdict("numeric", "Read as seconds since 1970.", values=stored_dates(evidence).values)
     if numbers := as_numbers(evidence):
         return in_own_spelling(numbers.verdict("numeric", ""), evidence)
-    if found := read_amounts(evidence):
+    if found := find_compounds(evidence) or read_amounts(evidence):
         return found
     raise _refusal(
         evidence, "numeric", 'none of its values is a number. Give a list of its values in order, or "nominal".'

@@ -6,6 +6,7 @@ import numpy as np
 
 from encadvisor.profiling.amounts import find_amounts
 from encadvisor.profiling.codes import classify_numbers
+from encadvisor.profiling.compounds import find_compounds
 from encadvisor.profiling.cycles import find_clock, find_named_cycle, find_numbered_cycle
 from encadvisor.profiling.dates import find_number_dates, find_text_dates, stored_dates
 from encadvisor.profiling.evidence import Evidence
@@ -39,9 +40,10 @@ def detect(evidence: Evidence) -> ColumnProfile:
         if found.kind in ("cyclic", "datetime") or _plainly_spelt(evidence):
             return in_own_spelling(found, evidence)
     return (
-        find_clock(evidence)
-        or find_text_dates(evidence)
+        (None if evidence.hinted("duration") else find_clock(evidence))
         or find_named_cycle(evidence)
+        or find_text_dates(evidence)
+        or find_compounds(evidence)
         or find_amounts(evidence)
         or find_order(evidence)
         or classify_strings(evidence)

@@ -79,7 +79,8 @@ def ranked(
         if ordering.measured and ranks.keys() <= ordering.positions.keys():
             positions = [ordering.positions[label] for label in ranks]
             steps = np.diff(positions)
-            found |= {"positions": positions, "equal_steps": bool(np.allclose(steps, steps[0], rtol=0.05))}
+            if steps.all():
+                found |= {"positions": positions, "equal_steps": bool(np.allclose(steps, steps[0], rtol=0.05))}
     count = f"{len(left_out):,} values are" if len(left_out) > 1 else "1 value is"
     reason = f"{what}; {count} off the scale." if left_out else f"{what}."
     off_values = tuple(value for _, value in left_out)

@@ -31,9 +31,19 @@ def by_range(labels: list[str]) -> Iterator[Ordering]:
         elif unit and (period := lexicon("values", "periods").find(words)):  # "monthly" beside "one year"
             positions[label] = period[0].meaning / unit
     banded = any(span.side or span.low < span.high or span.spelt for span in spans.values())
-    counted = bool(units) or (len(positions) > len(spans) and not any(span.rest for span in spans.values()))
+    counted = (
+        bool(units)
+        or _are_steps(list(spans))
+        or (len(positions) > len(spans) and not any(span.rest for span in spans.values()))
+    )
     if (banded or counted) and (len(units) > 1 or not _overlap(list(spans.values()))):
         yield Ordering(f"range:{unit:g}", "Ranges or counts, in the order of their numbers", positions, measured=True)
+
+
+def _are_steps(labels: list[str]) -> bool:
+    """Decades ("1980s") and ratings ("3 stars")."""
+    ratings = lexicon("names", "grade", inflected=False)
+    return all(label.endswith(("0s", "0's")) or ratings.find(words_of(label)[1:]) for label in labels)
 
 
 def _same_subject(spans: list[Span]) -> bool:
@@ -67,13 +77,18 @@ def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[O
         if len(grades) < max(2, len(labels) / 2) or (len(grades) == 2 and not named):
             continue
         if family == "listed":
-            ordered = len(grades) == len(labels) and (named or _ordered_wording([g.stem for g in grades.values()]))
+            wording = [grade.stem for grade in grades.values()]
+            # Only a scale leaves its middle steps without words.
+            ordered = len(grades) == len(labels) and (named or "" in wording or _ordered_wording(wording))
+        elif family == "marked":
+            ordered = True
         elif family == "rating":
             ordered = _are_ratings(list(grades), named)
         else:
             stems = {grade.stem for grade in grades.values()}
             graded = named or any(lexicon("names", "grade", inflected=False).find(words_of(stem)) for stem in stems)
             patterned = all(grade.roman for grade in grades.values()) or (family == "lettered" and _is_grid(grades))
+            patterned = patterned or (stems == {"q"} and len(grades) == 5)  # quintiles
             ordered = len(stems - {""}) <= 1 and (graded or (patterned and not categorical))
         if ordered:
             positions = {label: float(grade.position) for label, grade in grades.items()}
@@ -81,7 +96,9 @@ def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[O
                 nothing = lexicon("words", "nothing", inflected=False)
                 positions |= {label: -1.0 for label in labels if label not in grades and nothing.find(words_of(label))}
             whole = family in ("numbered", "listed") and all(position.is_integer() for position in positions.values())
-            what = "Numbered grades" if family in ("numbered", "listed") else "Lettered grades"
+            what = {"numbered": "Numbered grades", "listed": "Numbered answers", "marked": "Rows of marks"}.get(
+                family, "Lettered grades"
+            )
             yield Ordering(f"grade:{family}", what, positions, measured=whole)
 
 

@@ -25,8 +25,8 @@ def by_wording(labels: list[str], *, named: bool) -> Iterator[Ordering]:
                 what = f"Steps of a scale of {name.replace('_', ' ')}"
                 yield _ordering(f"{family}:{name}", what, placings, topic if family == "scale" else ())
     placings = {label: placing for label in labels if (placing := scale_placing(label, OPEN_SCALE, topic))}
-    # "Yes", "No" and "No phone" differ in their modifiers too, but hold no degrees.
-    degrees = {abs(placing.position) for placing in placings.values()} - {1.0}
+    # "Yes", "No" and "No phone" differ in their modifiers too, as do "Married" and "Never married", but not by degree.
+    degrees = any(placing.position > -1 and placing.position != 1 for placing in placings.values())
     if len({placing.position for placing in placings.values()}) >= 3 and degrees:
         yield _ordering(f"scale:{OPEN_SCALE}", "Degrees of one thing, ordered by their modifiers", placings, topic)
 

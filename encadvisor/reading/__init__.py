@@ -2,6 +2,7 @@
 
 from encadvisor.reading.amounts import AmountReader
 from encadvisor.reading.clock import ClockReader
+from encadvisor.reading.compounds import CompoundReader
 from encadvisor.reading.cycles import CycleReader
 from encadvisor.reading.dates import DateReader
 from encadvisor.reading.items import split_items
@@ -12,6 +13,7 @@ from encadvisor.reading.ranks import RankReader
 __all__ = [
     "AmountReader",
     "ClockReader",
+    "CompoundReader",
     "CycleReader",
     "DateReader",
     "LabelReader",

@@ -1,6 +1,7 @@
 """Reads the names of places in a cycle: months, weekdays, seasons, compass points."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from math import nan
@@ -12,12 +13,17 @@ from encadvisor.reading.words import LONGEST_LABEL, words_of
 from encadvisor.table import Column, Reader
 
 COMPASS = "compass"
+_NUMBERED = re.compile(r"([0-9]{1,2})[-_.:) ]+(\D+)")
 _POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 _POINT_PLACES = {point: place for place, point in enumerate(_POINTS.split())}
 
 
 def calendar_place(text: str, field: Field, locale: str, *, misspelt: bool = False) -> float | None:
     names, key = calendar_names(field, locale), name_key(text[:LONGEST_LABEL])
+    if key not in names and (numbered := _NUMBERED.fullmatch(key)):
+        place = names.get(numbered[2])
+        # "3-Mar" may be March, but "17-Mar" is a date.
+        return place if field == "weekday" or place == int(numbered[1]) else None
     if misspelt and key not in names and len(key) > 4:
         key = next(iter(get_close_matches(key, names, n=1, cutoff=0.8)), key)
     return names.get(key)
@@ -54,9 +60,6 @@ class CycleReader(Reader):
 
     def closed(self) -> "CycleReader":
         return CycleReader(self.places)
-
-    def with_places(self, places: dict[str, float]) -> "CycleReader":
-        return replace(self, places=tuple(places.items()))
 
     def _place(self, text: str) -> float:
         place = self._places.get(text)

@@ -36,7 +36,7 @@ _DIRECTIVES = {
 }
 _SYNONYMS = {"B": "b", "h": "b", "A": "a", "e": "d", "G": "Y"}
 _PIECE = re.compile(r"%(.?)|(\s+)|([^%\s]+)", re.DOTALL)
-_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8}T")
 _FIXED_ZONE = re.compile(r"(?:UTC|GMT|Z)?(?:([-+])([0-9]{2}):?([0-9]{2})?)?", re.IGNORECASE)
 _LAST_SHORT_YEAR = 68  # as in strptime: 69 is 1969
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.reading.calendar import calendar_names
-from encadvisor.reading.date_formats import EPOCH, ISO, Parser, format_parser, parse_iso, zone_named
+from encadvisor.reading.date_formats import EPOCH, ISO, Parser, format_parser, zone_named
 from encadvisor.reading.words import LONGEST_LABEL
 from encadvisor.table import Column, Reader
 from encadvisor.table.levels import level_number
@@ -31,6 +31,7 @@ class DateReader(Reader):
             Moments without a zone are taken as they are.
         locale: The language of month names.
         per_second: The ticks in a second, for "%s".
+        variants: Shorter forms of the format that occur in the column, such as a date without its time.
         accepts_iso: Whether ISO 8601 text is read too, which is how a date column comes back from a CSV file.
     """
 
@@ -38,6 +39,7 @@ class DateReader(Reader):
     zone: str | None = None
     locale: str = "en"
     per_second: int = 1
+    variants: tuple[str, ...] = ()
     accepts_iso: bool = True
 
     def apply(self, column: Column) -> Column:
@@ -57,10 +59,11 @@ class DateReader(Reader):
         text = text.strip()
         if len(text) > LONGEST_LABEL:
             return None
+        for parse in self._parsers:
+            if moment := parse(text):
+                return moment
         # An integer column with gaps is written to a file as floats.
-        return (
-            self._parse(text) or self._parse(text.removesuffix(".0")) or (parse_iso(text) if self.accepts_iso else None)
-        )
+        return self.moment(text[:-2]) if text.endswith(".0") and text[:-2].isdigit() else None
 
     def _seconds(self, text: str) -> float:
         if self.format == EPOCH and _EARLIEST < (seconds := level_number(text) / self.per_second) < _LATEST:
@@ -75,14 +78,14 @@ class DateReader(Reader):
         return (moment - _START).total_seconds()
 
     @cached_property
-    def _parse(self) -> Parser:
-        if self.format == EPOCH:
-            return lambda text: None
+    def _parsers(self) -> list[Parser]:
         named = any(directive in self.format for directive in ("%b", "%B", "%h"))
-        return format_parser(self.format, calendar_names("month", self.locale) if named else {})
+        months = calendar_names("month", self.locale) if named else {}
+        formats = dict.fromkeys((self.format, *self.variants, *(ISO,) * self.accepts_iso))
+        return [format_parser(date_format, months) for date_format in formats if date_format != EPOCH]
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_parse"}
+        return {name: value for name, value in vars(self).items() if name != "_parsers"}
 
 
 def _in_range(seconds: Array) -> Array:

@@ -30,7 +30,7 @@ def _key(text: str) -> str:
 
 def numbered_grade(text: str) -> Grade | None:
     """A stem with an Arabic or Roman number, and perhaps a letter that subdivides it."""
-    if not (match := _GRADE.fullmatch(_key(text))):
+    if not (match := _GRADE.fullmatch(_key(text).partition(" (")[0])):
         return None
     number = int(match["digits"]) if match["digits"] else _ROMAN.get(match["roman"])
     if number is None:
@@ -56,10 +56,27 @@ def rating_grade(text: str) -> Grade | None:
 
 
 def listed_grade(text: str) -> Grade | None:
-    """A label that starts with its place in a list. The stem is the rest of it."""
-    if not (match := _NUMBERED.fullmatch(_key(text))):
+    """A label that starts with its place in a list. The stem is the rest of it, if there is any."""
+    key = _key(text)
+    if len(key) <= 2 and key.isascii() and key.isdigit():
+        return Grade(int(key))
+    if not (match := _NUMBERED.fullmatch(key)):
         return None
     return Grade(int(match["digits"]) if match["digits"] else ord(match["letter"]) - ord("a"), match["rest"])
 
 
-GRADES = {"numbered": numbered_grade, "lettered": lettered_grade, "rating": rating_grade, "listed": listed_grade}
+def marked_grade(text: str) -> Grade | None:
+    """A row of stars, currency signs, pluses or minuses."""
+    marks = _key(text).replace(" ", "").rstrip("☆")
+    if len(set(marks)) != 1 or marks[0] not in "*★⭐$€£¥+-":
+        return None
+    return Grade(-len(marks) if marks[0] == "-" else len(marks))
+
+
+GRADES = {
+    "numbered": numbered_grade,
+    "lettered": lettered_grade,
+    "rating": rating_grade,
+    "listed": listed_grade,
+    "marked": marked_grade,
+}

@@ -50,16 +50,19 @@ def span_of(text: str) -> Span | None:
         return _interval_span(float(interval[1]), float(interval[2]))
     words = words_of(text)
     numbers, units = _numbers_in(lowered)
+    units = units or [hit.meaning for hit in _time_units().find(words)][-1:]
     spelt = not numbers
     if spelt:
         hits = lexicon("values", "numbers", inflected=False).find(words)
-        numbers, words = [hit.meaning for hit in hits], without(words, hits)
-        units = [hit.meaning for hit in _time_units().find(words)][-1:] * len(numbers)
+        hits = hits or (lexicon("values", "vague_counts", inflected=False).find(words) if units else [])
+        numbers, words = [hit.meaning for hit in hits] or [1.0] * len(units), without(words, hits)
     if not 1 <= len(numbers) <= 2:
         return None
     unit = units[-1] if units else None
     if len(units) == 2:  # "6 months to 2 years"
         numbers[0] *= units[0] / units[1]
+    if len(numbers) == 2 and numbers[0] > 1800 and 0 <= numbers[1] < 100:  # "2010-14"
+        numbers[1] = numbers[0] + (numbers[1] - numbers[0]) % 100
     side, words = _side(words)
     if len(numbers) == 2:
         side = 0
@@ -116,14 +119,9 @@ def rate_position(text: str) -> float | None:
     if not periods:
         return lexicon("values", "rates").get(words)
     span = span_of(text)
-    vague = lexicon("values", "vague_counts").find(words)
-    count = (span.low + span.high) / 2 if span else vague[0].meaning if vague else 1.0
-    per_day = _DAY / periods[-1].meaning
-    every = lexicon("values", "every", inflected=False).find(words)
-    if every and count > 0:  # "every 2 weeks" divides, but "twice every week" does not
-        after = words[every[0].stop :]
-        if inner := span_of(" ".join(after)):
-            count = 1 / max(inner.position, 1e-9)
-        elif vague and vague[0].start >= every[0].stop:
-            count = 1 / vague[0].meaning
-    return count * per_day * 1.2 ** _side(words)[0]
+    count = (span.low + span.high) / 2 if span else 1.0
+    if every := lexicon("values", "every", inflected=False).find(words):
+        interval = span_of(" ".join(words[every[0].stop :]))
+        if interval and interval.position > 1:  # "every 2 weeks" divides, but "twice every week" does not
+            count = 1 / interval.position
+    return count * _DAY / periods[-1].meaning * 1.2 ** _side(words)[0]

@@ -6,6 +6,7 @@ On a *scale*, a word has a side and a distance from the middle, which its modifi
 
 from typing import NamedTuple
 
+from encadvisor.reading.grades import numbered_grade
 from encadvisor.reading.ranges import span_of
 from encadvisor.reading.vocabulary import lexicon, spellings
 from encadvisor.reading.words import Hit, Lexicon, Words, stems_of, without, words_of
@@ -14,6 +15,7 @@ OPEN_SCALE = "intensity"
 """The scale for heads that no list holds: the column's own words say what is measured."""
 
 _SCHOOL_YEARS = 20
+_NOTHING = -4.0
 
 
 class Placing(NamedTuple):
@@ -40,7 +42,12 @@ def _misspelt_head(known: Lexicon[float], words: Words) -> list[Hit[float]]:
     modifiers = lexicon("values", "modifiers", inflected=False).find(words)
     rest = [word for word in without(words, modifiers) if not word.isdigit()]
     negated = any(hit.meaning <= -1 for hit in modifiers)
-    if len(rest) != 1 or negated or (len(words) > 1 and _is_short(rest[0])) or (meaning := known.nearest(rest[0])) is None:
+    if (
+        len(rest) != 1
+        or negated
+        or (len(words) > 1 and _is_short(rest[0]))
+        or (meaning := known.nearest(rest[0])) is None
+    ):
         return []
     return [Hit(words.index(rest[0]), words.index(rest[0]) + 1, meaning)]
 
@@ -61,9 +68,12 @@ def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
     if lexicon("words", "neutral", inflected=False).find(words):
         return Placing(0.0, False, ())
     heads = [] if scale == OPEN_SCALE else _heads("scales", scale, words)
+    if heads and heads[-1].stop <= len(clause := words_of(text.partition(",")[0])):
+        words = clause  # "Never, and not open to it"
     words = without(words, heads)
     modifiers = lexicon("values", "modifiers", inflected=False).find(words)
     rest = without(words, modifiers)
+    rest = without(rest, lexicon("words", "range_fillers", inflected=False).find(rest))
     strength = _strength([hit.meaning for hit in modifiers])
     if heads:
         head = sum(hit.meaning for hit in heads) / len(heads)
@@ -80,7 +90,7 @@ def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
     explained = bool(modifiers) and modifiers[0].start == 0 and "," in text[:4]  # "Yes, because ..."
     if modifiers and (not rest or strength <= -1 or explained):
         return Placing(strength if scale == OPEN_SCALE or strength > -1 else 3 * strength, False, rest)
-    return None
+    return Placing(_NOTHING, False, ()) if lexicon("words", "nothing", inflected=False).get(words) else None
 
 
 def is_on_topic(stem: str, topic: Words) -> bool:
@@ -105,9 +115,10 @@ def ladder_placing(text: str, ladder: str) -> Placing | None:
         if ladder == "education" and span and 0 <= span.position < _SCHOOL_YEARS:
             return Placing(span.position - 0.1, False, span.rest)
         return Placing(-1.0, False, ()) if lexicon("words", "nothing", inflected=False).find(words) else None
-    head = max(heads, key=lambda hit: hit.stop - hit.start)
+    head = max(heads, key=lambda hit: hit.stop - hit.start)  # the most specific, and of equals the first
     words = without(words, heads)
     shifts = lexicon("values", "shifts").find(words)
     shift = min(shifts, key=lambda hit: hit.meaning).meaning if shifts else 0.0
-    number = min(abs(span.position), 99) / 1000 if span else 0.0
+    grade = numbered_grade(text)
+    number = min(abs(span.position if span else grade.position if grade else 0), 99) / 1000
     return Placing(head.meaning + shift + number, True, without(words, shifts))

@@ -22,7 +22,7 @@ _PLAIN = {
     "names": {
         *("key", "code", "place_code", "category", "amount", "count", "rank", "grade", "prose", "date", "day_first"),
         *("year", "month", "weekday", "hour", "minute", "day_of_month", "day_of_year", "week", "quarter", "season"),
-        *("direction", "clock", "latitude", "longitude", "birth", "ordinary"),
+        *("direction", "clock", "latitude", "longitude", "birth", "ordinary", "duration", "angle", "serial"),
     },
 }
 _VALUED = ("values", "units", "cycles", "scales", "ladders")
@@ -63,7 +63,9 @@ def _read_list(path: Path, section: str, name: str, body: Any) -> Iterator[tuple
 @cache
 def _languages() -> dict[str, Entries]:
     # English first: where two languages share a spelling, the first entry counts.
-    paths = sorted((data_folder("rules") / "vocabulary").glob("*.toml"), key=lambda path: (path.stem != "en", path.stem))
+    paths = sorted(
+        (data_folder("rules") / "vocabulary").glob("*.toml"), key=lambda path: (path.stem != "en", path.stem)
+    )
     return {path.stem: read_vocabulary(path) for path in paths}
 
 
@@ -100,4 +102,6 @@ def is_off_scale(text: str) -> bool:
     words = words_of(text)
     hits = lexicon("words", "off_scale", inflected=False).find(words)
     # One word counts only at the start of a short label: "Other reason", but not "every other day".
-    return not words or any(hit.stop - hit.start > 1 or (hit.start == 0 and len(words) <= 2) for hit in hits)
+    return not (words or text.strip(" ?.-_")) or any(
+        hit.stop - hit.start > 1 or (hit.start == 0 and len(words) <= 2) for hit in hits
+    )

@@ -86,7 +86,8 @@ class Lexicon(Generic[T]):
                 full for full in alike if _shortens(word, full)
             ]
         else:
-            fitting = get_close_matches(word, alike, n=1, cutoff=0.85)
+            fitting = [full for full in alike if full.startswith(word) and len(full) > len(word) + 1]
+            fitting = fitting or get_close_matches(word, alike, n=1, cutoff=0.85)
         meanings = {alike[full] for full in fitting}
         return meanings.pop() if len(meanings) == 1 else None
 
