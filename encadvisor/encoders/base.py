@@ -9,11 +9,12 @@ from sklearn.utils import Tags
 
 from encadvisor.arrays import Block
 from encadvisor.encoders.blocks import Container, Output
-from encadvisor.encoders.estimator import TableContract
+from encadvisor.encoders.estimator import TableContract, named_columns
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.finish import Finish, Scale
 from encadvisor.encoders.memory import NEW, RowMemory, recall
 from encadvisor.encoders.training import Training
+from encadvisor.errors import InputError
 from encadvisor.table import Table, Task
 
 CATALOGUE: dict[str, type["Encoder"]] = {}
@@ -67,6 +68,8 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         self.__dict__.pop("memory_", None)  # of an earlier fit
         self.fields_ = self._choose_fields(table)
         block, outputs = self._learn(table, training)
+        if (self.scale or self.weight != 1) and any(output.n_categories for output in outputs):
+            raise InputError(f"Categories cannot be scaled, got scale={self.scale!r} and weight={self.weight!r}.")
         self.finish_ = Finish.fit(block, impute=self.impute, scale=self.scale, weight=self.weight)
         flags = [Output(f"{outputs[each].name}_missing", outputs[each].columns) for each in self.finish_.flagged]
         self._name_outputs([*outputs, *flags])
@@ -112,6 +115,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
             time=time,
             seed=getattr(self, "random_state", 0) or 0,
         )
+        table = table.without(named_columns(y, sample_weight))
         block = self.learn(table, training)
         if self.supervised:
             self.memory_, self.out_of_fold_ = RowMemory.of(table, self.fields_), block

@@ -1,6 +1,6 @@
 """The trend and the calendar parts of a date."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -37,6 +37,9 @@ class DatePart(Reader):
         else:
             values = (days - (months if self.part == "day" else months.astype("datetime64[Y]"))).astype(np.int64) + 1
         return column.with_numbers(np.where(np.isnan(seconds), np.nan, values))
+
+    def closed(self) -> Reader:
+        return replace(self, moment=self.moment and self.moment.closed())
 
 
 def _days_and_months(seconds: Array) -> tuple[Array, Array]:

@@ -1,9 +1,11 @@
 """A level as one integer."""
 
 from collections.abc import Sequence
+from math import isnan
 from typing import Any
 
 import numpy as np
+from pandas.api.types import is_list_like
 
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.blocks import Container
@@ -13,18 +15,20 @@ from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
 from encadvisor.table import Column, Vocabulary
+from encadvisor.table.levels import level_number
 
 
 def ordered_vocabulary(column: Column, order: Sequence[Any] | None) -> Vocabulary:
     """The levels from low to high: as given, else as the dtype or the labels say, else sorted."""
-    if order is None and column.storage == "text":
-        order = column.origin.declared_order or profile_column(column).order
     if order is None:
         order = column.origin.declared_order
+    if order is None and column.storage == "text":
+        spells_numbers = not any(isnan(level_number(text)) for text in column.texts)
+        order = sorted(column.texts, key=level_number) if spells_numbers else profile_column(column).order
     if order is None:
         return sorted_vocabulary(column)
-    vocabulary = Vocabulary.of(order)
-    if isinstance(order, str) or len(set(vocabulary.levels)) < len(order):
+    listed = is_list_like(order, allow_sets=False)
+    if not listed or len(set((vocabulary := Vocabulary.of(order)).levels)) < len(order):
         raise InputError(f"order must list each level once, from low to high, got {order!r}.")
     if len(column.levels) and (column.level_slots(vocabulary) >= vocabulary.unseen).all():
         raise InputError(f"order lists none of the levels of column {column.name!r}, such as {column.values[0]!r}.")

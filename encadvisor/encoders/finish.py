@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from encadvisor.arrays import Array, Block
-from encadvisor.errors import InputError
+from encadvisor.encoders.parameters import check_choice, check_number
 
 Scale = Literal["standard", "soft", "unit"] | None
 SOFT_LIMIT = 5.0
@@ -32,8 +32,8 @@ class Finish:
 
     @classmethod
     def fit(cls, block: Block, *, impute: bool, scale: Scale, weight: float) -> Finish:
-        if scale not in (None, "standard", "soft", "unit"):
-            raise InputError(f"scale must be None, 'standard', 'soft' or 'unit', got {scale!r}.")
+        check_choice("scale", scale, None, "standard", "soft", "unit")
+        check_number("weight", weight)
         none = np.empty(0, dtype=np.intp)
         if sparse.issparse(block) or not (impute or scale):
             return cls(None, weight, None, none, None, None)

@@ -8,6 +8,7 @@ from encadvisor.arrays import Array
 
 N_FOLDS = 5
 N_TIME_BLOCKS = 20
+_DECK_SIZE = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,10 @@ def inner_folds(n_rows: int, groups: Array | None, time: Array | None, seed: int
 def deal(n_rows: int, groups: Array | None, n_parts: int, random: np.random.Generator) -> Array:
     """Deal rows, or whole groups, at random into parts of about equal size."""
     if groups is None:
-        return random.permutation(n_rows) % n_parts
+        # Shuffling is slow, so a long table reuses one shuffled deck, cut anew each time.
+        deck = random.permutation(min(n_rows, _DECK_SIZE)) % n_parts
+        cuts = random.integers(_DECK_SIZE, size=n_rows // _DECK_SIZE)
+        return np.concatenate([deck, *(np.roll(deck, cut) for cut in cuts)])[:n_rows]
     sizes = np.bincount(groups)
     order = random.permutation(np.flatnonzero(sizes))
     order = order[np.argsort(-sizes[order], kind="stable")]

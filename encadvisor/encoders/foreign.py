@@ -100,7 +100,10 @@ def transformed(model: Any, data: Any) -> tuple[Block, list[str] | None]:
         block = sparse.csr_matrix(output, dtype=float)
     else:
         try:
-            block = pd.DataFrame(np.asarray(output)).to_numpy(dtype=float, na_value=np.nan, copy=True)
+            values = np.asarray(output)
+            if values.dtype.kind in "mM":  # as floats, their unit would depend on the batch
+                raise TypeError(f"their dtype is {values.dtype}")
+            block = pd.DataFrame(values).to_numpy(dtype=float, na_value=np.nan, copy=True)
         except (TypeError, ValueError) as error:
             raise InputError(
                 f"{type(model).__name__} gave values that are not numbers ({error}). "

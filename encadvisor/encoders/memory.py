@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 from zlib import crc32
 
@@ -22,6 +23,7 @@ MIN_UNIQUE_SHARE = 0.9
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _CELLS_AT_ONCE = 2**16
+_ROWS_TO_PROBE = 64
 
 
 @dataclass(eq=False)
@@ -53,9 +55,9 @@ class RowMemory:
             or (finest[name].reader and len(finest[name].of(table).levels) < 0.9 * len(table[name].levels))
         ]
         fields, other = (tuple((each, each.of(table).storage) for each in part) for part in (finest.values(), unread))
-        used = _hash_rows(table, fields, np.zeros(table.n_rows, dtype=np.uint64))
+        used = _hash_rows(table, fields)
         labels = pd.RangeIndex(table.n_rows) if table.index is None else table.index
-        return cls(fields, other, used, _hash_rows(table, other, used), labels)
+        return cls(fields, other, used, _hash_rows(table, other, used) if other else used, labels)
 
     def find(self, table: Table, *, doubt_labels: bool = False) -> Array:
         """Each row's position in the training table, or NEW, or AMBIGUOUS if several share its label and values.
@@ -63,21 +65,27 @@ class RowMemory:
         With `doubt_labels`, labels count only in a batch of nothing but training rows, some of them alike:
         a short list of levels, numbered from 0, is then never taken for the first training rows.
         """
-        hashes, known = _hash_rows(table, self.fields, np.zeros(table.n_rows, dtype=np.uint64)), self._by_used
+        hashes, known = _hash_rows(table, self.fields), self._by_used
         if self.other and all(_comparable(table, *each) for each in self.other):
             hashes, known = _hash_rows(table, self.other, hashes), self._by_whole
         if np.array_equal(hashes, known.hashes):
             return np.arange(table.n_rows)
         by_value = known.by_value.find(hashes)
-        found = np.where(by_value >= 0, by_value, NEW) if known.mostly_unique else np.full(table.n_rows, NEW)
-        unsettled = np.flatnonzero((by_value != NEW) & (found == NEW))
-        if len(unsettled) and table.index is not None:
-            labels = _hash_labels(table.index[unsettled])
-            labelled = found.copy()
-            labelled[unsettled] = known.by_label(self._label_hashes()).find(_mix(hashes[unsettled], labels))
-            if not doubt_labels or ((labelled != NEW).all() and len(pd.unique(hashes)) < len(hashes)):
-                return labelled
-        return found
+        found = np.maximum(by_value, NEW) if known.mostly_unique else np.full(table.n_rows, NEW)
+        unsettled, index = np.flatnonzero(by_value != found), table.index
+        if index is None or not len(unsettled):
+            return found
+
+        def by_label(rows: Array) -> Array:
+            return known.by_label(self._label_hashes()).find(_mix(hashes[rows], _hash_labels(index[rows])))
+
+        # A few rows are enough to show that most batches are not the training rows.
+        if doubt_labels and (by_label(unsettled[:_ROWS_TO_PROBE]) == NEW).any():
+            return found
+        labelled = found.copy()
+        labelled[unsettled] = by_label(unsettled)
+        trusted = not doubt_labels or ((labelled != NEW).all() and len(pd.unique(hashes)) < len(hashes))
+        return labelled if trusted else found
 
     @cached_property
     def _by_used(self) -> _Known:
@@ -116,13 +124,16 @@ def recall(block: Block, out_of_fold: Block, found: Array) -> Block:
 
 class _Positions:
     def __init__(self, hashes: Array) -> None:
-        self._hashes, first, counts = np.unique(hashes, return_index=True, return_counts=True)
-        self._position = np.where(counts == 1, first, AMBIGUOUS)
-        self.n_unique = int((counts == 1).sum())
+        codes, distinct = pd.factorize(hashes)
+        self._hashes = pd.Index(distinct)
+        self._position = np.full(len(distinct) + 1, NEW)  # the last is for a hash that is not there
+        self._position[codes] = np.arange(len(codes))
+        repeated = np.flatnonzero(np.bincount(codes) > 1)
+        self._position[repeated] = AMBIGUOUS
+        self.n_unique = len(distinct) - len(repeated)
 
     def find(self, hashes: Array) -> Array:
-        nearest = np.minimum(self._hashes.searchsorted(hashes), len(self._hashes) - 1)
-        return np.where(self._hashes[nearest] == hashes, self._position[nearest], NEW)
+        return self._position[self._hashes.get_indexer(hashes)]
 
 
 class _Known:
@@ -153,22 +164,26 @@ def _comparable(table: Table, read: Field, storage: str) -> bool:
     return read.column in table and (read.of(table).storage == "moment") == (storage == "moment")
 
 
-def _hash_rows(table: Table, fields: Sequence[tuple[Field, str]], start: Array) -> Array:
+def _hash_rows(table: Table, fields: Sequence[tuple[Field, str]], start: Array | None = None) -> Array:
     """Add a hash of each cell and its column's place. A short batch does all its columns in one pass."""
     step = max(1, _CELLS_AT_ONCE // max(1, table.n_rows))
-    hashes = start * _ODD
+    hashes = np.zeros(table.n_rows, dtype=np.uint64) if start is None else start * _ODD
     for first in range(0, len(fields), step):
-        cells = np.array([_cell_numbers(read.of(table), storage) for read, storage in fields[first : first + step]])
-        places = np.arange(first + 1, first + 1 + len(cells), dtype=np.uint64)[:, None]
-        hashes += _mix(places, _number_bits(cells)).sum(axis=0)
+        columns = [_cell_numbers(read.of(table), storage) for read, storage in fields[first : first + step]]
+        sizes = [len(numbers) for numbers, _ in columns]
+        places = np.arange(first + 1, first + 1 + len(columns), dtype=np.uint64).repeat(sizes)
+        mixed = _mix(places, _number_bits(np.concatenate([numbers for numbers, _ in columns])))
+        for (numbers, rows), end in zip(columns, accumulate(sizes), strict=True):
+            hashes += mixed[end - len(numbers) : end][rows]
     return hashes
 
 
-def _cell_numbers(column: Column, storage: str) -> Array:
+def _cell_numbers(column: Column, storage: str) -> tuple[Array, Array | slice]:
+    """Numbers, and the index that makes them one a row. Text is hashed by level."""
     if storage != "text":
-        return column.numbers
+        return column.numbers, slice(None)
     checksums = [crc32(text.encode(errors="surrogatepass")) for text in column.texts]
-    return np.array([*checksums, -1], dtype=float)[column.codes]
+    return np.array([*checksums, -1], dtype=float), column.codes
 
 
 def _number_bits(numbers: Array) -> Array:
@@ -181,7 +196,8 @@ def _number_bits(numbers: Array) -> Array:
 
 def _hash_labels(index: pd.Index) -> Array:
     labels = to_column(None, index.to_flat_index())
-    return _number_bits(_cell_numbers(labels, labels.storage))
+    numbers, rows = _cell_numbers(labels, labels.storage)
+    return _number_bits(numbers)[rows]
 
 
 def _mix(first: Array, second: Array) -> Array:

@@ -83,4 +83,4 @@ def _detect_separator(column: Column) -> str:
     if all(text.startswith("[") and text.endswith("]") for text in column.texts):
         return "json"
     # The profiler wants evidence that cells are multi-valued; here the user has said so.
-    return profile_column(column).separator or max(_USUAL_SEPARATORS, key="".join(column.texts).count)
+    return profile_column(column, "nominal").separator or max(_USUAL_SEPARATORS, key="".join(column.texts).count)

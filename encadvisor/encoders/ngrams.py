@@ -13,8 +13,8 @@ from sklearn.utils.extmath import randomized_svd
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders.base import Encoder, encoder
 from encadvisor.encoders.blocks import Output, side_by_side
+from encadvisor.encoders.parameters import check_whole
 from encadvisor.encoders.training import Training
-from encadvisor.errors import InputError
 from encadvisor.table import Column, Table
 
 _BUCKET_BITS = 22
@@ -95,8 +95,10 @@ class NgramEncoder(Encoder):
     portable: ClassVar[bool] = False
 
     def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
-        if not 1 <= self.min_size <= self.max_size:
-            raise InputError(f"Sizes must satisfy 1 <= min_size <= max_size, got {self.min_size} and {self.max_size}.")
+        check_whole("n_components", self.n_components, optional=True)
+        check_whole("min_size", self.min_size)
+        check_whole("max_size", self.max_size, self.min_size)
+        check_whole("max_features", self.max_features)
         self.grams_: list[Grams] = []
         self.components_: list[Array | None] = []
         blocks, outputs = [], []

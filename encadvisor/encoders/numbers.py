@@ -84,7 +84,7 @@ class AmountEncoder(Encoder):
 
 @encoder("number")
 class NumberEncoder(AmountEncoder):
-    """The number itself, read from text and its unit if need be. What cannot be read is NaN, unless `impute`."""
+    """The number itself, read from text and its unit if need be. Missing and unreadable values are NaN."""
 
     def _fit_numbers(self, numbers: Array, field: Field, table: Table) -> tuple[Any, list[str]]:
         return None, [""]

@@ -1,6 +1,6 @@
 """The parts of a compound string, each as its own category."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from encadvisor.encoders.base import encoder
@@ -9,6 +9,8 @@ from encadvisor.encoders.onehot import OneHotEncoder
 from encadvisor.encoders.parameters import check_separator, check_whole
 from encadvisor.profiling import profile_column
 from encadvisor.table import Column, Reader, Table
+
+_USUAL_SEPARATORS = "/|:-_ .,"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,9 @@ class Piece(Reader):
         cut = (text.split(self.separator, self.at_most - 1) for text in whole.texts)
         return whole.with_texts(["".join(each[self.position : self.position + 1]).strip() or None for each in cut])
 
+    def closed(self) -> Reader:
+        return replace(self, text=self.text and self.text.closed())
+
 
 @encoder("split")
 class SplitEncoder(OneHotEncoder):
@@ -33,7 +38,8 @@ class SplitEncoder(OneHotEncoder):
     Missing and unseen parts are treated as by `onehot`. A column with no parts is encoded whole.
 
     Parameters:
-        separator: What divides the parts. By default the parts are those that the profiler finds.
+        separator: What divides the parts. By default the parts are those that the profiler finds,
+            or else those between a mark that most levels have.
         max_parts: With a separator, the last of this many parts takes the rest of the text.
     """
 
@@ -49,11 +55,18 @@ class SplitEncoder(OneHotEncoder):
         return [part for field in super()._choose_fields(table) for part in self._parts(field, table) or [field]]
 
     def _parts(self, field: Field, table: Table) -> list[Field]:
-        if self.separator is None:
-            found = profile_column(table[field.column], "nominal").parts
+        if self.separator is None and (found := profile_column(table[field.column], "nominal").parts):
             return [Field(field.column, part.reader, part.name) for part in found]
-        n_parts = 1 + max((text.count(self.separator) for text in field.of(table).texts), default=0)
+        column = field.of(table)
+        if (separator := self.separator or _shared_separator(column)) is None:
+            return []
+        n_parts = 1 + max((text.count(separator) for text in column.texts), default=0)
         return [
-            Field(field.column, Piece(field.reader, self.separator, position, self.max_parts), f"part{position + 1}")
+            Field(field.column, Piece(field.reader, separator, position, self.max_parts), f"part{position + 1}")
             for position in range(min(n_parts, self.max_parts))
         ]
+
+
+def _shared_separator(column: Column) -> str | None:
+    texts = column.texts if column.storage == "text" else []
+    return next((mark for mark in _USUAL_SEPARATORS if 2 * sum(mark in text for text in texts) > len(texts)), None)

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from encadvisor.arrays import Block
 from encadvisor.encoders.base import Encoder
 from encadvisor.encoders.blocks import Container, Output
-from encadvisor.encoders.estimator import TableContract
+from encadvisor.encoders.estimator import TableContract, named_columns
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.memory import NEW, RowMemory, recall
 from encadvisor.encoders.parameters import check_choice
@@ -75,14 +75,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
-        self.learn(*self._read(Table.of(X), y, sample_weight, groups, time), frame=X)
+        self._fit(X, Table.of(X), y, sample_weight, groups, time)
         return self
 
     def fit_transform(
         self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None
     ) -> Any:
         table = Table.of(X)
-        return self.join(self.learn(*self._read(table, y, sample_weight, groups, time), frame=X), table)
+        return self.join(self._fit(X, table, y, sample_weight, groups, time), table)
 
     def transform(self, X: Any) -> Any:
         """Training rows get their out-of-fold values, and every other row the full-data values."""
@@ -94,13 +94,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
                 blocks[position] = recall(blocks[position], out_of_fold, found)
         return self.join(blocks, table)
 
-    def learn(self, table: Table, training: Training, frame: Any = None) -> list[Block]:
-        """Fit on checked columns, and return each step's values for the training rows.
+    def learn(self, table: Table, training: Training) -> list[Block]:
+        """Fit on checked columns, and return each step's values for the training rows."""
+        return self._learn(None, table, training, self.ignore)
 
-        `frame` is the table as the user passed it, for steps that select their columns by a function.
-        """
-        whole, table = table, table.select(name for name in table.names if name not in self.ignore)
-        self._remember_columns(table)
+    def _learn(self, frame: Any, whole: Table, training: Training, ignore: Sequence[Hashable]) -> list[Block]:
+        """`frame` is the table as the user passed it, for steps that select their columns by a function."""
+        table = whole.without(ignore)
+        self._remember_columns(table if table.named else whole)  # an array's columns keep their positions
         check_choice("output", self.output, "dense", "sparse", "frame")
         if len({name for name, _, _ in self.transformers}) < len(self.transformers):
             raise InputError(f"Each step needs its own name, got {[name for name, _, _ in self.transformers]}.")
@@ -131,7 +132,8 @@ class EncodingTransformer(TableContract, ColumnTransformer):
             blocks = [blocks[0].copy()]  # the caller may write to it
         return self._contain(blocks, self.output, table)
 
-    def _read(self, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any) -> tuple[Table, Training]:
+    def _fit(self, frame: Any, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any) -> list[Block]:
+        ignore = [*self.ignore, *named_columns(y, sample_weight)]
         given = {"groups": self.groups if groups is None else groups, "time": self.time if time is None else time}
         for name in self.required:
             if given[name] is None:
@@ -142,7 +144,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         if sample_weight is None and self.sample_weight is not None and self.sample_weight in table:
             sample_weight = self.sample_weight
         training = Training.of(table, y, task=self.task, sample_weight=sample_weight, seed=self.random_state, **given)
-        return table, training
+        return self._learn(frame, table, training, ignore)
 
     def set_output(self, *, transform: str | None = None) -> Self:
         return TransformerMixin.set_output(self, transform=transform)  # the parent would set the steps' too

@@ -138,6 +138,8 @@ class Column:
         """The slot of each level in a vocabulary, and last the slot of a missing value: index it with `codes`."""
         own = self.vocabulary
         found = np.arange(own.unseen) if vocabulary is own else vocabulary.find(own.levels)
+        if self.storage == "moment" and self.origin.timezone and (unseen := found == vocabulary.unseen).any():
+            found[unseen] = vocabulary.find_instants(self.levels[unseen])
         return np.concatenate([found, (vocabulary.missing,)])
 
     def slots(self, vocabulary: Vocabulary) -> Array:

@@ -52,6 +52,8 @@ class Table:
             return cls(frame.columns, len(frame), lambda name: to_column(name, frame[name]))
         if library_of(data) == "pyarrow" and hasattr(data, "column_names"):
             return cls(data.column_names, len(data), lambda name: to_column(name, data[name]))
+        if sparse.issparse(data):
+            raise InputError("Sparse input is not supported: pass a data frame or a dense array.")
         if isinstance(data, Mapping):
             return cls._of_mapping(data)
         if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
@@ -70,8 +72,6 @@ class Table:
 
     @classmethod
     def _of_array(cls, data: Any) -> Table:
-        if sparse.issparse(data):
-            raise InputError("Sparse input is not supported: pass a data frame or a dense array.")
         array = np.array(data, dtype=object) if isinstance(data, list | tuple) else np.asarray(data)
         if array.ndim != 2:
             raise InputError(
@@ -99,6 +99,9 @@ class Table:
     def select(self, names: Iterable[Hashable]) -> Table:
         return Table(names, self.n_rows, self.__getitem__, self.index, self.named)
 
+    def without(self, names: Sequence[Hashable]) -> Table:
+        return self.select(name for name in self.names if name not in names)
+
     def renamed(self, names: Sequence[Hashable]) -> Table:
         """The same columns, by position, under other names."""
         old = dict(zip(names, self.names, strict=True))
@@ -122,7 +125,8 @@ class Table:
         """A column's name, or one value a row, as a column. Rows pair by position."""
         if isinstance(values, Column):
             return values
-        if not pd.api.types.is_list_like(values) or (isinstance(values, tuple) and len(values) != self.n_rows):
+        is_label = isinstance(values, tuple) and (len(values) != self.n_rows or values in self.names)
+        if is_label or not pd.api.types.is_list_like(values):
             if hasattr(values, "__array__") and not np.isscalar(values):
                 return self.aligned(np.asarray(values), role)
             if values not in self:

@@ -22,6 +22,7 @@ from encadvisor.arrays import Array
 
 PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 LARGEST_EXACT_INTEGER = 2**53
+_ZONED_MOMENT = re.compile(r"[0-9-]{10}[ T][0-9:.]{5,18}(Z|[-+][0-9:]{4,5})")
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 
@@ -106,6 +107,16 @@ class Vocabulary:
         elif not self.numeric and levels.dtype.kind == "f":
             keys = [self._spelling.get(key) for key in keys]
         return np.fromiter(map(self._slot.get, keys, repeat(self.unseen)), np.intp, len(keys))
+
+    def find_instants(self, seconds: Array) -> Array:
+        """The slot of each of these moments, whichever time zone its level was written in."""
+        return np.array([self._instant_slot.get(each, self.unseen) for each in seconds.tolist()], dtype=np.intp)
+
+    @cached_property
+    def _instant_slot(self) -> dict[float, int]:
+        zoned = [(slot, text) for slot, text in enumerate(self.labels) if _ZONED_MOMENT.fullmatch(text)]
+        moments = pd.to_datetime([text for _, text in zoned], format="ISO8601", utc=True, errors="coerce")
+        return {each.timestamp(): slot for each, (slot, _) in zip(moments, zoned, strict=True) if each is not pd.NaT}
 
     @cached_property
     def _slot(self) -> dict[Any, int]:

@@ -29,6 +29,8 @@ class Target:
             raise InputError(f"The target is missing (NaN or infinite) in {column.missing.sum():,} rows. Drop them.")
         if task not in ("auto", "classification", "regression"):
             raise InputError(f"task must be 'auto', 'classification' or 'regression', got {task!r}.")
+        if task != "regression" and (binary := cls._of_two_whole_numbers(column)):
+            return binary
         if task == "classification" or (task == "auto" and holds_classes(column)):
             order = np.argsort(column.levels, kind="stable")
             return cls(np.argsort(order)[column.codes], tuple(column.values[level] for level in order))
@@ -37,6 +39,17 @@ class Target:
                 "The model is a regressor, but the target is not numeric. Use a classifier, or convert the target."
             )
         return cls(column.numbers)
+
+    @classmethod
+    def _of_two_whole_numbers(cls, column: Column) -> Target | None:
+        """The commonest target, found without factorizing it, which would cost as much as encoding a column."""
+        if column.storage != "number" or not len(column):
+            return None
+        ends = column.take(np.array([column.numbers.argmin(), column.numbers.argmax()]))
+        is_low, is_high = (column.numbers == end for end in ends.numbers)
+        if (ends.numbers % 1).any() or not (is_low ^ is_high).all():
+            return None
+        return cls(is_high.astype(np.intp), tuple(ends.values))
 
     @property
     def kind(self) -> Literal["regression", "binary", "multiclass"]:
