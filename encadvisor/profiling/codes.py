@@ -49,7 +49,7 @@ def _role(evidence: Evidence) -> str | None:
 
 
 def _qualified_category(evidence: Evidence) -> bool:
-    """Whether the words after a category's only qualify it ("race_mother"), and do not count something ("team_wins")."""
+    """Whether the words after a category's qualify it ("race_mother") and count nothing ("team_wins")."""
     plural = str(evidence.column.name).lower().endswith("s")
     return not plural and evidence.n_levels <= _FEW_CODES and evidence.column.levels.min() >= 1
 

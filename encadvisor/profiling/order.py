@@ -24,7 +24,7 @@ def find_order(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | N
     if evidence.n_levels > _MOST_LEVELS:
         return None
     labels = sorted(text for text in evidence.column.texts if not is_off_scale(text))
-    best = best_ordering(evidence, labels, named=insist or evidence.hinted("rank", "grade"))
+    best = best_ordering(evidence, labels, named=insist or _named_as_ordered(evidence))
     if best is None or (insist and len(best.positions) < len(labels)):
         return None
     order = sorted(best.positions, key=lambda label: (best.positions[label], len(label), label))
@@ -34,6 +34,12 @@ def find_order(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | N
     )
     clean = len(order) == len(labels) == len(set(best.positions.values()))
     return ranked(evidence, order, f"{best.what}{ends}", best, confidence=0.9 if clean else 0.65)
+
+
+def _named_as_ordered(evidence: Evidence) -> bool:
+    """Named as a grade, or as an amount that has only a few labels, and not as the key of one."""
+    banded = evidence.hinted("amount", "step") and evidence.n_levels <= _MOST_WORDED_LEVELS
+    return (banded or evidence.hinted("rank", "grade")) and evidence.hints.get("key") != 0
 
 
 def best_ordering(evidence: Evidence, labels: list[str], *, named: bool) -> Ordering | None:
@@ -48,7 +54,7 @@ def best_ordering(evidence: Evidence, labels: list[str], *, named: bool) -> Orde
 def _orderings(evidence: Evidence, labels: list[str], named: bool) -> Iterator[Ordering]:
     yield from by_grade(labels, named=named, categorical=evidence.hinted("category", "code", "key") and not named)
     yield from by_rate(labels)
-    yield from by_range(labels)
+    yield from by_range(labels, named=named)
     if len(labels) <= _MOST_WORDED_LEVELS:
         yield from by_wording(labels, named=named)
 

@@ -11,33 +11,37 @@ from encadvisor.reading.ranges import Span, range_position, rate_position, span_
 from encadvisor.reading.vocabulary import lexicon
 from encadvisor.reading.words import stems_of, words_of
 
+_FEW_STEPS = 8
 
-def by_range(labels: list[str]) -> Iterator[Ordering]:
+
+def by_range(labels: list[str], *, named: bool) -> Iterator[Ordering]:
     spans = {label: span for label in labels if (span := span_of(label)) and span.low <= span.high}
-    if len(spans) < max(2, len(labels) / 2) or not _same_subject(list(spans.values())):
+    found = list(spans.values())
+    if len(spans) < max(2, len(labels) / 2) or not (named or _same_subject(found)):
         return
-    units = Counter(span.unit for span in spans.values() if span.unit)
+    units = Counter(span.unit for span in found if span.unit)
     unit = units.most_common(1)[0][0] if units else 0.0
     positions = {label: position for label in spans if (position := range_position(label, unit)) is not None}
-    lowest, highest = min(positions.values()), max(positions.values())
-    for label in labels:
-        words = words_of(label)
-        if span_of(label):
-            continue
-        if lexicon("words", "nothing", inflected=False).find(words):
-            positions[label] = 0.0 if lowest > 0 else lowest - 1
-        elif lexicon("words", "above", inflected=False).get(words):
-            positions[label] = highest + 1
-        elif unit and (period := lexicon("values", "periods").find(words)):  # "monthly" beside "one year"
-            positions[label] = period[0].meaning / unit
-    banded = any(span.side or span.low < span.high or span.spelt for span in spans.values())
-    counted = (
-        bool(units)
-        or _are_steps(list(spans))
-        or (len(positions) > len(spans) and not any(span.rest for span in spans.values()))
-    )
-    if (banded or counted) and (len(units) > 1 or not _overlap(list(spans.values()))):
+    extent = min(positions.values()), max(positions.values())
+    worded = {label: _worded_position(label, unit, *extent) for label in labels if not span_of(label)}
+    positions |= {label: position for label, position in worded.items() if position is not None}
+    banded = any(span.side or span.low < span.high or span.spelt for span in found)
+    from_nothing = len(positions) > len(spans) or (extent[0] == 0 and len(spans) > 2 and len(labels) <= _FEW_STEPS)
+    counted = named or units or from_nothing or _are_steps(list(spans))
+    if (banded or counted) and (len(units) > 1 or not _overlap(found)):
         yield Ordering(f"range:{unit:g}", "Ranges or counts, in the order of their numbers", positions, measured=True)
+
+
+def _worded_position(label: str, unit: float, lowest: float, highest: float) -> float | None:
+    """Where a label without a number lies among those that have one."""
+    words = words_of(label)
+    if unit and (period := lexicon("values", "periods").find(words)):  # "monthly" beside "one year"
+        return period[0].meaning / unit
+    if lexicon("words", "nothing", inflected=False).find(words):
+        return 0.0 if lowest > 0 else lowest - 1
+    if lexicon("words", "below", inflected=False).find(words):
+        return lowest / 2 if lowest > 0 else lowest - 0.5
+    return highest + 1 if lexicon("words", "above+everything", inflected=False).find(words) else None
 
 
 def _are_steps(labels: list[str]) -> bool:
@@ -48,11 +52,8 @@ def _are_steps(labels: list[str]) -> bool:
 
 def _same_subject(spans: list[Span]) -> bool:
     """Whether the labels differ only in their numbers, unlike "4 Cycle" and "2 Door"."""
-    if (
-        all(span.side or span.low < span.high for span in spans)
-        and len({span.position for span in spans}) == len(spans) > 2
-    ):
-        return True  # each has its own name: "young (18-30)"
+    if len(spans) > 2 and 2 * sum(bool(span.side) or span.low < span.high for span in spans) > len(spans):
+        return True  # ranges may each have their own name: "young (18-30)"
     subjects = {frozenset(stems_of(span.rest)) for span in spans} - {frozenset()}
     return len(subjects) <= 1 or bool(frozenset.intersection(*subjects))
 
@@ -86,7 +87,9 @@ def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[O
             ordered = _are_ratings(list(grades), named)
         else:
             stems = {grade.stem for grade in grades.values()}
-            graded = named or any(lexicon("names", "grade", inflected=False).find(words_of(stem)) for stem in stems)
+            graded = named or any(
+                lexicon("names", "grade+step", inflected=False).find(words_of(stem)) for stem in stems
+            )
             patterned = all(grade.roman for grade in grades.values()) or (family == "lettered" and _is_grid(grades))
             patterned = patterned or (stems == {"q"} and len(grades) == 5)  # quintiles
             ordered = len(stems - {""}) <= 1 and (graded or (patterned and not categorical))
@@ -105,6 +108,8 @@ def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[O
 def _are_ratings(labels: list[str], named: bool) -> bool:
     letters = {label.strip().upper().rstrip("+-−*") for label in labels}
     if "AAA" in letters or "BBB" in letters:
+        return True
+    if letters == set("ABCDF"):
         return True
     signed = any(label.rstrip()[-1] in "+-−*" for label in labels)
     # Blood groups have signs too, but only the letters A and B.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from encadvisor.profiling.ordering import Ordering
-from encadvisor.reading.scales import OPEN_SCALE, Placing, ladder_placing, scale_placing
+from encadvisor.reading.scales import MIXED_SCALE, OPEN_SCALE, Placing, ladder_placing, scale_placing
 from encadvisor.reading.vocabulary import lexicon, list_names, spellings
 from encadvisor.reading.words import Words, stems_of, without, words_of
 
@@ -12,23 +12,29 @@ from encadvisor.reading.words import Words, stems_of, without, words_of
 def by_wording(labels: list[str], *, named: bool) -> Iterator[Ordering]:
     worded = [words_of(label) for label in labels]
     topic = _topic(worded)
-    for section, family in (("scales", "scale"), ("ladders", "ladder")):
-        for name in list_names(section):
-            known = lexicon(section, name)
-            if sum(bool(known.find(words)) for words in worded) < max(1, len(labels) // 4):
-                continue
-            found = [
-                scale_placing(text, name, topic) if family == "scale" else ladder_placing(text, name) for text in labels
-            ]
-            placings = {label: placing for label, placing in zip(labels, found, strict=True) if placing}
-            if _convincing(placings, topic, named):
-                what = f"Steps of a scale of {name.replace('_', ' ')}"
-                yield _ordering(f"{family}:{name}", what, placings, topic if family == "scale" else ())
+    for section, name in _candidates(labels):
+        if section == "scales":
+            found = [scale_placing(label, name, topic) for label in labels]
+        else:
+            found = [ladder_placing(label, name) for label in labels]
+        placings = {label: placing for label, placing in zip(labels, found, strict=True) if placing}
+        if _convincing(placings, topic, named):
+            what = f"Steps of a scale of {'degree' if name == MIXED_SCALE else name.replace('_', ' ')}"
+            yield _ordering(f"{section[:-1]}:{name}", what, placings, topic if section == "scales" else ())
     placings = {label: placing for label in labels if (placing := scale_placing(label, OPEN_SCALE, topic))}
     # "Yes", "No" and "No phone" differ in their modifiers too, as do "Married" and "Never married", but not by degree.
     degrees = any(placing.position > -1 and placing.position != 1 for placing in placings.values())
     if len({placing.position for placing in placings.values()}) >= 3 and degrees:
         yield _ordering(f"scale:{OPEN_SCALE}", "Degrees of one thing, ordered by their modifiers", placings, topic)
+
+
+def _candidates(labels: list[str]) -> Iterator[tuple[str, str]]:
+    """The scales and ladders whose words occur often enough to be worth a full reading."""
+    listed = [(section, name) for section in ("scales", "ladders") for name in list_names(section)]
+    for section, name in (*listed, ("scales", MIXED_SCALE)):
+        known = lexicon(section, name)
+        if sum(bool(known.find(words_of(label))) for label in labels) >= max(1, len(labels) // 5):
+            yield section, name
 
 
 def _topic(worded: list[Words]) -> Words:
@@ -50,7 +56,7 @@ def _convincing(placings: dict[str, Placing], topic: Words, named: bool) -> bool
         )
         return headed == 2 and bare
     foreign = sum(any(stem not in topic for stem in stems_of(placing.rest)) for placing in placings.values())
-    return headed >= 2 and (named or headed >= 3 or foreign <= 1)
+    return (headed >= 2 and (named or headed >= 3 or foreign <= 1)) or (headed == 1 and not foreign)
 
 
 def _ordering(scale: str, what: str, placings: dict[str, Placing], topic: Words) -> Ordering:

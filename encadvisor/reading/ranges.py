@@ -15,6 +15,7 @@ _NUMBER = re.compile(
     r"(?:(?P<grouped>[1-9][0-9]{0,2}(?:[,.' ][0-9]{3})+)(?![0-9])(?P<cents>[.,][0-9]{1,2}(?![0-9]))?"
     r"|(?P<plain>[0-9]+(?:[.,][0-9]+)?|(?<![\w.])\.[0-9]+))"
 )
+_POWER = re.compile(r"(?<=\bm)[23]\b|(?<=\b[ck]m)[23]\b")
 _DAY = 86_400
 
 
@@ -48,8 +49,10 @@ def span_of(text: str) -> Span | None:
     lowered = plain(text[:LONGEST_LABEL]).strip()
     if interval := _INTERVAL.search(lowered):
         return _interval_span(float(interval[1]), float(interval[2]))
+    if (main := lowered.partition(" (")[0]) != lowered and any(map(str.isdigit, main)):  # "5-10 km (3-6 miles)"
+        return span_of(main)
     words = words_of(text)
-    numbers, units = _numbers_in(lowered)
+    numbers, units = _numbers_in(_POWER.sub("", lowered))
     units = units or [hit.meaning for hit in _time_units().find(words)][-1:]
     spelt = not numbers
     if spelt:

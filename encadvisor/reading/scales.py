@@ -14,6 +14,9 @@ from encadvisor.reading.words import Hit, Lexicon, Words, stems_of, without, wor
 OPEN_SCALE = "intensity"
 """The scale for heads that no list holds: the column's own words say what is measured."""
 
+MIXED_SCALE = "level+size+quality+frequency"
+"""The scale for labels that borrow from several: "poor", "medium", "high"."""
+
 _SCHOOL_YEARS = 20
 _NOTHING = -4.0
 
@@ -24,6 +27,21 @@ class Placing(NamedTuple):
     position: float
     headed: bool
     rest: Words
+
+
+def scale_words(text: str, known: Lexicon[float]) -> Words:
+    """The words of a label, with one split where it runs a known word into another: "verylow", "highrisk"."""
+    words = words_of(text)
+    if len(words) != 1 or len(word := words[0]) < 4 or known.get(words) is not None:
+        return words
+    for cut in range(len(word) - 2, 0, -1):
+        left, right = word[:cut], word[cut:]
+        modifies = left in spellings("values", "modifiers") or left in spellings("values", "shifts")
+        if known.get((left, right)) is not None or (modifies and len(right) > 2 and known.get((right,)) is not None):
+            return left, right
+        if cut > 2 and len(right) > 3 and known.is_listed(left):
+            return left, right
+    return words
 
 
 def _heads(section: str, name: str, words: Words) -> list[Hit[float]]:
@@ -64,12 +82,15 @@ def _opposite(word: str) -> Words:
 
 def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
     """Where a label lies on a scale. `topic` holds the stems that the column's labels share."""
-    words = words_of(text)
+    words = words_of(text) if scale == OPEN_SCALE else scale_words(text, lexicon("scales", scale))
     if lexicon("words", "neutral", inflected=False).find(words):
         return Placing(0.0, False, ())
     heads = [] if scale == OPEN_SCALE else _heads("scales", scale, words)
-    if heads and heads[-1].stop <= len(clause := words_of(text.partition(",")[0])):
+    if heads and "," in text and heads[-1].stop <= len(clause := words_of(text.partition(",")[0])):
         words = clause  # "Never, and not open to it"
+    if len(heads) > 1:  # in "much higher" and "most often", the first word is a modifier
+        modifying = spellings("values", "modifiers").keys() - {"medium", "moderate", "mod", "average"}
+        heads = [hit for hit in heads[:-1] if " ".join(words[hit.start : hit.stop]) not in modifying] + heads[-1:]
     words = without(words, heads)
     modifiers = lexicon("values", "modifiers", inflected=False).find(words)
     rest = without(words, modifiers)
@@ -108,7 +129,7 @@ def _strength(modifiers: list[float]) -> float:
 
 def ladder_placing(text: str, ladder: str) -> Placing | None:
     """The rung of a label. The rungs of education are years of school, so "9th grade" finds its place too."""
-    words = words_of(text)
+    words = scale_words(text, lexicon("ladders", ladder))
     heads = _heads("ladders", ladder, words)
     span = span_of(text) if any(map(str.isdigit, words)) else None
     if not heads:
@@ -118,7 +139,7 @@ def ladder_placing(text: str, ladder: str) -> Placing | None:
     head = max(heads, key=lambda hit: hit.stop - hit.start)  # the most specific, and of equals the first
     words = without(words, heads)
     shifts = lexicon("values", "shifts").find(words)
-    shift = min(shifts, key=lambda hit: hit.meaning).meaning if shifts else 0.0
+    shift = min((hit.meaning for hit in shifts), default=0.0)
     grade = numbered_grade(text)
     number = min(abs(span.position if span else grade.position if grade else 0), 99) / 1000
     return Placing(head.meaning + shift + number, True, without(words, shifts))

@@ -16,13 +16,21 @@ Entries = dict[str, dict[str, list[tuple[str, float]]]]
 # A plain section holds lists of phrases; a valued one holds tables from a number to the phrases that have it.
 _PLAIN = {
     "words": {
-        *("placeholders", "code_like_placeholders", "off_scale", "nothing", "neutral", "opposite_prefixes"),
+        *(
+            "placeholders",
+            "code_like_placeholders",
+            "off_scale",
+            "nothing",
+            "everything",
+            "neutral",
+            "opposite_prefixes",
+        ),
         *("below", "above", "range_fillers", "ordinal_endings", "currencies", "yes_no"),
     },
     "names": {
         *("key", "code", "place_code", "category", "amount", "count", "rank", "grade", "prose", "date", "day_first"),
         *("year", "month", "weekday", "hour", "minute", "day_of_month", "day_of_year", "week", "quarter", "season"),
-        *("direction", "clock", "latitude", "longitude", "birth", "ordinary", "duration", "angle", "serial"),
+        *("direction", "clock", "latitude", "longitude", "birth", "ordinary", "duration", "angle", "serial", "step"),
     },
 }
 _VALUED = ("values", "units", "cycles", "scales", "ladders")
@@ -70,7 +78,11 @@ def _languages() -> dict[str, Entries]:
 
 
 def _listed(section: str, name: str) -> dict[str, list[tuple[str, float]]]:
-    return {language: entries.get(section, {}).get(name, []) for language, entries in _languages().items()}
+    """Each language's entries. A name such as "level+size" joins lists."""
+    return {
+        language: [entry for part in name.split("+") for entry in entries.get(section, {}).get(part, [])]
+        for language, entries in _languages().items()
+    }
 
 
 @cache

@@ -71,6 +71,9 @@ class Lexicon(Generic[T]):
         """The meaning of exactly this phrase."""
         return self._exact.get(words, self._stemmed.get(self._stems(words)))
 
+    def is_listed(self, word: str) -> bool:
+        return (word,) in self._exact
+
     def find(self, words: Words) -> list[Hit[T]]:
         """The known phrases from left to right, each as long as it can be."""
         stems = self._stems(words)
