@@ -118,7 +118,7 @@ class Advice:
         """Source text that defines `transformer`: the same plan, unfitted."""
         from encadvisor.export.python import to_python
 
-        return to_python(self.transformer)
+        return to_python(self.transformer, reasons={name: each.reason for name, each in self.columns.items()})
 
     def to_sql(self, table: str, dialect: str = "duckdb") -> str:
         """One SELECT that gives the transformer's columns for new rows of `table`."""

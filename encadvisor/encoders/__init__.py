@@ -7,10 +7,11 @@ from typing import Any
 from encadvisor.encoders.base import CATALOGUE, Encoder
 from encadvisor.encoders.calendar import DatePart
 from encadvisor.encoders.field import Field
+from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.encoders.transformer import EncodingTransformer
 from encadvisor.errors import InputError, suggest
 
-__all__ = ["CATALOGUE", "DatePart", "Encoder", "EncodingTransformer", "Field", "make_encoder"]
+__all__ = ["CATALOGUE", "DatePart", "Encoder", "EncodingTransformer", "Field", "PluggedEncoder", "make_encoder"]
 
 # An encoder lists itself in the catalogue, so adding one touches only its own file.
 for _module in iter_modules(__path__):

@@ -1,0 +1,71 @@
+"""The script that defines a plan's transformer."""
+
+import inspect
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from encadvisor.encoders import EncodingTransformer
+from encadvisor.encoders.plugged import PluggedEncoder
+from encadvisor.errors import ExportError
+from encadvisor.export.classes import describe_step
+from encadvisor.export.python.layout import Brackets, Item, comment, lines, quoted
+from encadvisor.export.python.sharing import Shareable
+from encadvisor.export.python.values import WITHHELD, Writer, given_parameters
+
+
+def to_python(
+    transformer: EncodingTransformer,
+    shareable: Shareable | None = None,
+    reasons: Mapping[Hashable, str] | None = None,
+) -> str:
+    """Source text that defines `transformer`: the same plan as this fitted one, unfitted.
+
+    Args:
+        shareable: For each column, the texts of the levels that may be shown. If given, all others are left out.
+        reasons: For each column, the comment on its first step, or on its being dropped.
+    """
+    unexplained = dict(reasons or {})
+    writer = Writer([step for _, step, _ in transformer.transformers_], shareable)
+    steps = []
+    for name, step, columns in transformer.transformers_:
+        before = writer.censor.withheld
+        try:
+            code = writer.write((name, _as_given(step), columns), columns)
+        except ExportError as error:
+            raise ExportError(
+                f"Cannot write {describe_step(name, step)} as Python: {error}. "
+                "Define it in a module that can be imported, or pickle the transformer."
+            ) from None
+        reason = unexplained.pop(columns[0], None) if len(columns) == 1 else None
+        note = f"{columns[0]}: {reason}" if reason else _summary(step)
+        steps.append(Item(code, comment=f"{note} {WITHHELD}" if writer.censor.withheld > before else note))
+
+    options = {name: value for name, value in given_parameters(transformer).items() if name != "transformers"}
+    call = writer.call(EncodingTransformer, [], options)
+    call = Brackets(call.opening, (Item(Brackets("[", tuple(steps), "]")), *call.items), call.closing)
+    definition = lines(Item(call, "transformer = "))
+    if (container := vars(transformer).get("_sklearn_output_config", {}).get("transform")) is not None:
+        definition.append(f"transformer.set_output(transform={quoted(container)})")
+    sections = [
+        writer.imports.lines(),
+        [line for variable in writer.variables.values() for line in lines(variable)],
+        [line for name, reason in unexplained.items() for line in comment(_stepless(transformer, name, reason))],
+        definition,
+    ]
+    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+
+
+def _as_given(step: Any) -> Any:
+    """A plugged-in transformer without our wrapper, where that adds nothing."""
+    bare = isinstance(step, PluggedEncoder) and given_parameters(step).keys() <= {"transformer"}
+    return step.transformer if bare else step
+
+
+def _summary(step: Any) -> str:
+    if isinstance(step, PluggedEncoder):
+        return "Your own transformer."
+    return (inspect.getdoc(step) or "").partition("\n")[0].partition(". ")[0].rstrip(".") + "."
+
+
+def _stepless(transformer: EncodingTransformer, name: Hashable, reason: str) -> str:
+    return f"{name}{'' if name in transformer.columns_used_ else ' (not used)'}: {reason}"
