@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from encadvisor.encoders import EncodingTransformer
     from encadvisor.explain import ColumnAdvice
     from encadvisor.profiling import Profile, Suspicion
+    from encadvisor.report.digest import Digest
     from encadvisor.request import Request
     from encadvisor.search.clock import Clock
     from encadvisor.search.journal import Trial
@@ -70,6 +71,7 @@ class Advice:
         trials: What the search tried, in order.
         suspicions: What only you can settle, each with the argument that settles it.
         notes: What was assumed or left out.
+        digest: The counts, means and encoded values that the report shows.
     """
 
     pipeline: Pipeline
@@ -83,6 +85,7 @@ class Advice:
     suspicions: tuple[Suspicion, ...]
     notes: tuple[str, ...]
     context: Context
+    digest: Digest
 
     @property
     def transformer(self) -> EncodingTransformer:
@@ -106,7 +109,19 @@ class Advice:
 
     def to_html(self, path: str | PathLike[str] | None = None) -> str:
         """The report, as one self-contained page. It is also written to `path`, if given."""
-        raise NotImplementedError
+        from encadvisor.report.html import advice_page
+
+        return advice_page(self, path)
+
+    def _repr_html_(self) -> str:
+        from encadvisor.report.html import framed
+
+        return framed(self.to_html())
+
+    def __repr__(self) -> str:
+        from encadvisor.report.text import advice_text
+
+        return advice_text(self)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted transformer as a data file, which `encadvisor.load` reads."""

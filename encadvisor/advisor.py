@@ -20,6 +20,7 @@ from encadvisor.profiling import profile_table
 from encadvisor.profiling.suspicions import find_suspicions
 from encadvisor.recommend import Options, Plan, Rulebook, recommend
 from encadvisor.recommend.portable import with_closed_readers
+from encadvisor.report.digest import Digest
 from encadvisor.request import Request, check_options
 from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Problem
@@ -108,6 +109,7 @@ def advise(
                 settings = replace(settings, storage=storage, fingerprint=fingerprint)
             verdict = choose_and_score(problem, space, baselines, splitter, settings, clock)
         pipeline = _fit(space.plan(verdict.choice), request)
+        digest = Digest.of(table, training.target, profile, pipeline[0])
 
     suspicions = find_suspicions(
         table,
@@ -130,6 +132,7 @@ def advise(
         suspicions=tuple(each for each in suspicions if each.column not in request.overrides.forced),
         notes=(*request.notes, *verdict.notes),
         context=Context.of(request, verdict.method, clock),
+        digest=digest,
     )
 
 

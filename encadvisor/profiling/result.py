@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any, Literal, get_args
 
 import pandas as pd
@@ -110,6 +111,17 @@ class Profile(Mapping[Hashable, ColumnProfile]):
         shown = ["kind", "n_levels", "missing_share", "rare_share", "unseen_share", "confidence", "reason"]
         rows = [[getattr(column, name) for name in shown] for column in self.values()]
         return pd.DataFrame(rows, columns=shown, index=pd.Index(list(self), tupleize_cols=False, name="column"))
+
+    def to_html(self, path: str | PathLike[str] | None = None) -> str:
+        """The profile, as one self-contained page. It is also written to `path`, if given."""
+        from encadvisor.report.html import profile_page
+
+        return profile_page(self, path)
+
+    def _repr_html_(self) -> str:
+        from encadvisor.report.html import framed
+
+        return framed(self.to_html())
 
     def __repr__(self) -> str:
         return str(self.to_frame()[["kind", "n_levels", "reason"]].to_string())

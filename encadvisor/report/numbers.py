@@ -1,0 +1,55 @@
+"""Numbers as people like to read them."""
+
+import math
+
+import numpy as np
+
+_SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"))
+
+
+def number(value: float, digits: int = 3, signed: bool = False) -> str:
+    """To this many significant digits, but whole numbers below a million in full."""
+    if not math.isfinite(value):
+        return "n/a"
+    size = abs(value)
+    sign = "−" if value < 0 else "+" if signed and value else ""
+    if size >= 1e15 or 0 < size < 1e-5:
+        return f"{sign}{size:.{digits - 1}e}"
+    scale, suffix = next(((scale, suffix) for scale, suffix in _SUFFIXES if size >= scale), (1, ""))
+    size /= scale
+    if size >= 10 ** (digits - 1):
+        return f"{sign}{size:{',' if size >= 10_000 else ''}.0f}{suffix}"  # years have no comma
+    return sign + np.format_float_positional(size, digits, fractional=False, trim="-") + suffix
+
+
+def percent(share: float) -> str:
+    """Never rounds a few to none, nor most to all."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.0995 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def duration(seconds: float) -> str:
+    unit, size = next(
+        (unit, size)
+        for unit, size, least in (("min", 60, 120), ("s", 1, 1), ("ms", 1e-3, 1e-3), ("µs", 1e-6, 0))
+        if seconds >= least
+    )
+    return f"{number(seconds / size, 2)} {unit}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def round_steps(low: float, high: float, at_most: int, least_step: float = 0.0) -> list[float]:
+    """The multiples of 1, 2 or 5 times a power of ten that cut this range into at most so many parts."""
+    rough = max(high / at_most - low / at_most, least_step)
+    if not rough > 1e-12 * max(abs(low), abs(high), 1e-280):
+        return []
+    power = math.floor(math.log10(rough))
+    step = next(each for each in (1, 2, 5, 10) if each * 10.0**power >= rough)
+    first, last = math.ceil(low / (step * 10.0**power)), math.floor(high / (step * 10.0**power))
+    return [float(f"{multiple * step}e{power}") for multiple in range(first, last + 1)]

@@ -1,0 +1,154 @@
+"""Encodes one small made-up table, to show what the plan does with each column's levels."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from encadvisor.arrays import Array, Block
+from encadvisor.encoders import EncodingTransformer, Field
+from encadvisor.encoders.plugged import PluggedEncoder
+from encadvisor.profiling import ColumnProfile
+from encadvisor.report.bins import Bins
+from encadvisor.report.numbers import number
+from encadvisor.report.privacy import MIN_ROWS, commonest, is_personal, texts_of
+from encadvisor.table import Column, Table
+from encadvisor.table.column import Storage
+
+MOST_COMPARED = 150
+_MOST_EXAMPLES = 4
+_MOST_COLLISIONS = 3
+_MOST_NAMED = 6
+_WIDEST_IN_FULL = 8
+_UNSEEN = "\N{SYMBOL FOR NULL}"
+
+
+@dataclass(frozen=True)
+class Collision:
+    """Levels that get the same values: those that may be named, a count of the others, and the rows of all."""
+
+    named: tuple[str, ...]
+    n_others: int
+    rows: int
+    like_unseen: bool
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """The outputs that come from one column alone.
+
+    Outputs are given by view and position, since their names may hold levels that must not be shown.
+
+    Attributes:
+        views: Each view's name and width.
+        examples: For a few values, the text of each view's outputs. `unseen` and `missing` are the same.
+    """
+
+    views: tuple[tuple[str, int], ...]
+    examples: dict[str, tuple[str, ...]]
+    unseen: tuple[str, ...] | None
+    missing: tuple[str, ...]
+    collisions: tuple[Collision, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """The values to try for one column. `rows` counts the training rows of each, if they are levels."""
+
+    storage: Storage
+    values: list[str] | list[float]
+    labels: list[str]
+    rows: Array | None
+
+    @classmethod
+    def of(cls, column: Column, found: ColumnProfile, bins: Bins | None) -> Probe:
+        if is_personal(found):
+            return cls("text", [], [], None)
+        if bins and found.kind != "cyclic":
+            return cls("moment" if bins.dates else "number", bins.edges, bins.names, None)
+        column = column.read(found.labels)
+        codes = commonest(column, MOST_COMPARED, min_rows=1)
+        texts = texts_of(column, codes)
+        return cls("text", [*texts, _UNSEEN], texts, column.counts[codes])
+
+    def column(self, name: Hashable, n_rows: int) -> Column:
+        """Its values, then missing ones."""
+        codes = np.arange(n_rows)
+        codes[len(self.values) :] = -1
+        levels = np.array(self.values, dtype=object if self.storage == "text" else float)
+        return Column(name, self.storage, factors=(codes, levels))
+
+    def examples(self) -> list[int]:
+        if self.rows is not None:
+            return np.flatnonzero(self.rows >= MIN_ROWS)[:_MOST_EXAMPLES].tolist()
+        return list(range(len(self.labels)))[:: 1 + (len(self.labels) - 1) // _MOST_EXAMPLES or 1]
+
+
+def encodings(transformer: EncodingTransformer, probes: Mapping[Hashable, Probe]) -> dict[Hashable, Encoding]:
+    """Each column has its own values in the same rows, so that one pass serves them all."""
+    n_rows = 1 + max(len(probe.values) for probe in probes.values())
+    table = Table(probes, n_rows, lambda name: probes[name].column(name, n_rows))
+    blocks: dict[Hashable, dict[str, Block]] = {}
+    for name, view, block in _own_outputs(transformer, table):
+        blocks.setdefault(name, {})[view] = block
+    return {name: _encoding(probes[name], views) for name, views in blocks.items() if probes[name].labels}
+
+
+def _own_outputs(transformer: EncodingTransformer, table: Table) -> Iterator[tuple[Hashable, str, Block]]:
+    for title, step, _ in transformer.transformers_:
+        own: dict[Hashable, list[int]] = {}
+        for position, output in enumerate(step.outputs_):
+            if len(output.columns) == 1:
+                own.setdefault(output.columns[0], []).append(position)
+        # The user's own transformer may well refuse a made-up value.
+        if own and not isinstance(step, PluggedEncoder):
+            block = step.encode(table)
+            for name, positions in own.items():
+                view = title.removeprefix(f"{Field(name).name}_").replace("_", " ")
+                yield name, view, block if len(positions) == block.shape[1] else block[:, positions]
+
+
+def _encoding(probe: Probe, views: Mapping[str, Block]) -> Encoding:
+    shown = probe.examples()
+    picked = [block[[*shown, len(probe.labels), -1]] for block in views.values()]
+    spelt = [map(_spell, block.toarray() if sparse.issparse(block) else block) for block in picked]
+    *examples, unseen, missing = zip(*spelt, strict=True)
+    return Encoding(
+        tuple((view, block.shape[1]) for view, block in views.items()),
+        {probe.labels[k]: values for k, values in zip(shown, examples, strict=True)},
+        None if probe.rows is None else unseen,
+        missing,
+        () if probe.rows is None else _collisions(probe.labels, probe.rows, list(views.values())),
+    )
+
+
+def _spell(values: Array) -> str:
+    if len(values) > _WIDEST_IN_FULL and np.count_nonzero(values) == np.count_nonzero(values == 1) <= 4:
+        ones = ", ".join(f"#{position + 1}" for position in np.flatnonzero(values))
+        return f"1 at {ones}" if ones else "all 0"
+    shown = values if len(values) <= _WIDEST_IN_FULL else values[:3]
+    texts = ["NaN" if value != value else number(round(value, 3)) for value in shown.tolist()]
+    return " ".join(texts + ["…"] * (len(shown) < len(values)))
+
+
+def _collisions(labels: list[str], rows: Array, blocks: list[Block]) -> tuple[Collision, ...]:
+    unseen = len(labels)
+    groups: dict[tuple[bytes, ...], list[int]] = {}
+    for k, key in enumerate(zip(*(_row_keys(block[: unseen + 1]) for block in blocks), strict=True)):
+        groups.setdefault(key, []).append(k)
+    found = []
+    for group in (group for group in groups.values() if len(group) > 1):
+        levels = [k for k in group if k != unseen]
+        named = tuple(labels[k] for k in levels[:_MOST_NAMED] if rows[k] >= MIN_ROWS)
+        found.append(Collision(named, len(levels) - len(named), int(rows[levels].sum()), unseen in group))
+    # That a few rare levels share a target, and so a mean, is no news.
+    telling = [each for each in found if each.named or each.like_unseen]
+    return tuple(sorted(telling, key=lambda each: -each.rows)[:_MOST_COLLISIONS])
+
+
+def _row_keys(block: Block) -> list[bytes]:
+    values = block[:, np.unique(block.nonzero()[1])].toarray() if sparse.issparse(block) else block
+    return [row.tobytes() for row in values + 0.0]  # adding 0 makes -0.0 equal to it

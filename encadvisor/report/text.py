@@ -1,0 +1,65 @@
+"""The advice as compact text, for a terminal or a log."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from encadvisor.report.attention import notes
+from encadvisor.report.distribution import Interval
+from encadvisor.report.numbers import counted, number
+from encadvisor.report.verdict import Verdict
+
+if TYPE_CHECKING:
+    from encadvisor.advice import Advice
+
+_LINE = 100
+_MOST_COLUMNS = 30
+
+
+def advice_text(advice: Advice) -> str:
+    context, verdict = advice.context, Verdict.of(advice)
+    target = "" if context.target is None else f" on {context.target!r}"
+    lines = [
+        f"Advice for {context.model}{target}: {counted(context.n_rows, 'row')}, "
+        f"{counted(len(advice.columns), 'column')}, {counted(len(advice.transformer.outputs_), 'output')}",
+        *(_wrapped("! ", each.message) + f"\n    {each.remedy}" * bool(each.remedy) for each in advice.suspicions),
+        "",
+        _wrapped("", f"{verdict.headline} {verdict.sentence}"),
+        _scores(verdict),
+        _wrapped("", context.method),
+        "",
+        _plan(advice),
+        *(_wrapped("Note: ", note) for note in notes(advice)),
+    ]
+    # A Windows code page has no true minus sign.
+    return "\n".join(lines).replace("−", "-").replace("²", "2")
+
+
+def _wrapped(prefix: str, text: str) -> str:
+    return textwrap.fill(text, _LINE, initial_indent=prefix, subsequent_indent=" " * len(prefix))
+
+
+def _scores(verdict: Verdict) -> str:
+    def cells(score: Interval) -> list[str]:
+        return [number(score.value, 4), f"{number(score.low, 4)} to {number(score.high, 4)}"]
+
+    rows = {"this plan": [*cells(verdict.score), ""]}
+    rows |= {rival.name: [*cells(rival.score), rival.standing] for rival in verdict.rivals}
+    header = [verdict.measure.name, "95% interval", "the plan is"]
+    return textwrap.indent(_table(pd.DataFrame.from_dict(rows, orient="index", columns=header)), "  ")
+
+
+def _plan(advice: Advice) -> str:
+    summary = advice.summary.drop(columns="reason").sort_values("importance", ascending=False, kind="stable")
+    shown = summary.head(_MOST_COLUMNS).rename_axis(None)
+    shown = shown.assign(importance=shown["importance"].map(lambda value: number(value, 2)))
+    more = len(summary) - len(shown)
+    return _table(shown) + f"\n... and {counted(more, 'less important column')}: see advice.summary" * bool(more)
+
+
+def _table(frame: pd.DataFrame) -> str:
+    with pd.option_context("display.unicode.east_asian_width", True):
+        return "\n".join(line.rstrip() for line in frame.to_string(max_colwidth=44).splitlines())

@@ -1,0 +1,114 @@
+"""Whether the plan is worth it: its score beside the baselines, and one plain sentence."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from encadvisor.report.distribution import Interval
+from encadvisor.report.numbers import number, percent
+
+if TYPE_CHECKING:
+    from encadvisor.advice import Advice
+    from encadvisor.search.score import Score
+
+Standing = Literal["better", "within noise", "worse", "the same"]
+_METRICS = {"roc_auc": "ROC AUC", "r2": "R²", "brier_score": "Brier score", "f1": "F1"}
+_BASELINES = {
+    "one-hot": "one-hot encoding",
+    "codes": "integer codes",
+    "target": "target encoding",
+    "no categorical columns": "numbers only",
+    "construct=False": "the rules with construct=False",
+}
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A metric as people quote it: a loss is positive, and lower is then better."""
+
+    name: str
+    is_loss: bool
+
+    @classmethod
+    def of(cls, metric: str) -> Measure:
+        bare = metric.removeprefix("neg_")
+        return cls(_METRICS.get(bare, bare.replace("_", " ")), bare != metric)
+
+    @property
+    def direction(self) -> str:
+        return f"{'lower' if self.is_loss else 'higher'} is better"
+
+    def quoted(self, value: float) -> float:
+        return -value if self.is_loss else value
+
+    def interval(self, score: Score) -> Interval:
+        return Interval(self.quoted(score.value), *sorted([self.quoted(score.low), self.quoted(score.high)]))
+
+
+@dataclass(frozen=True)
+class Rival:
+    """A baseline. `gain` is positive where the plan is better, and `standing` is the plan's."""
+
+    name: str
+    score: Interval
+    gain: Interval
+
+    @property
+    def standing(self) -> Standing:
+        if self.gain == (0, 0, 0):
+            return "the same"
+        return "better" if self.gain.low > 0 else "worse" if self.gain.high < 0 else "within noise"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`rivals` has the strongest baseline first."""
+
+    measure: Measure
+    score: Interval
+    rivals: tuple[Rival, ...]
+
+    @classmethod
+    def of(cls, advice: Advice) -> Verdict:
+        measure = Measure.of(advice.score.metric)
+        rivals = [
+            Rival(
+                _BASELINES.get(name, name), measure.interval(advice.baselines[name]), Interval(g.value, g.low, g.high)
+            )
+            for name, g in advice.gains.items()
+        ]
+        return cls(measure, measure.interval(advice.score), tuple(sorted(rivals, key=lambda each: each.gain.value)))
+
+    @property
+    def standing(self) -> Standing | None:
+        return self.rivals[0].standing if self.rivals else None
+
+    @property
+    def named_scores(self) -> list[tuple[str, Interval]]:
+        return [("this plan", self.score), *((rival.name, rival.score) for rival in self.rivals)]
+
+    @property
+    def headline(self) -> str:
+        return {
+            "better": "Use this plan.",
+            "within noise": "A plain encoding may do as well.",
+            "the same": "A plain encoding does as well.",
+            "worse": "A plain encoding did better.",
+            None: "No baseline was scored.",
+        }[self.standing]
+
+    @property
+    def sentence(self) -> str:
+        ours = f"The plan's {self.measure.name} is {number(self.score.value, 4)}"
+        if not self.rivals:
+            return f"{ours}."
+        rival = self.rivals[0]
+        theirs = f"the best baseline, {rival.name}"
+        if rival.standing == "the same":
+            return f"{ours}, the same as with {theirs}."
+        relative = self.measure.is_loss and rival.score.value > 0
+        size = percent(abs(rival.gain.value) / rival.score.value) if relative else number(abs(rival.gain.value), 2)
+        side = "lower" if self.score.value < rival.score.value else "higher"
+        noise = "within noise" if rival.standing == "within noise" else "more than noise"
+        return f"{ours}, {size} {side} than with {theirs}: a difference that is {noise}."
