@@ -7,6 +7,7 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.encoders.field import Field
+from encadvisor.reading import DateReader
 from encadvisor.table import Column, Reader, Table
 
 PartName = Literal["year", "month", "day", "weekday", "hour", "day_of_year"]
@@ -45,6 +46,11 @@ class DatePart(Reader):
 def _days_and_months(seconds: Array) -> tuple[Array, Array]:
     days = np.where(np.isnan(seconds), 0, seconds // _DAY).clip(-1e12, 1e12).astype(np.int64).astype("datetime64[D]")
     return days, days.astype("datetime64[M]")
+
+
+def as_moments(column: Column) -> Column:
+    """A column that held moments at fit, and may have come back as their ISO text."""
+    return column.read(DateReader(zone="UTC")) if column.storage == "text" else column
 
 
 def recurring_parts(moments: Column) -> list[PartName]:

@@ -74,10 +74,8 @@ class OrdinalEncoder(LookupEncoder):
 
 @encoder("native")
 class NativeEncoder(LookupEncoder):
-    """A `category` column of codes, for a model that splits on categories itself.
-
-    Missing is a category, and so are rare and unseen levels together, since CatBoost refuses NaN
-    and XGBoost refuses a new category.
+    """A `category` column of codes, for a model that splits on categories itself. Missing is a category, and so are
+    rare and unseen levels together, since CatBoost refuses NaN and XGBoost refuses a new category.
 
     Parameters:
         min_rows: A level with fewer rows is pooled.

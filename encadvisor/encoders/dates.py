@@ -46,9 +46,8 @@ class Calendar:
 
 @encoder("datetime")
 class DatetimeEncoder(LookupEncoder):
-    """Years since the median training date, and the calendar parts that recur in training.
-
-    Any later date works. Missing, and text that is not a date, get zeros.
+    """Years since the median training date, and the calendar parts that recur in training. Any later date works.
+    Missing, and text that is not a date, get zeros.
 
     Parameters:
         parts: "cycles" for sines and cosines, or "categories" for one 0/1 output a month, day, weekday and hour.

@@ -23,9 +23,8 @@ def _digits(column: Column, base: int) -> Lookup:
 
 @encoder("binary")
 class BinaryEncoder(LookupEncoder):
-    """The level's place in sorted order, from 1, in binary digits.
-
-    An unseen level gets zeros. Missing takes the next number if training had gaps, and otherwise gets zeros.
+    """The level's place in sorted order, from 1, in binary digits. An unseen level gets zeros. Missing takes the next
+    number if training had gaps, and otherwise gets zeros.
     """
 
     def _build(self, column: Column, training: Training) -> Lookup:
@@ -34,9 +33,8 @@ class BinaryEncoder(LookupEncoder):
 
 @encoder("basen")
 class BaseNEncoder(LookupEncoder):
-    """The level's place in sorted order, from 1, in the digits of any base.
-
-    An unseen level gets zeros. Missing takes the next number if training had gaps, and otherwise gets zeros.
+    """The level's place in sorted order, from 1, in the digits of any base. An unseen level gets zeros. Missing takes
+    the next number if training had gaps, and otherwise gets zeros.
 
     Parameters:
         base: At least 2.

@@ -13,6 +13,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from encadvisor.arrays import Array, Block
+from encadvisor.encoders.calendar import as_moments
 from encadvisor.errors import InputError
 from encadvisor.table import Column, Target
 from encadvisor.table.intake import library_of
@@ -77,10 +78,8 @@ def as_series(column: Column, storage: str) -> pd.Series:
         return pd.Series(column.numbers)
     if storage == "text":
         return pd.Series(np.array([*column.texts, np.nan], dtype=object)[column.codes], dtype=object)
-    moments = column.values
-    if column.storage != "moment":
-        moments = pd.to_datetime(column.texts, format="ISO8601", errors="coerce", utc=True).tz_convert(None)
-    return pd.Series(pd.DatetimeIndex([*moments, pd.NaT])[column.codes])
+    moments = as_moments(column)
+    return pd.Series(pd.DatetimeIndex([*moments.values, pd.NaT])[moments.codes])
 
 
 def fitted(transformer: Any, data: Any, y: Array | None, weights: Array | None) -> Any:

@@ -16,10 +16,9 @@ from encadvisor.table import Table
 
 @encoder("hierarchy")
 class HierarchyEncoder(SupervisedEncoder):
-    """A child's mean target, shrunk toward its parent's. It reads the child, then the parent.
-
-    An unseen child gets its parent's value, and an unseen parent the prior. Missing is a level.
-    Children of one name under two parents are two children.
+    """A child's mean target, shrunk toward its parent's. It reads the child, then the parent. An unseen child gets
+    its parent's value, and an unseen parent the prior. Missing is a level. Children of one name under two parents are
+    two children.
 
     Parameters:
         smoothing: The weight of the level above, in rows; "auto" estimates it for each of the two steps.

@@ -14,8 +14,10 @@ import pandas as pd
 from scipy import sparse
 
 from encadvisor.arrays import Array, Block
+from encadvisor.encoders.calendar import as_moments
 from encadvisor.encoders.field import Field
 from encadvisor.table import Column, Table, to_column
+from encadvisor.table.levels import plainest_text
 
 NEW = -1
 AMBIGUOUS = -2
@@ -181,8 +183,9 @@ def _hash_rows(table: Table, fields: Sequence[tuple[Field, str]], start: Array |
 def _cell_numbers(column: Column, storage: str) -> tuple[Array, Array | slice]:
     """Numbers, and the index that makes them one a row. Text is hashed by level."""
     if storage != "text":
-        return column.numbers, slice(None)
-    checksums = [crc32(text.encode(errors="surrogatepass")) for text in column.texts]
+        return (as_moments(column) if storage == "moment" else column).numbers, slice(None)
+    texts = [plainest_text(text) if "." in text else text for text in column.texts]  # "10.0" may come back as 10
+    checksums = [crc32(text.encode(errors="surrogatepass")) for text in texts]
     return np.array([*checksums, -1], dtype=float), column.codes
 
 

@@ -48,7 +48,6 @@ class Items:
 @encoder("multi_hot")
 class MultiHotEncoder(LookupEncoder):
     """One 0/1 output for each common item of a multi-valued cell. New combinations work; unseen items are ignored.
-
     Missing has its own output if training had gaps, and otherwise gets zeros.
 
     Parameters:

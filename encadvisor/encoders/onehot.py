@@ -12,10 +12,8 @@ from encadvisor.table import Column, Vocabulary
 
 @encoder("onehot")
 class OneHotEncoder(LookupEncoder):
-    """One output a level, with rare levels pooled in "other".
-
-    An unseen level joins "other", or gets zeros if nothing was pooled. Missing has its own output
-    if training had gaps, and otherwise gets zeros.
+    """One output a level, with rare levels pooled in "other". An unseen level joins "other", or gets zeros if nothing
+    was pooled. Missing has its own output if training had gaps, and otherwise gets zeros.
 
     Parameters:
         min_rows: A level with fewer rows is pooled.

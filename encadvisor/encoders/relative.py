@@ -18,9 +18,8 @@ from encadvisor.table import Table
 
 @encoder("relative")
 class RelativeEncoder(Encoder):
-    """A number against its group's mean. It reads the number, then the group.
-
-    An unseen group has the overall mean, and missing is a group. A missing number counts as its group's mean.
+    """A number against its group's mean. It reads the number, then the group. An unseen group has the overall mean,
+    and missing is a group. A missing number counts as its group's mean.
 
     Parameters:
         how: "difference", or "ratio", which is 1 where the mean is 0.

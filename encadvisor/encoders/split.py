@@ -33,9 +33,8 @@ class Piece(Reader):
 
 @encoder("split")
 class SplitEncoder(OneHotEncoder):
-    """One-hot of each part of a compound string, so that an unseen level keeps the parts that are known.
-
-    Missing and unseen parts are treated as by `onehot`. A column with no parts is encoded whole.
+    """One-hot of each part of a compound string, so that an unseen level keeps the parts that are known. Missing and
+    unseen parts are treated as by `onehot`. A column with no parts is encoded whole.
 
     Parameters:
         separator: What divides the parts. By default the parts are those that the profiler finds,

@@ -13,9 +13,8 @@ from encadvisor.encoders.training import Training
 
 @encoder("target")
 class TargetEncoder(CrossFittedEncoder):
-    """The level's mean target, or class shares, shrunk toward the prior.
-
-    Missing is a level, and an unseen level gets the prior.
+    """The level's mean target, or class shares, shrunk toward the prior. Missing is a level, and an unseen level gets
+    the prior.
 
     Parameters:
         smoothing: The weight of the prior, in rows; "auto" estimates it. With "sigmoid", the curve's width.

@@ -33,9 +33,8 @@ class Steps:
 
 @encoder("thermometer")
 class ThermometerEncoder(LookupEncoder):
-    """One 0/1 output for each step up the order: whether the level is at least that high.
-
-    Missing, and a level off the scale, get the median's outputs. An unseen number falls between the thresholds.
+    """One 0/1 output for each step up the order: whether the level is at least that high. Missing, and a level off
+    the scale, get the median's outputs. An unseen number falls between the thresholds.
 
     Parameters:
         order: The levels from low to high. By default the order that the profiler finds, or else sorted.

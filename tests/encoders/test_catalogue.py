@@ -111,7 +111,7 @@ def test_fitted_state_is_plain_data(name: str) -> None:
 
 @every_encoder
 def test_it_is_documented(name: str) -> None:
-    description = (inspect.getdoc(CATALOGUE[name]) or "").split("\n\n")[0]
+    description = (inspect.getdoc(CATALOGUE[name]) or "").split("Parameters:")[0]
     assert "missing" in description.lower()
     assert f"`{name}`" in (Path(__file__).parents[2] / "docs" / "encoders.md").read_text(encoding="utf-8")
 

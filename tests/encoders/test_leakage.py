@@ -85,6 +85,19 @@ def test_repeated_rows_are_known_by_their_labels() -> None:
     assert_array_equal(transformer.transform(unlabelled), new_rows(transformer.named_transformers_["t"], unlabelled))
 
 
+@pytest.mark.parametrize("kind", ["float", "date", "zoned", "bool"])
+@pytest.mark.parametrize("direction", [1, -1], ids=["to text", "from text"])
+def test_a_row_is_known_across_a_trip_through_text(kind: str, direction: int) -> None:
+    codes = FRAME["b"][:300] % 40
+    days = pd.to_datetime(codes, unit="D")
+    levels = {"float": codes / 2, "date": days, "zoned": days.dt.tz_localize("Asia/Tokyo"), "bool": codes > 20}[kind]
+    typed = pd.DataFrame({"c": levels, "key": range(300)})
+    first, then = [typed, typed.astype(str)][::direction]
+    transformer = EncodingTransformer([("t", make_encoder("m_estimate"), ["c"])])
+    out_of_fold = transformer.fit_transform(first, Y[:300])
+    assert_array_equal(transformer.transform(then[::-1].reset_index(drop=True)), out_of_fold[::-1])
+
+
 def test_a_standalone_encoder_knows_its_training_rows_but_not_a_list_of_levels() -> None:
     frame, encoder = one_column(list("aabbab") * 5), make_encoder("leave_one_out", task="regression")
     y = np.arange(30.0)
