@@ -1,0 +1,20 @@
+"""Writes a file whole or not at all."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from secrets import token_hex
+
+
+@contextmanager
+def replacing(path: str | PathLike[str]) -> Iterator[Path]:
+    """A draft to write, which takes the place of `path` if no error is raised."""
+    target = Path(path).resolve()
+    # Beside the target, since a rename is atomic only within one file system.
+    draft = target.with_name(f".encadvisor-{token_hex(8)}.tmp")
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

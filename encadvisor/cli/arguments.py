@@ -1,0 +1,141 @@
+"""The commands and their flags."""
+
+import argparse
+import codecs
+from pathlib import Path
+from typing import Any, NoReturn
+
+from encadvisor import __version__
+
+FAMILY_NAMES = ("linear", "tree", "forest", "boosting", "neighbors", "svm", "neural", "naive_bayes")
+_EXAMPLES = """examples:
+  encadvisor demo
+  encadvisor profile customers.csv
+  encadvisor advise customers.csv --target churned --model linear --save plan.encadvisor
+  encadvisor transform plan.encadvisor new.csv --out encoded.csv"""
+_KINDS = "a kind (zip=nominal, day=datetime:%%d/%%m/%%Y) or an order (size=S,M,L)"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"encadvisor: error: {message}. See '{self.prog} --help'.\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="encadvisor",
+        description="Tells you how to encode a table for your model, and proves it.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"encadvisor {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, title="commands", metavar="COMMAND")
+    for name, summary, add_flags in [
+        ("demo", "advise on a generated table, and write the report", _demo),
+        ("profile", "say what each column of a file is, and why", _profile),
+        ("advise", "find, score and save the encoding of a file for a model", _advise),
+        ("transform", "encode a file of any size by a saved plan", _transform),
+    ]:
+        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        add_flags(command)
+        command.add_argument("--traceback", action="store_true", help="on an error, show where it arose")
+    return parser
+
+
+def _demo(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--model", choices=FAMILY_NAMES, default="linear", metavar="FAMILY", help=_families("linear"))
+    _output(command, "--report", "where to write the report (default: %(default)s)", default="encadvisor-demo.html")
+    _output(command, "--data", "also write the table as CSV, to try the other commands on")
+
+
+def _profile(command: argparse.ArgumentParser) -> None:
+    _input(command, _KINDS)
+    command.add_argument("--json", action="store_true", help="print JSON that maps each column to its profile")
+    _output(command, "--report", "write the profile as an HTML page")
+
+
+def _advise(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("the question").add_argument
+    add("--target", required=True, metavar="COL", help="the column to predict")
+    add("--model", required=True, choices=FAMILY_NAMES, metavar="FAMILY", help=_families(None))
+    add("--task", choices=("classification", "regression"), help="default: labels and a few whole values are classes")
+    add("--groups", metavar="COL", help="keep rows with the same value in one fold")
+    add("--time", metavar="COL", help="validate and encode forward in time")
+    add("--weight", metavar="COL", help="the rows' weights")
+    add("--scoring", metavar="NAME", help="a scikit-learn metric, such as roc_auc (default: a loss to suit the model)")
+
+    add = command.add_argument_group("the search").add_argument
+    add("--trials", "--n-trials", type=int, metavar="N", help="the most plans to try; 0 takes the rules' plan")
+    add("--time-budget", type=float, metavar="S", help="seconds to spend, apart from the final fit")
+    add("--cv", type=int, metavar="N", help="the search's number of folds")
+    add("--jobs", "--n-jobs", type=int, metavar="N", help="model fits to run at once; -1 uses every core")
+    add("--seed", type=int, default=0, metavar="N", help="seeds the folds, the search and the model (default: 0)")
+    add("--no-construct", action="store_true", help="each output comes from one column; numbers are only scaled")
+    add("--portable", action="store_true", help="use only what SQL can express; --sql implies it")
+    add("--rules", type=Path, metavar="PATH", help="your own rule file, laid over ours")
+    add("--storage", type=Path, metavar="PATH", help="keep the search in this file, and resume it from there")
+
+    outputs = command.add_argument_group("what to write")
+    _output(outputs, "--report", "the report, as one HTML page")
+    _output(outputs, "--save", "the fitted plan, for 'encadvisor transform' and encadvisor.load")
+    _output(outputs, "--python", "the unfitted plan, as Python source")
+    _output(outputs, "--sql", "the fitted plan, as one SELECT")
+    add = outputs.add_argument
+    add("--sql-table", metavar="NAME", help="the table to select from (default: FILE's name without its ending)")
+    add("--sql-dialect", choices=("duckdb", "postgres"), default="duckdb", help="default: %(default)s")
+    _input(command, f"{_KINDS}, an encoder (city=woe) or drop (id=drop)")
+
+
+def _transform(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("plan", type=Path, metavar="PLAN", help="a file written by 'advise --save' or Advice.save")
+    _output(command, "--out", "a .csv, .tsv, .txt or .parquet file, or - for CSV on stdout", required=True)
+    add("--keep", action="append", default=[], metavar="COL", help="copy this column to the output; repeatable")
+    add("--batch-rows", type=_positive, metavar="N", help="rows to hold at once (default: sized to the plan's width)")
+    _input(command, "its dates' format in this file (day=datetime:%%d/%%m/%%Y)")
+
+
+def _input(command: argparse.ArgumentParser, overrides: str) -> None:
+    command.add_argument("file", type=Path, metavar="FILE", help="delimited text (.csv, .tsv, .txt), .parquet or .xlsx")
+    add = command.add_argument_group("how to read FILE", "Each is found from the file unless you give it.").add_argument
+    add("--column", action="append", default=[], type=_pair, metavar="COL=AS", help=f"{overrides}; repeatable")
+    add("--encoding", type=_encoding, metavar="NAME", help="such as utf-8, utf-16 or cp1252")
+    add("--delimiter", type=_delimiter, metavar="CHAR", help="what separates the cells; 'tab' for a tab")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: '.' or ','")
+    add("--header-row", type=_positive, metavar="N", help="the line or row, from 1, that holds the column names")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def _output(group: Any, flag: str, summary: str, **options: Any) -> None:
+    group.add_argument(flag, type=Path, metavar="PATH", help=summary, **options)
+
+
+def _families(default: str | None) -> str:
+    return f"one of {', '.join(FAMILY_NAMES)}" + (f" (default: {default})" if default else "")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1, got {text!r}")
+    return int(text)
+
+
+def _pair(text: str) -> tuple[str, str | list[str]]:
+    name, _, value = text.partition("=")
+    if not value:
+        raise argparse.ArgumentTypeError(f"must be COL=AS, such as zip=nominal, got {text!r}")
+    return name, value.split(",") if "," in value and not value.startswith("datetime:") else value
+
+
+def _encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"there is no encoding {name!r}") from None
+
+
+def _delimiter(text: str) -> str:
+    text = "\t" if text in ("tab", r"\t") else text
+    if len(text) != 1:
+        raise argparse.ArgumentTypeError(f"must be one character or 'tab', got {text!r}")
+    return text

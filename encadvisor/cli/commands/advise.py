@@ -1,0 +1,81 @@
+"""`encadvisor advise`."""
+
+from argparse import Namespace
+from collections.abc import Hashable
+
+from encadvisor.advice import Advice
+from encadvisor.advisor import advise
+from encadvisor.atomic import replacing
+from encadvisor.cli.console import say
+from encadvisor.cli.files.loading import load_table, mention_guessed_dates
+from encadvisor.cli.files.output import check_outputs
+from encadvisor.errors import InputError, suggest
+from encadvisor.models.families import stand_in
+from encadvisor.profiling import profile_column
+from encadvisor.reading import AmountReader
+from encadvisor.table import Table
+
+
+def run(arguments: Namespace) -> None:
+    outputs = {f"--{flag}": getattr(arguments, flag) for flag in ("report", "save", "python", "sql", "storage")}
+    check_outputs(outputs, [arguments.file, arguments.rules])
+    table = load_table(arguments)
+    for flag in ("target", "groups", "time", "weight"):
+        if (name := getattr(arguments, flag)) is not None and name not in table:
+            raise InputError(f"--{flag} {name!r} is not a column of {arguments.file}. {suggest(name, table.names)}")
+    model = arguments.model
+    if arguments.task:
+        model = stand_in(model, classify=arguments.task == "classification")
+    advice = advise(
+        _with_amounts(table, [arguments.weight, None if arguments.task == "classification" else arguments.target]),
+        arguments.target,
+        model,
+        scoring=arguments.scoring,
+        cv=arguments.cv,
+        groups=arguments.groups,
+        time=arguments.time,
+        sample_weight=arguments.weight,
+        columns=dict(arguments.column),
+        construct=not arguments.no_construct,
+        portable=arguments.portable or arguments.sql is not None,
+        n_trials=arguments.trials,
+        time_budget=arguments.time_budget,
+        n_jobs=arguments.jobs,
+        random_state=arguments.seed,
+        rules=arguments.rules,
+        storage=arguments.storage,
+    )
+    mention_guessed_dates(advice.profile)
+    _write(advice, arguments)
+    print(advice)
+
+
+def _with_amounts(table: Table, names: list[Hashable]) -> Table:
+    """`advise` takes a target or weights as they are, so "$1,200" and "n/a" are read for it here."""
+    texts = [table[name] for name in names if name is not None and table[name].storage == "text"]
+    found = {column: profile_column(column) for column in texts}
+    return table.replaced(
+        {
+            column.name: column.read(each.values)
+            for column, each in found.items()
+            if each.kind == "numeric" and isinstance(each.values, AmountReader)
+        }
+    )
+
+
+def _write(advice: Advice, arguments: Namespace) -> None:
+    """The exports that can refuse a plan come before the first file is written."""
+    sources = {}
+    if arguments.python:
+        sources[arguments.python] = advice.to_python()
+    if arguments.sql:
+        sources[arguments.sql] = advice.to_sql(arguments.sql_table or arguments.file.stem, arguments.sql_dialect)
+    if arguments.save:
+        advice.save(arguments.save)
+    if arguments.report:
+        advice.to_html(arguments.report)
+    for path, source in sources.items():
+        with replacing(path) as draft:
+            draft.write_text(source.rstrip("\n") + "\n", encoding="utf-8")
+    for path in filter(None, [arguments.save, arguments.report, *sources]):
+        say(f"Wrote {path}.")

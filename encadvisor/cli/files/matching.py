@@ -1,0 +1,121 @@
+"""Brings the batches of a file into the form that a plan was fitted on."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
+
+from encadvisor.cli.console import say
+from encadvisor.cli.files.numbers import DecimalMarks, with_mark, without_grouping
+from encadvisor.encoders import CATALOGUE, EncodingTransformer, Field
+from encadvisor.errors import InputError
+from encadvisor.profiling import profile_column
+from encadvisor.reading import AmountReader, DateReader
+from encadvisor.reading.vocabulary import is_off_scale
+from encadvisor.table import Column, Reader, Table
+
+_ENOUGH_TO_JUDGE = 10
+
+
+class Matcher:
+    """Matches column names, decimal marks and date formats, and counts the cells that the plan cannot read."""
+
+    def __init__(self, plan: EncodingTransformer, marks: DecimalMarks, declared: Mapping[Hashable, Any]) -> None:
+        self._plan, self._marks, self._declared = plan, marks, declared
+        self._readers = {field.column: field.reader for field in _measured_fields(plan)}
+        self._date_readers: dict[Hashable, Reader] = {}
+        self._unread: Counter[Hashable] = Counter()
+        self._example: dict[Hashable, str] = {}
+
+    def matched(self, table: Table) -> Table:
+        table = self._named(table)
+        numeric = [name for name, reader in self._readers.items() if not isinstance(reader, DateReader)]
+        columns = {name: self._amounts(table[name], mark) for name, mark in self._marks.of(table, numeric).items()}
+        for name, reader in self._readers.items():
+            if name in table and isinstance(reader, DateReader):
+                columns[name] = self._dates(table[name], reader)
+        table = table.replaced(columns)
+        for name in self._plan.columns_used_:
+            if name in table and name in self._readers:
+                self._count_unread(table[name])
+        return table
+
+    def report(self) -> None:
+        for name, count in self._unread.items():
+            say(f"Column {name!r}: {count:,} cells, such as {self._example[name]!r}, are unreadable and so missing.")
+
+    def _named(self, table: Table) -> Table:
+        """A column may have changed its case or its word breaks. Those that the plan never saw are left out."""
+        wanted = self._plan.columns_in_
+        if not self._plan.named_in_ and len(table.names) == len(wanted):
+            found = dict(zip(wanted, table.names, strict=True))
+        else:
+            spare = [name for name in table.names if name not in wanted]
+            found = {name: name for name in wanted if name in table}
+            for name in wanted:
+                if name not in found and len(alike := [each for each in spare if _key(each) == _key(name)]) == 1:
+                    found[name] = alike[0]
+        columns = {name: table[own] for name, own in found.items()}
+        for name, column in columns.items():
+            column.name = name
+        return Table(columns, table.n_rows, columns.__getitem__, table.index)
+
+    def _amounts(self, column: Column, mark: str) -> Column:
+        reader = self._readers.get(column.name)
+        if column.name in self._readers and reader is None:
+            return without_grouping(column, mark, currencies=True)
+        return with_mark(column, mark, reader.decimal if isinstance(reader, AmountReader) else ".")
+
+    def _dates(self, column: Column, fitted: DateReader) -> Column:
+        """By the plan's format, unless the user names another or the profiler's reads more."""
+        name = column.name
+        if name not in self._date_readers and not column.missing.all():
+            chosen: Reader = fitted
+            if name in self._declared or _n_unread(column, fitted):
+                found = profile_column(column, self._declared.get(name))
+                is_better = found.kind == "datetime" and _n_unread(column, found.values) < _n_unread(column, fitted)
+                if is_better and found.override and name not in self._declared:
+                    raise InputError(
+                        f"Column {name!r} has dates in another form than at fit, whose day and month cannot be told "
+                        f"apart. Give their format, such as --column '{name}={found.override}'."
+                    )
+                chosen = found.values if found.values and (is_better or name in self._declared) else fitted
+            self._date_readers[name] = chosen
+        reader = self._date_readers.get(name, fitted)
+        if reader is fitted:
+            return column
+        self._count_unread(column, reader)
+        return column.read(reader)
+
+    def _count_unread(self, column: Column, reader: Reader | None = None) -> None:
+        name, reader = column.name, reader or self._readers[column.name]
+        read = column.read(reader)
+        lost = ~column.missing & (read.numbers != read.numbers)
+        if not lost.any():
+            return
+        example = self._example.setdefault(name, column.texts[column.codes[lost][0]][:40])
+        self._unread[name] += int(lost.sum())
+        if lost.sum() == (~column.missing).sum() >= _ENOUGH_TO_JUDGE and not all(map(is_off_scale, column.texts)):
+            way_out = f"Give --column '{name}=datetime:FORMAT'." if isinstance(reader, DateReader) else "Check it."
+            kind = "dates" if isinstance(reader, DateReader) else "numbers"
+            raise InputError(f"Column {name!r} held {kind} at fit, but here holds such as {example!r}. {way_out}")
+
+
+def _measured_fields(plan: EncodingTransformer) -> Iterator[Field]:
+    """Where the plan reads amounts or dates. A field with no reader was stored as numbers."""
+    if plan.memory_ is not None:
+        stored = (*plan.memory_.fields, *plan.memory_.other)
+        yield from (field for field, storage in stored if storage == "number" and field.reader is None)
+    for _, step, _ in plan.transformers_:
+        for field in step.fields_:
+            takes_numbers = field.reader is None and isinstance(step, CATALOGUE["number"])
+            if takes_numbers or isinstance(field.reader, AmountReader | DateReader):
+                yield field
+
+
+def _n_unread(column: Column, reader: Reader | None) -> int:
+    return int((column.read(reader).missing & ~column.missing).sum())
+
+
+def _key(name: Hashable) -> str:
+    return re.sub(r"[\s_-]+", "", str(name)).casefold()
