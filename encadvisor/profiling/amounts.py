@@ -14,7 +14,7 @@ from encadvisor.reading.amounts import bare_unit, split_amount, unit_size
 from encadvisor.reading.vocabulary import is_off_scale, lexicon, list_names, spellings
 from encadvisor.reading.words import plain, words_of
 
-_PADDED = re.compile(r"\s*0[0-9]+\s*")
+_DIGIT_CODE = re.compile(r"\s*(?:0[0-9]+|[0-9]{16,})\s*")
 _UNIT_NAME = re.compile(r"[^\W\d_]{2,}(?:[ ./-]{1,2}[^\W\d_]+){0,2}[23²³]?|[%°‰].{0,2}|/\w+|[^\x00-\x7f]")
 _FEW_LEVELS = 25
 _MOST_STRAYS = 3
@@ -22,14 +22,15 @@ _MOST_STRAYS = 3
 Affixes = tuple[str, str]
 
 
-def has_leading_zeros(texts: Iterable[str]) -> bool:
-    return any(map(_PADDED.fullmatch, texts))
+def has_digit_codes(texts: Iterable[str]) -> bool:
+    """Whether there are digits that a number would not keep: leading zeros, or more than a float holds."""
+    return any(map(_DIGIT_CODE.fullmatch, texts))
 
 
 def find_amounts(evidence: Evidence) -> ColumnProfile | None:
     """Text of which nearly all is a number, in units that fit together."""
     sample = [text for text in evidence.sample if split_amount(text, ".") or split_amount(text, ",")]
-    if len(sample) < len(evidence.sample) / 2 or has_leading_zeros(sample):
+    if len(sample) < len(evidence.sample) / 2 or has_digit_codes(evidence.column.texts):
         return None
     if evidence.n_levels <= _FEW_LEVELS and _are_steps(sample):
         return None
@@ -124,7 +125,12 @@ def _unit_factors(rows: Counter[str], n_levels: int) -> tuple[str, float, dict[s
     # One or two units that no list holds are kept as they are. More would be a code, like seats 12A to 12F.
     unknown = [unit for unit in named if unit not in factors]
     kinds = {unit.casefold().rstrip("s") for unit in unknown}
-    if not factors and n_levels > 2 and len(kinds) <= (2 if n_levels > _FEW_LEVELS else 1):
+    # Two labels with a phrase after the number are names: "2 point shot".
+    if (
+        not factors
+        and (n_levels > 2 or " " not in "".join(kinds))
+        and len(kinds) <= (2 if n_levels > _FEW_LEVELS else 1)
+    ):
         endings = spellings("words", "ordinal_endings")
         factors = {
             unit: 1.0 for unit in unknown if _UNIT_NAME.fullmatch(unit) and plain(unit).split()[0] not in endings

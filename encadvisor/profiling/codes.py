@@ -10,6 +10,7 @@ ENOUGH_ROWS = 20
 """In fewer rows, values that all differ show nothing."""
 
 _ROLES = ("place_code", "key", "code", "count", "amount", "year", "rank", "category")
+_TIME_STEPS = ("step", "date", "month", "week", "day_of_month", "hour", "minute", "quarter")
 _FEW_CODES = 60
 _MOST_STEPS = 20
 _YEARS = (1500, 2100)
@@ -70,7 +71,7 @@ def _key(evidence: Evidence, role: str | None) -> ColumnProfile | None:
             confidence=0.8,
             alternative="numeric",
         )
-    if np.ptp(levels) < 1.1 * evidence.n_levels:
+    if np.ptp(levels) < 1.1 * evidence.n_levels and not evidence.hinted(*_TIME_STEPS):
         reason = "Consecutive numbers, one for each row, like a row number."
         return evidence.verdict("identifier", reason, confidence=0.85, alternative="numeric")
     if levels.min() >= 1e8 and _same_width(evidence) == 1 and _round_share(evidence) < 0.5:

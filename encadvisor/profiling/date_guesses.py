@@ -40,7 +40,12 @@ def guess_formats(text: str) -> list[tuple[str, str]]:
     guesses = [(guess, "en") for guess in _fill(tokens, _numeric_layouts(tokens, numbers))]
     if len(numbers) <= 2 and 1 <= len(words) <= 4 and len(numbers[-1]) in (1, 2, 4):
         for locale in locales_for(words[0]):
-            guesses += [(guess, locale) for guess in _fill(_name_parts(tokens, locale), _named_layouts(numbers), "%b")]
+            guesses += [
+                (guess, locale)
+                for guess in _fill(
+                    _name_parts(tokens, locale), _named_layouts(numbers, leading=tokens[0] == numbers[0]), "%b"
+                )
+            ]
     return guesses
 
 
@@ -77,10 +82,10 @@ def _numeric_layouts(tokens: list[str], numbers: list[str]) -> list[str]:
     return ["Y"] if widths == (8,) and any(token in ("%H", "%I") for token in tokens) else []
 
 
-def _named_layouts(numbers: list[str]) -> list[str]:
+def _named_layouts(numbers: list[str], *, leading: bool) -> list[str]:
     long = [token.isdigit() and len(token) == 4 for token in numbers]
     if len(numbers) == 1:
-        return ["Y"] if long[0] else ["y", "d"]
+        return ["Y"] if long[0] else ["d", "y"] if leading else ["y", "d"]
     return ["Yd"] if long[0] else ["dY"] if long[1] else ["dy", "yd"]
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from encadvisor.profiling.amounts import find_amounts
+from encadvisor.profiling.amounts import find_amounts, has_digit_codes
 from encadvisor.profiling.codes import classify_numbers
 from encadvisor.profiling.compounds import find_compounds
 from encadvisor.profiling.cycles import find_clock, find_named_cycle, find_numbered_cycle
@@ -17,8 +17,6 @@ from encadvisor.profiling.strings import classify_strings
 from encadvisor.reading import AmountReader
 from encadvisor.table import Column, level_text
 from encadvisor.table.levels import level_number
-
-_LONGEST_EXACT_DIGITS = 15
 
 
 def detect(evidence: Evidence) -> ColumnProfile:
@@ -37,14 +35,14 @@ def detect(evidence: Evidence) -> ColumnProfile:
         return _detect_numbers(evidence)
     if numbers := as_numbers(evidence):
         found = _detect_numbers(numbers)
-        if found.kind in ("cyclic", "datetime") or _plainly_spelt(evidence):
+        if found.kind in ("cyclic", "datetime") or not has_digit_codes(column.texts):
             return in_own_spelling(found, evidence)
     return (
         (None if evidence.hinted("duration") else find_clock(evidence))
         or find_named_cycle(evidence)
         or find_text_dates(evidence)
         or find_compounds(evidence)
-        or find_amounts(evidence)
+        or _amounts_or_codes(evidence)
         or find_order(evidence)
         or classify_strings(evidence)
     )
@@ -57,6 +55,21 @@ def _detect_numbers(evidence: Evidence) -> ColumnProfile:
             evidence, found.order, found.reason[:-1], number_ordering(found.order), confidence=found.confidence
         )
     return found
+
+
+def _amounts_or_codes(evidence: Evidence) -> ColumnProfile | None:
+    """Bare numbers among a few words ("unknown") may be codes, ratings or months, as stored numbers may."""
+    found = find_amounts(evidence)
+    if found is None or found.values != AmountReader():
+        return found
+    parsed = _detect_numbers(Evidence(evidence.column.read(found.values), evidence.hints))
+    if parsed.kind == "ordinal":
+        return find_order(evidence) or found
+    if parsed.kind in ("nominal", "identifier"):
+        return replace(parsed, values=found.values, alternative="numeric")
+    if parsed.kind == "cyclic" and parsed.values is None:
+        return replace(found, kind="cyclic", period=parsed.period, reason=parsed.reason)
+    return replace(found, alternative=parsed.alternative)
 
 
 def number_ordering(order: list[object]) -> Ordering:
@@ -94,12 +107,6 @@ def as_numbers(evidence: Evidence) -> Evidence | None:
 def _number(text: str) -> float:
     text = text.strip()
     return float(text) if text.isascii() and text.isdigit() else level_number(text)
-
-
-def _plainly_spelt(evidence: Evidence) -> bool:
-    """False for digits that a number would not keep: leading zeros, or more than a float holds."""
-    digits = (text for text in map(str.strip, evidence.column.texts) if text.isdigit())
-    return not any(len(text) > _LONGEST_EXACT_DIGITS or (text[0] == "0" and len(text) > 1) for text in digits)
 
 
 def in_own_spelling(found: ColumnProfile, evidence: Evidence) -> ColumnProfile:

@@ -18,7 +18,7 @@ RARE = 5
 
 _SAMPLED_LEVELS = 400
 # Hints that also count at the end of a longer word ("zipcode", "Windrichtung"), with the letters they need for that.
-_GLUED = {"key": 6, "place_code": 3, "code": 4, "category": 5, "amount": 4, "rank": 5, "count": 6}
+_GLUED = {"key": 6, "place_code": 3, "code": 4, "category": 5, "amount": 5, "rank": 5, "count": 6}
 _GLUED |= dict.fromkeys(("date", "year", "month", "weekday", "hour", "direction", "clock"), 4)
 
 

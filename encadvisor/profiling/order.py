@@ -12,6 +12,7 @@ from encadvisor.profiling.order_by_wording import by_wording
 from encadvisor.profiling.ordering import Ordering
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import RankReader
+from encadvisor.reading.lookup import Lookup
 from encadvisor.reading.ranks import position_on
 from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.table import level_text
@@ -66,7 +67,9 @@ def _fits(ordering: Ordering, labels: list[str], rows: Mapping[str, int], named:
     if distinct < (3 if unplaced else 2) or distinct < (0.6 if named or distinct >= 4 else 0.75) * placed:
         return False
     common = sum(rows[label] > 0.01 * sum(rows.values()) for label in unplaced)
-    return len(unplaced) <= 0.4 * len(labels) and common <= len(labels) // (3 if named else 5)
+    return len(unplaced) <= 0.4 * len(labels) and common <= len(labels) // (
+        3 if named else 5 if ordering.unexplained else 4
+    )
 
 
 def ranked(
@@ -75,8 +78,9 @@ def ranked(
     """The verdict for a known order. `ordering` gives the scale on which labels first seen later are placed."""
     column = evidence.column
     ranks = {level_text(value): float(rank) for rank, value in enumerate(order)}
+    ranked_as = Lookup(ranks.items())
     left_out = sorted(
-        (text, value) for text, value in zip(column.texts, column.values, strict=True) if text not in ranks
+        (text, value) for text, value in zip(column.texts, column.values, strict=True) if ranked_as.get(text) is None
     )
     table, off_scale = evidence.with_aliases(ranks), tuple(text for text, _ in left_out)
     reader = RankReader(table, off_scale)
@@ -85,7 +89,7 @@ def ranked(
         if ordering.measured and ranks.keys() <= ordering.positions.keys():
             positions = [ordering.positions[label] for label in ranks]
             steps = np.diff(positions)
-            if steps.all():
+            if (np.abs(steps) > 0).all():
                 found |= {"positions": positions, "equal_steps": bool(np.allclose(steps, steps[0], rtol=0.05))}
     count = f"{len(left_out):,} values are" if len(left_out) > 1 else "1 value is"
     reason = f"{what}; {count} off the scale." if left_out else f"{what}."

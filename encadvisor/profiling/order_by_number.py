@@ -7,29 +7,46 @@ from itertools import pairwise
 from encadvisor.profiling.order_by_wording import by_wording
 from encadvisor.profiling.ordering import Ordering
 from encadvisor.reading.grades import GRADES, Grade
-from encadvisor.reading.ranges import Span, range_position, rate_position, span_of
+from encadvisor.reading.ranges import TIME, Span, range_position, rate_position, span_of, units_of
 from encadvisor.reading.vocabulary import lexicon
 from encadvisor.reading.words import stems_of, words_of
 
 _FEW_STEPS = 8
+_MOST_OTHER_WORDS = 4
+_DIMENSIONS = ("length", "mass", "volume", "data")
 
 
 def by_range(labels: list[str], *, named: bool) -> Iterator[Ordering]:
-    spans = {label: span for label in labels if (span := span_of(label)) and span.low <= span.high}
+    dimension = _dimension(labels)
+    spans = {label: span for label in labels if (span := span_of(label, dimension)) and span.low <= span.high}
     found = list(spans.values())
     if len(spans) < max(2, len(labels) / 2) or not (named or _same_subject(found)):
         return
     units = Counter(span.unit for span in found if span.unit)
     unit = units.most_common(1)[0][0] if units else 0.0
-    positions = {label: position for label in spans if (position := range_position(label, unit)) is not None}
+    positions = {label: position for label in spans if (position := range_position(label, dimension, unit)) is not None}
     extent = min(positions.values()), max(positions.values())
-    worded = {label: _worded_position(label, unit, *extent) for label in labels if not span_of(label)}
+    worded = {label: _worded_position(label, unit, *extent) for label in labels if not span_of(label, dimension)}
     positions |= {label: position for label, position in worded.items() if position is not None}
     banded = any(span.side or span.low < span.high or span.spelt for span in found)
-    from_nothing = len(positions) > len(spans) or (extent[0] == 0 and len(spans) > 2 and len(labels) <= _FEW_STEPS)
-    counted = named or units or from_nothing or _are_steps(list(spans))
+    bare = not any(span.rest for span in found)
+    # "none", "1", "2" is a count and "N0", "N1", "N2" a dose, but "control", "trt1", "trt2" is neither.
+    from_nothing = (bare and len(positions) > len(spans)) or (extent[0] == 0 and 2 < len(spans) <= _FEW_STEPS)
+    sentences = sum(len(span.rest) for span in found) > _MOST_OTHER_WORDS * len(found)
+    counted = not sentences and (named or units or from_nothing or _are_steps(list(spans)))
     if (banded or counted) and (len(units) > 1 or not _overlap(found)):
-        yield Ordering(f"range:{unit:g}", "Ranges or counts, in the order of their numbers", positions, measured=True)
+        # "Several days" and "nearly every day" name a unit, but a worded scale fits them better.
+        vague = len(spans) if units and not any(map(str.isdigit, "".join(spans))) else 0
+        what = "Ranges or counts, in the order of their numbers"
+        yield Ordering(f"range:{dimension}:{unit!r}", what, positions, measured=True, unexplained=vague)
+
+
+def _dimension(labels: list[str]) -> str:
+    """What the labels measure, where that matters because they use several units: "500 m", "2 km"."""
+    words = [words_of(label) for label in labels]
+    following = {later for own in words for earlier, later in pairwise(own) if earlier.isdigit()}
+    mixed = (name for name in _DIMENSIONS if len({units_of(name).get((word,)) for word in following} - {None}) > 1)
+    return next(mixed, TIME) if len(following) > 1 else TIME
 
 
 def _worded_position(label: str, unit: float, lowest: float, highest: float) -> float | None:
@@ -66,7 +83,8 @@ def _overlap(spans: list[Span]) -> bool:
 
 def by_rate(labels: list[str]) -> Iterator[Ordering]:
     marks = lexicon("values", "rate_marks", inflected=False)
-    if 2 * sum(bool(marks.find(words_of(label))) for label in labels) >= len(labels):
+    marked = sum(bool(marks.find(words_of(label.replace("/", " per ")))) for label in labels)
+    if marked >= max(2, len(labels) / 2 - 1):
         positions = {label: rate for label in labels if (rate := rate_position(label)) is not None}
         yield Ordering("rate", "Frequencies, in the order of times a day", positions)
 

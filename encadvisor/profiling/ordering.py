@@ -19,4 +19,4 @@ class Ordering:
     positions: dict[str, float]
     topic: tuple[str, ...] = ()
     measured: bool = False
-    unexplained: int = 0
+    unexplained: float = 0

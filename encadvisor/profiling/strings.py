@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from encadvisor.profiling.amounts import has_leading_zeros
+from encadvisor.profiling.amounts import has_digit_codes
 from encadvisor.profiling.codes import ENOUGH_ROWS, NEAR_UNIQUE
 from encadvisor.profiling.evidence import Evidence, spread
 from encadvisor.profiling.result import ColumnProfile
@@ -49,8 +49,10 @@ def classify_strings(evidence: Evidence) -> ColumnProfile:
         return evidence.verdict(
             "text", "Names that differ in nearly every row: only their spelling can be learnt from.", confidence=0.7
         )
-    if has_leading_zeros(texts):
-        return evidence.verdict("nominal", "Digits with leading zeros are codes, not amounts.", confidence=0.95)
+    if has_digit_codes(texts):
+        return evidence.verdict(
+            "nominal", "Digits with leading zeros, or too many for a number, are codes, not amounts.", confidence=0.95
+        )
     return evidence.verdict(
         "nominal", f"{evidence.n_levels:,} labels in no order that could be found.", confidence=0.85
     )

@@ -7,12 +7,17 @@ from typing import NamedTuple
 from encadvisor.reading.vocabulary import lexicon, spellings
 from encadvisor.reading.words import LONGEST_LABEL, Lexicon, Words, plain, without, words_of
 
+TIME = "time"
+
 _FLOAT = r"\s*([-+]?(?:inf|[0-9]+(?:\.[0-9]*)?(?:e[-+]?[0-9]{1,2})?))\s*"
 _INTERVAL = re.compile(rf"[\[(]{_FLOAT}[,;]{_FLOAT}[\])]")
+_HOUR = r"([0-9]{1,2})(?::([0-5][0-9]))? ?(?:([ap])\.?m\.?)?"
+_HOURS = re.compile(rf"{_HOUR} ?(?:-|–|to) ?{_HOUR}")
 # A minus is a sign only where it cannot be a dash between two numbers.
 _NUMBER = re.compile(
-    r"(?P<minus>(?:^|(?<=[<>=(\[~-])|(?<=[a-z] )|(?<=- ))-)?"
+    r"(?P<minus>(?:^|(?<=[<>=(\[~-])|(?<=to )|(?<=than )|(?<=[-<>=] ))-)?"
     r"(?:(?P<grouped>[1-9][0-9]{0,2}(?:[,.' ][0-9]{3})+)(?![0-9])(?P<cents>[.,][0-9]{1,2}(?![0-9]))?"
+    r"|(?P<over>[1-3])[/⁄](?P<under>[248])(?![0-9])"
     r"|(?P<plain>[0-9]+(?:[.,][0-9]+)?|(?<![\w.])\.[0-9]+))"
 )
 _POWER = re.compile(r"(?<=\bm)[23]\b|(?<=\b[ck]m)[23]\b")
@@ -20,12 +25,19 @@ _DAY = 86_400
 
 
 class Span(NamedTuple):
-    """What a label covers. `side` is -1 for "under", 1 for "over"; `rest` holds the words that were not understood."""
+    """What a label covers.
+
+    Attributes:
+        side: -1 for "under", 1 for "over".
+        rest: The words that were not understood.
+        unit: The size of the unit that the numbers are in, if the label names one.
+        spelt: Whether the number is a word or an ordinal, as in "two" and "2nd".
+    """
 
     low: float
     high: float
-    side: int
-    rest: Words
+    side: int = 0
+    rest: Words = ()
     unit: float | None = None
     spelt: bool = False
 
@@ -37,67 +49,85 @@ class Span(NamedTuple):
 
 
 @cache
-def _time_units() -> Lexicon[float]:
-    return Lexicon(
-        (unit, size) for unit, size in spellings("units", "time").items() if len(unit) > 1 or unit > "\u3400"
-    )
+def units_of(dimension: str) -> Lexicon[float]:
+    """Time is looked for in every label, so its one-letter units, which could mean anything, are left out."""
+    units = spellings("units", dimension).items()
+    return Lexicon(entry for entry in units if dimension != TIME or len(entry[0]) > 1 or entry[0] > "\u3400")
 
 
 @lru_cache(maxsize=4096)
-def span_of(text: str) -> Span | None:
+def span_of(text: str, dimension: str = TIME) -> Span | None:
     """The span of a label with one or two numbers, in digits or in words."""
     lowered = plain(text[:LONGEST_LABEL]).strip()
     if interval := _INTERVAL.search(lowered):
         return _interval_span(float(interval[1]), float(interval[2]))
+    if (hours := _HOURS.search(lowered)) and (hours[5] or hours[6]):
+        return _hours_span(*hours.groups())
     if (main := lowered.partition(" (")[0]) != lowered and any(map(str.isdigit, main)):  # "5-10 km (3-6 miles)"
-        return span_of(main)
+        return span_of(main, dimension)
     words = words_of(text)
-    numbers, units = _numbers_in(_POWER.sub("", lowered))
-    units = units or [hit.meaning for hit in _time_units().find(words)][-1:]
-    spelt = not numbers
-    if spelt:
+    numbers, units = _numbers_in(_POWER.sub("", lowered), dimension)
+    units = units or [hit.meaning for hit in units_of(dimension).find(words)][-1:]
+    spelt = not numbers or bool(lexicon("words", "ordinal_endings", inflected=False).find(words))
+    if not numbers:
         hits = lexicon("values", "numbers", inflected=False).find(words)
         hits = hits or (lexicon("values", "vague_counts", inflected=False).find(words) if units else [])
         numbers, words = [hit.meaning for hit in hits] or [1.0] * len(units), without(words, hits)
     if not 1 <= len(numbers) <= 2:
         return None
-    unit = units[-1] if units else None
     if len(units) == 2:  # "6 months to 2 years"
         numbers[0] *= units[0] / units[1]
     if len(numbers) == 2 and numbers[0] > 1800 and 0 <= numbers[1] < 100:  # "2010-14"
         numbers[1] = numbers[0] + (numbers[1] - numbers[0]) % 100
     side, words = _side(words)
-    if len(numbers) == 2:
-        side = 0
-    elif lowered.endswith("-"):
-        side = 1
-    spelt = spelt or bool(lexicon("words", "ordinal_endings", inflected=False).find(words))
-    for known in (_time_units(), lexicon("words", "range_fillers"), lexicon("words", "ordinal_endings")):
+    side = 0 if len(numbers) == 2 else 1 if lowered.endswith("-") else side
+    for known in (units_of(dimension), lexicon("words", "range_fillers+ordinal_endings", inflected=False)):
         words = without(words, known.find(words))
     rest = tuple(word for word in words if not word.isdigit() and word not in spellings("units", "count"))
-    return Span(numbers[0], numbers[-1], side, rest, unit, spelt)
+    return Span(numbers[0], numbers[-1], side, rest, units[-1] if units else None, spelt)
 
 
 def _interval_span(low: float, high: float) -> Span | None:
     open_below, open_above = abs(low) == float("inf"), abs(high) == float("inf")
     if open_below and open_above:
         return None
-    return Span(high if open_below else low, low if open_above else high, open_above - open_below, ())
+    return Span(high if open_below else low, low if open_above else high, open_above - open_below)
 
 
-def _numbers_in(lowered: str) -> tuple[list[float], list[float]]:
-    """The numbers, each times the multiplier that follows it, and the units of time that follow them."""
+def _hours_span(*parts: str | None) -> Span:
+    """A stretch of the day, from the hour, minute and "a" or "p" of each end."""
+
+    def hours(hour: str | None, minute: str | None, half: str | None) -> float:
+        whole = int(hour or 0) % 12 + 12 * (half == "p") if half else int(hour or 0)
+        return whole + int(minute or 0) / 60
+
+    start, end = hours(parts[0], parts[1], parts[2] or parts[5]), hours(*parts[3:])
+    if start > end and parts[5] and not parts[2]:  # "11-1pm"
+        start = (start + 12) % 24
+    return Span(start, end if end > start else end + 24)
+
+
+def _numbers_in(lowered: str, dimension: str) -> tuple[list[float], list[float]]:
+    """The numbers, each times the multiplier that follows it, and the units that follow them."""
     matches = list(_NUMBER.finditer(lowered))[:3]
+    known = spellings("units", "count") if dimension == TIME else {}
     numbers, multipliers, units = [], [], []
     for match, following in zip(matches, [*matches[1:], None], strict=False):
-        digits = re.sub("[^0-9]", "", match["grouped"]) + (match["cents"] or "") if match["grouped"] else match["plain"]
         after = words_of(lowered[match.end() : following.start() if following else None])
-        numbers.append(float(digits.replace(",", ".")) * (-1 if match["minus"] else 1))
-        multipliers.append(spellings("units", "count").get(after[0], 1.0) if after else 1.0)
-        units += [hit.meaning for hit in _time_units().find(after)][:1]
+        word = after[0] if after else ""
+        numbers.append(_number(match))
+        multipliers.append(known.get(word) or known.get(word.upper() if "$" in lowered else "", 1.0))
+        units += [hit.meaning for hit in units_of(dimension).find(after)][:1]
     if len(numbers) == 2 and multipliers[0] == 1 and numbers[0] <= numbers[1]:  # "10-20k"
         multipliers[0] = multipliers[1]
     return [number * multiplier for number, multiplier in zip(numbers, multipliers, strict=True)], units
+
+
+def _number(match: re.Match[str]) -> float:
+    if match["over"]:
+        return int(match["over"]) / int(match["under"])
+    digits = match["plain"] or re.sub("[^0-9]", "", match["grouped"]) + (match["cents"] or "")
+    return float(digits.replace(",", ".")) * (-1 if match["minus"] else 1)
 
 
 def _side(words: Words) -> tuple[int, Words]:
@@ -107,20 +137,19 @@ def _side(words: Words) -> tuple[int, Words]:
     return (lengths[1] > lengths[0]) - (lengths[0] > lengths[1]), without(words, below + above)
 
 
-def range_position(text: str, unit: float) -> float | None:
-    """Where a label lies. Times are given in `unit` seconds, and a label that says "none" lies at zero."""
-    if span := span_of(text):
+def range_position(text: str, dimension: str, unit: float) -> float | None:
+    """Where a label lies, in units of size `unit`. A label that says "none" lies at zero."""
+    if span := span_of(text, dimension):
         return span.position * (span.unit / unit if span.unit and unit else 1)
-    words = words_of(text)
-    return 0.0 if lexicon("words", "nothing", inflected=False).find(words) else None
+    return 0.0 if lexicon("words", "nothing", inflected=False).find(words_of(text)) else None
 
 
 def rate_position(text: str) -> float | None:
     """How many times a day a label says: "daily", "2-3 times a week", "every few months"."""
     words = words_of(text)
-    periods = lexicon("values", "periods").find(words) or _time_units().find(words)
+    periods = lexicon("values", "periods").find(words) or units_of(TIME).find(words)
     if not periods:
-        return lexicon("values", "rates").get(words)
+        return next((hit.meaning for hit in lexicon("values", "rates").find(words)), None)
     span = span_of(text)
     count = (span.low + span.high) / 2 if span else 1.0
     if every := lexicon("values", "every", inflected=False).find(words):

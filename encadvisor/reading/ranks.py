@@ -28,7 +28,8 @@ def position_on(scale: str, text: str, topic: Words = ()) -> float | None:
     if is_off_scale(text):
         return None
     if family == "range":
-        return range_position(text, float(detail or 0))
+        dimension, _, unit = detail.partition(":")
+        return range_position(text, dimension, float(unit))
     if family == "rate":
         return rate_position(text)
     if family == "grade":

@@ -14,6 +14,9 @@ from encadvisor.reading.words import Hit, Lexicon, Words, stems_of, without, wor
 OPEN_SCALE = "intensity"
 """The scale for heads that no list holds: the column's own words say what is measured."""
 
+OPPOSED = "-"
+"""Marks a stem of the topic as the negative pole."""
+
 MIXED_SCALE = "level+size+quality+frequency"
 """The scale for labels that borrow from several: "poor", "medium", "high"."""
 
@@ -52,7 +55,13 @@ def _heads(section: str, name: str, words: Words) -> list[Hit[float]]:
         for hit in known.find(words)
         if len(words) == 1 or hit.stop - hit.start > 1 or not _is_short(words[hit.start])
     ]
-    return hits or _misspelt_head(known, words)
+    return hits or _mistyped_phrase(known, words) or _misspelt_head(known, words)
+
+
+def _mistyped_phrase(known: Lexicon[float], words: Words) -> list[Hit[float]]:
+    return (
+        [hit for hit in known.find(known.corrected(words)) if hit.stop - hit.start > 1] if 1 < len(words) <= 6 else []
+    )
 
 
 def _misspelt_head(known: Lexicon[float], words: Words) -> list[Hit[float]]:
@@ -105,16 +114,19 @@ def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
             known = None if scale == OPEN_SCALE else lexicon("scales", scale).get((positive,))
             if known or stems_of((positive,))[0] in topic:
                 return Placing(-(known or 1) * strength, True, tuple(other for other in rest if other != word))
-    on_topic = any(is_on_topic(stem, topic) for stem in stems_of(rest))
+    if scale == OPEN_SCALE and any(OPPOSED + stem in topic for stem in stems_of(rest)):
+        return Placing(-strength, True, rest)
+    on_topic = any(_is_on_topic(stem, topic) for stem in stems_of(rest))
     if on_topic and (modifiers or scale == OPEN_SCALE):
         return Placing(strength, scale == OPEN_SCALE, rest)
-    explained = bool(modifiers) and modifiers[0].start == 0 and "," in text[:4]  # "Yes, because ..."
+    # An answer may go on to explain itself: "Yes, because ...", "Somewhat worried about ...".
+    explained = bool(modifiers) and modifiers[0].start == 0 and ("," in text[:4] or abs(strength) != 1)
     if modifiers and (not rest or strength <= -1 or explained):
         return Placing(strength if scale == OPEN_SCALE or strength > -1 else 3 * strength, False, rest)
     return Placing(_NOTHING, False, ()) if lexicon("words", "nothing", inflected=False).get(words) else None
 
 
-def is_on_topic(stem: str, topic: Words) -> bool:
+def _is_on_topic(stem: str, topic: Words) -> bool:
     return any(stem == shared or (len(shared) >= 4 and stem.startswith(shared)) for shared in topic)
 
 
@@ -137,6 +149,8 @@ def ladder_placing(text: str, ladder: str) -> Placing | None:
             return Placing(span.position - 0.1, False, span.rest)
         return Placing(-1.0, False, ()) if lexicon("words", "nothing", inflected=False).find(words) else None
     head = max(heads, key=lambda hit: hit.stop - hit.start)  # the most specific, and of equals the first
+    if head.start > 0 and ladder != "education" and words[0] in ("no", "not", "non"):
+        return Placing(-1.0, True, ())
     words = without(words, heads)
     shifts = lexicon("values", "shifts").find(words)
     shift = min((hit.meaning for hit in shifts), default=0.0)

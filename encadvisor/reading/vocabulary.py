@@ -3,12 +3,14 @@
 import tomllib
 from collections.abc import Iterator
 from functools import cache
+from math import isnan
 from pathlib import Path
 from typing import Any
 
 from encadvisor.errors import RuleError, suggest
 from encadvisor.reading.words import Lexicon, words_of
 from encadvisor.resources import data_folder
+from encadvisor.table.levels import level_number
 
 Entries = dict[str, dict[str, list[tuple[str, float]]]]
 """Section, then list, then each phrase with its value."""
@@ -61,10 +63,8 @@ def _read_list(path: Path, section: str, name: str, body: Any) -> Iterator[tuple
     for key, listed in body.items():
         if not isinstance(listed, str):
             raise RuleError(f"{place} must give phrases as one string, separated by commas.")
-        try:
-            value = float(key)
-        except ValueError:
-            raise RuleError(f"{place} has the key {key!r}, which is not a number.") from None
+        if isnan(value := level_number(key)):
+            raise RuleError(f"{place} has the key {key!r}, which is not a number.")
         yield from ((phrase.strip(), value) for phrase in listed.split(",") if phrase.strip())
 
 

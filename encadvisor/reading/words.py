@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -93,6 +94,22 @@ class Lexicon(Generic[T]):
             fitting = fitting or get_close_matches(word, alike, n=1, cutoff=0.85)
         meanings = {alike[full] for full in fitting}
         return meanings.pop() if len(meanings) == 1 else None
+
+    def corrected(self, words: Words) -> Words:
+        """The words, each replaced by a nearly equal one that goes on from the word before it in some phrase."""
+        fixed = list(words[:1])
+        for word in words[1:]:
+            followers = self._followers.get(fixed[-1])
+            fixed += (followers and get_close_matches(word, followers, n=1, cutoff=0.8)) or [word]
+        return tuple(fixed)
+
+    @cached_property
+    def _followers(self) -> dict[str, list[str]]:
+        followers: dict[str, list[str]] = {}
+        for words in self._exact:
+            for earlier, later in pairwise(words):
+                followers.setdefault(earlier, []).append(later)
+        return followers
 
     @cached_property
     def _by_initial(self) -> dict[str, dict[str, T]]:

@@ -1,0 +1,241 @@
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from encadvisor import profile
+from encadvisor.profiling import KINDS, ColumnProfile, profile_column
+from encadvisor.table import to_column
+
+RNG = np.random.default_rng(0)
+
+
+def of(values: Any, name: str = "c", repeat: int = 6) -> ColumnProfile:
+    return profile_column(to_column(name, list(values) * repeat))
+
+
+def numbers(found: ColumnProfile, values: Any) -> list[float]:
+    return to_column("c", values).read(found.values).numbers.tolist()
+
+
+@pytest.mark.parametrize(
+    ("texts", "amounts"),
+    [
+        (["18.9 kmpl", "21 kmpl", "7.5 kmpl"], [18.9, 21, 7.5]),
+        (["$1,200", "$15.50", "-$3"], [1200, 15.5, -3]),
+        (["19M", "512k", "7"], [19e6, 512e3, 7]),
+        (["2 years", "3 years", "1 year", "6 months"], [2, 3, 1, 0.5]),
+        (["1.234,5", "20,8", "7"], [1234.5, 20.8, 7]),
+        (["39.5%", "100%", " "], [39.5, 100, np.nan]),
+        (["5 mW", "2 MW", "3 MW"], [5e-9, 2, 3]),
+        (["1,2 млн руб.", "500 тыс. руб.", "3 млн руб."], [1.2e6, 5e5, 3e6]),
+        (["45:10", "1:02:03", "31:00"], [2710, 3723, 1860]),
+        (["5'10\"", "6'1\""], [70, 73]),
+    ],
+)
+def test_numbers_in_text(texts: list[str], amounts: list[float]) -> None:
+    found = of(texts)
+    assert found.kind == "numeric"
+    assert numbers(found, texts) == pytest.approx(amounts, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind", "alternative"),
+    [
+        ("zip", ["00731", "0731", "731", "90210"] * 9, "nominal", None),
+        ("zip", [10001.0, 94110.0, None, 60614.0] * 9, "nominal", "numeric"),
+        ("zip", ["10001", "94110", "60614", "unknown"] * 9, "nominal", "numeric"),
+        ("c", [2**60, 2**60 + 1, 2**60 + 7] * 9, "nominal", None),
+        ("userid", RNG.integers(1, 90, 400), "nominal", "numeric"),
+        ("c", RNG.choice(RNG.integers(110_000, 990_000, 40), 400), "nominal", "numeric"),
+        ("c", RNG.permutation(400), "identifier", "numeric"),
+        ("order_id", RNG.permutation(9000)[:400], "identifier", "numeric"),
+        ("c", RNG.permutation(900_000)[:400], "numeric", None),
+        ("store_size", RNG.integers(1, 9, 400), "numeric", "nominal"),
+        ("team_wins", RNG.integers(0, 16, 400), "numeric", "nominal"),
+        ("year", range(1950, 2020), "numeric", None),
+        ("satisfaction", RNG.integers(1, 6, 400), "ordinal", None),
+        ("ticket", [f"T{row}" for row in range(400)], "identifier", None),
+        ("c", [f"{a} {b}son" for a in ("Ann", "Bo", "Cy", "Di", "Ed") for b in "ABCDEFGH"], "text", None),
+        ("c", [f"the parcel came {day} days late and the box was wet" for day in range(40)], "text", None),
+        ("c", [f"1.{minor}.{patch}" for minor in range(1, 5) for patch in range(10, 15)] * 5, "nominal", None),
+        ("c", ["x"] * 9, "constant", None),
+        ("c", [None] * 9, "constant", None),
+        ("c", ["x", None] * 9, "nominal", None),
+        ("c", [True, False] * 9, "nominal", None),
+    ],
+)
+def test_kind(name: str, values: Any, kind: str, alternative: str | None) -> None:
+    found = of(values, name, repeat=1)
+    assert (found.kind, found.alternative) == (kind, alternative)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "period", "places"),
+    [
+        ("c", ["May", "Sept", "june"], 12, [5, 9, 6]),
+        ("c", ["понедельник", "среда", "суббота"], 7, [0, 2, 5]),
+        ("c", ["maart", "mei", "augustus"], 12, [3, 5, 8]),
+        ("c", ["1月", "2月", "11月"], 12, [1, 2, 11]),
+        ("c", ["Winter", "Spring", "Fall"], 4, [3, 0, 2]),
+        ("wind_dir", ["N", "SW", "E"], 8, [0, 5, 2]),
+        ("c", ["08:30", "5:15 pm", "00:00"], 24, [8.5, 17.25, 0]),
+        ("month", [5, 6, 9], 12, [5, 6, 9]),
+        ("month", ["05", "06", "11"], 12, [5, 6, 11]),
+        ("Windrichtung", [10, 200, 350], 360, [10, 200, 350]),
+        ("dep_time", range(630, 2300, 100), 24, np.arange(6.5, 23)),
+    ],
+)
+def test_cycles(name: str, values: Any, period: int, places: Any) -> None:
+    found = of(values, name)
+    assert (found.kind, found.period) == ("cyclic", period)
+    assert numbers(found, list(values)) == list(places)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("region", ["North", "South", "East", "West"]),
+        ("hours", range(24)),
+        ("month", range(37)),
+        ("wind_speed", [3, 340]),
+    ],
+)
+def test_not_cycles(name: str, values: Any) -> None:
+    assert of(values, name).kind != "cyclic"
+
+
+@pytest.mark.parametrize(
+    "date_format",
+    ["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%B %d, %Y", "%d%b%Y", "%Y%m%d", "%Y年%m月%d日", "%m/%d/%Y %I:%M %p"],
+)
+def test_dates(date_format: str) -> None:
+    days = pd.date_range("2021-01-03", periods=40, freq="11D")
+    texts = days.strftime(date_format)
+    found = of(texts, repeat=1)
+    assert (found.kind, found.override) == ("datetime", None)
+    assert numbers(found, texts) == [day.timestamp() for day in days]
+
+
+def test_one_late_day_settles_the_format_for_every_row() -> None:
+    found = of(["05/06/2025", "19/06/2025"])
+    assert numbers(found, ["05/06/2025"]) == [pd.Timestamp("2025-06-05").timestamp()]
+
+
+def test_an_ambiguous_date_says_what_was_assumed() -> None:
+    found = of(["05/06/2025", "07/08/2025"])
+    assert "month first" in found.reason
+    assert found.override == "datetime:%d/%m/%Y"
+    assert "day first" in of(["05/06/2025", "07/08/2025"], "fecha").reason
+
+
+def test_dates_that_lost_their_midnight() -> None:
+    texts = ["25/03/2021 10:30", "26/03/2021", "27/03/2021 08:00"]
+    assert numbers(of(texts), texts)[1] == pd.Timestamp("2021-03-26").timestamp()
+
+
+def test_integer_dates() -> None:
+    expected = pd.Timestamp("2024-01-31").timestamp()
+    assert numbers(of([20240131, 20240229], "date"), [20240131]) == [expected]
+    assert numbers(of([1.6e12, 1.7e12], "created"), [expected * 1000]) == [expected]
+
+
+def test_variants_merge_into_the_commonest_spelling() -> None:
+    found = of(["Red", "Red", " Red", "red", "café", "café", "cafe\u0301"])
+    assert found.aliases == {" Red": "Red", "red": "Red", "cafe\u0301": "café"}
+    assert found.n_levels == 2
+
+
+@pytest.mark.parametrize(
+    "labels", [["mW", "MW", "kW"], ["AA", "Aa", "aa"], ["NA", "US", "DE"], ["+", "-"], ["tea", "None"]]
+)
+def test_real_levels_are_left_alone(labels: list[str]) -> None:
+    found = of(labels)
+    assert (found.n_levels, found.labels) == (len(labels), None)
+
+
+def test_placeholders_count_as_missing() -> None:
+    found = of(["tea", "coffee", "?", "N/A", "NA", "-", "", None])
+    assert (found.n_levels, found.missing_share) == (2, 0.75)
+
+
+def test_shares_of_rare_and_unseen_levels() -> None:
+    found = of(["ash"] * 6 + ["elm"] * 3 + ["oak"], repeat=1)
+    assert (found.rare_share, found.unseen_share) == (0.4, 0.1)
+
+
+def test_mixed_types_are_noted() -> None:
+    found = of([3, "attic", 12, "cellar"])
+    assert (found.kind, found.n_levels) == ("nominal", 4)
+    assert "Mixed types" in found.notes[0]
+
+
+def test_multi_valued_cells() -> None:
+    assert of(["Action|Comedy", "Comedy", "Drama|Action", "Comedy|Drama"]).separator == "|"
+    assert of([["wifi", "pool"], [], ["wifi"], None]).separator == "json"
+    assert of(["Austin, TX", "Dallas, TX", "Reno, NV", "Ely, NV"]).separator is None
+
+
+@pytest.mark.parametrize(
+    ("values", "later", "pieces"),
+    [
+        ([f"{deck}{n}" for deck in "ABC" for n in range(10, 30)], "C85", ["C", 85]),
+        (
+            [f"{a} @ {b}" for a in ("LAL", "BOS", "NYK", "MIA") for b in ("POR", "UTA", "DEN")],
+            "LAL @ POR",
+            ["LAL", "POR"],
+        ),
+        ([f"Name{n}, {('Mr', 'Mrs', 'Dr')[n % 3]}. Given{n}" for n in range(40)], "Braund, Mr. Owen", ["Mr"]),
+        ([f"user{n}@{'abc'[n % 3]}.example" for n in range(40)], "new@b.example", ["b.example"]),
+        ([f"/{('shop', 'help')[n % 2]}/page{n}" for n in range(40)], "/help/new", ["help"]),
+    ],
+)
+def test_parts(values: list[str], later: str, pieces: list[Any]) -> None:
+    assert [to_column("c", [later]).read(part.reader).values[0] for part in of(values).parts] == pieces
+
+
+def test_the_dtype_does_not_change_the_kind() -> None:
+    plain = pd.DataFrame(
+        {
+            "id": np.arange(200),
+            "zip": RNG.choice([10001, 94110, 60614], 200),
+            "month": RNG.integers(1, 13, 200),
+            "rating": RNG.integers(1, 6, 200),
+            "weight": RNG.normal(size=200),
+            "member": RNG.random(200) < 0.5,
+            "size": RNG.choice(["S", "M", "L"], 200),
+            "day": pd.date_range("2020-01-01", periods=200),
+        }
+    )
+    kinds = [found.kind for found in profile(plain).values()]
+    assert kinds == ["identifier", "nominal", "cyclic", "ordinal", "numeric", "nominal", "ordinal", "datetime"]
+    twins = [plain.astype(dtype) for dtype in (str, object, "category")]
+    for twin in (*twins, plain.convert_dtypes(), pl.from_pandas(plain), pa.Table.from_pandas(plain)):
+        assert [found.kind for found in profile(twin).values()] == kinds
+
+
+def test_reasons_quote_no_rare_level() -> None:
+    found = of(["<18", *["18-24", "25-34"] * 9], repeat=1)
+    assert found.kind == "ordinal"
+    assert "18" not in found.reason
+
+
+PIECES = [*"0123456789-+.,:/ <>%$()[]|²٣月", "very ", "low", "high", "Jan", " days", "2020", "am", "Q", "no", "1e999"]
+CELLS = st.text(max_size=12) | st.lists(st.sampled_from(PIECES), max_size=7).map("".join) | st.none()
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(CELLS, max_size=6) | st.lists(st.floats() | st.integers(), max_size=6),
+    st.sampled_from(["c", "date", "month", "grade", "id", "time"]),
+)
+def test_any_column_gets_a_kind_and_working_readers(cells: list[Any], name: str) -> None:
+    column = to_column(name, cells * 4)
+    found = profile_column(column)
+    assert found.kind in KINDS
+    assert len(column.read(found.labels)) == len(column.read(found.values)) == len(column)
