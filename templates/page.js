@@ -24,7 +24,7 @@ function filter(controls) {
     item.hidden = (kind && item.dataset.kind !== kind) || !words.every((word) => text.includes(word));
   }
   const rows = all("tr[data-kind]");
-  controls.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
+  controls.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} shown`;
 }
 
 async function copy(button) {

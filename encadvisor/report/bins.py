@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.report.numbers import number, round_steps
+from encadvisor.report.numbers import round_number, round_steps
 from encadvisor.report.privacy import MIN_ROWS
 
 _MOST_BINS = 12
@@ -47,13 +47,18 @@ class Bins:
         first, last = ("before {}", "from {}") if self.dates else ("under {}", "{} or more")
         return [first.format(self.names[0]), *between, last.format(self.names[-1])]
 
+    def exact_name(self, edge: int) -> str:
+        """An edge as a value: a year's edge is its first day."""
+        name = self.names[edge]
+        return str(np.datetime64(name, "D")) if self.dates and " " not in name else name
+
     def slots(self, numbers: Array) -> Array:
         """Each row's bin, or -1 where it is missing."""
         return np.where(np.isnan(numbers), -1, np.searchsorted(self.edges, numbers, side="right"))
 
 
 def _round_edges(low: float, high: float, whole: bool) -> dict[float, str]:
-    return {edge: number(edge, 14) for edge in round_steps(low, high, _MOST_BINS, least_step=float(whole))}
+    return {edge: round_number(edge) for edge in round_steps(low, high, _MOST_BINS, least_step=float(whole))}
 
 
 def _calendar_edges(low: float, high: float) -> dict[float, str]:

@@ -43,7 +43,7 @@ class Axis:
     @property
     def ticks(self) -> list[float]:
         inset = _MARGIN * 0.8 * (self.high - self.low)  # room for the outer labels
-        tried = (round_steps(self.low + inset, self.high - inset, parts) for parts in (3, 4, 5, 6))
+        tried = (round_steps(self.low + inset, self.high - inset, parts) for parts in (2, 3, 4, 5, 6))
         return next((ticks for ticks in tried if len(ticks) > 1), [])
 
 
@@ -62,11 +62,12 @@ class Spoke:
     high: Point
 
 
-def ring(bars: Sequence[Bar], period: float, axis: Axis) -> list[Spoke]:
+def ring(bars: Sequence[Bar], period: float) -> list[Spoke]:
     """The first response of each level, as its distance from the centre. Empty if too few lie on the cycle."""
     placed = [(bar, bar.place) for bar in bars if bar.place is not None and bar.means]
     if len(placed) < 3:
         return []
+    axis = Axis.over(bar.means[0] for bar, _ in placed)
     inner, outer = _RING_RADII
     spokes = []
     for k, (bar, place) in enumerate(placed):

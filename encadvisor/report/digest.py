@@ -42,14 +42,11 @@ class Digest:
     def of(cls, table: Table, target: Target, profile: Profile, transformer: EncodingTransformer) -> Digest:
         responses = Responses.of(target)
         bins = {name: find_bins(table[name], found) for name, found in profile.items()}
-        probes = {name: Probe.of(table[name], found, bins[name]) for name, found in profile.items()}
+        bars = {name: distribution(table[name], found, bins[name], responses) for name, found in profile.items()}
+        probes = {name: Probe.of(table[name], found, bins[name], bars[name]) for name, found in profile.items()}
         encoded = encodings(transformer, probes)
         columns = {
-            name: ColumnDigest(
-                distribution(table[name], found, bins[name], responses),
-                shareable_levels(table[name], found),
-                encoded.get(name),
-            )
+            name: ColumnDigest(bars[name], shareable_levels(table[name], found), encoded.get(name))
             for name, found in profile.items()
         }
         (overall,) = responses.by_slot(np.zeros(table.n_rows, np.intp), np.array([table.n_rows]))

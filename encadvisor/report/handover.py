@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from encadvisor import __version__
-from encadvisor.errors import EncadvisorError
+from encadvisor.errors import ExportError
+from encadvisor.export.python import to_python
 
 if TYPE_CHECKING:
     from encadvisor.advice import Advice
@@ -39,15 +40,11 @@ class Handover:
 
 
 def _code(advice: Advice) -> str | None:
-    try:
-        from encadvisor.export.python import to_python
-    except ImportError:
-        return None
-
     shareable = {name: each.shareable for name, each in advice.digest.columns.items()}
+    reasons = {name: each.reason for name, each in advice.columns.items()}
     try:
-        return to_python(advice.transformer, shareable=shareable)
-    except EncadvisorError:
+        return to_python(advice.transformer, shareable, reasons)
+    except ExportError:
         return None
 
 

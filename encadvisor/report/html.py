@@ -61,7 +61,11 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        number=numbers.number, percent=numbers.percent, duration=numbers.duration, counted=numbers.counted
+        number=numbers.number,
+        round_number=numbers.round_number,
+        percent=numbers.percent,
+        duration=numbers.duration,
+        counted=numbers.counted,
     )
     environment.globals.update(
         axis_over=charts.Axis.over,

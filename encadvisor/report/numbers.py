@@ -1,25 +1,32 @@
 """Numbers as people like to read them."""
 
 import math
-
-import numpy as np
+import re
 
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"))
+_TRAILING_ZEROS = re.compile(r"\.0+(?!\d)|(\.\d*?)0+(?!\d)")
 
 
 def number(value: float, digits: int = 3, signed: bool = False) -> str:
-    """To this many significant digits, but whole numbers below a million in full."""
+    """A measurement to this many significant digits, but its whole part in full below a million."""
     if not math.isfinite(value):
         return "n/a"
+    if not value:
+        return "0"
     size = abs(value)
-    sign = "−" if value < 0 else "+" if signed and value else ""
-    if size >= 1e15 or 0 < size < 1e-5:
+    sign = "−" if value < 0 else "+" * signed
+    if not 1e-5 <= size < 1e15:
         return f"{sign}{size:.{digits - 1}e}"
     scale, suffix = next(((scale, suffix) for scale, suffix in _SUFFIXES if size >= scale), (1, ""))
     size /= scale
-    if size >= 10 ** (digits - 1):
-        return f"{sign}{size:{',' if size >= 10_000 else ''}.0f}{suffix}"  # years have no comma
-    return sign + np.format_float_positional(size, digits, fractional=False, trim="-") + suffix
+    decimals = max(0, digits - 1 - math.floor(math.log10(size)))
+    return f"{sign}{size:{',' if size >= 10_000 else ''}.{decimals}f}{suffix}"  # years have no comma
+
+
+def round_number(value: float) -> str:
+    """A tick or an edge, with no trailing zeros."""
+    thousands = 10_000 <= abs(value) < 1e6 and not value % 1000
+    return _TRAILING_ZEROS.sub(r"\1", number(value / 1000 if thousands else value, 14)) + "k" * thousands
 
 
 def percent(share: float) -> str:

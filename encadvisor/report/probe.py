@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from encadvisor.encoders import EncodingTransformer, Field
 from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.profiling import ColumnProfile
 from encadvisor.report.bins import Bins
-from encadvisor.report.numbers import number
+from encadvisor.report.distribution import Bar
 from encadvisor.report.privacy import MIN_ROWS, commonest, is_personal, texts_of
 from encadvisor.table import Column, Table
 from encadvisor.table.column import Storage
@@ -50,29 +50,44 @@ class Encoding:
     views: tuple[tuple[str, int], ...]
     examples: dict[str, tuple[str, ...]]
     unseen: tuple[str, ...] | None
-    missing: tuple[str, ...]
+    missing: tuple[str, ...] | None
     collisions: tuple[Collision, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """The values to try for one column. `rows` counts the training rows of each, if they are levels."""
+    """The values to try for one column.
+
+    Attributes:
+        examples: The positions of the values that may be shown, by label.
+        levels: The text and the training rows of each value but the last, which is an unseen level.
+            Empty for amounts and dates.
+        shows_missing: False where what a missing value gets was learnt from only a few rows.
+    """
 
     storage: Storage
     values: list[str] | list[float]
-    labels: list[str]
-    rows: Array | None
+    examples: dict[str, int]
+    levels: list[tuple[str, int]]
+    shows_missing: bool
 
     @classmethod
-    def of(cls, column: Column, found: ColumnProfile, bins: Bins | None) -> Probe:
+    def of(cls, column: Column, found: ColumnProfile, bins: Bins | None, bars: Sequence[Bar]) -> Probe:
+        shows_missing = not 0 < round(found.missing_share * len(column)) < MIN_ROWS
         if is_personal(found):
-            return cls("text", [], [], None)
-        if bins and found.kind != "cyclic":
-            return cls("moment" if bins.dates else "number", bins.edges, bins.names, None)
+            return cls("text", [], {}, [], False)
+        if bins and found.kind != "cyclic":  # a clock is read from text, not from its hours
+            examples = {bins.exact_name(k): k for k in _spread(len(bins.edges))}
+            return cls("moment" if bins.dates else "number", bins.edges, examples, [], shows_missing)
         column = column.read(found.labels)
         codes = commonest(column, MOST_COMPARED, min_rows=1)
         texts = texts_of(column, codes)
-        return cls("text", [*texts, _UNSEEN], texts, column.counts[codes])
+        named = [bar.label for bar in bars if bar.role == "level"]
+        shown = named[:_MOST_EXAMPLES] if found.kind == "nominal" else [named[k] for k in _spread(len(named))]
+        levels = list(zip(texts, column.counts[codes].tolist(), strict=True))
+        if found.kind in ("numeric", "datetime"):
+            levels = []
+        return cls("text", [*texts, _UNSEEN], {text: texts.index(text) for text in shown}, levels, shows_missing)
 
     def column(self, name: Hashable, n_rows: int) -> Column:
         """Its values, then missing ones."""
@@ -81,10 +96,10 @@ class Probe:
         levels = np.array(self.values, dtype=object if self.storage == "text" else float)
         return Column(name, self.storage, factors=(codes, levels))
 
-    def examples(self) -> list[int]:
-        if self.rows is not None:
-            return np.flatnonzero(self.rows >= MIN_ROWS)[:_MOST_EXAMPLES].tolist()
-        return list(range(len(self.labels)))[:: 1 + (len(self.labels) - 1) // _MOST_EXAMPLES or 1]
+
+def _spread(count: int) -> list[int]:
+    """A few positions, from the first to the last."""
+    return np.linspace(0, count - 1, min(count, _MOST_EXAMPLES)).round().astype(int).tolist()
 
 
 def encodings(transformer: EncodingTransformer, probes: Mapping[Hashable, Probe]) -> dict[Hashable, Encoding]:
@@ -94,7 +109,7 @@ def encodings(transformer: EncodingTransformer, probes: Mapping[Hashable, Probe]
     blocks: dict[Hashable, dict[str, Block]] = {}
     for name, view, block in _own_outputs(transformer, table):
         blocks.setdefault(name, {})[view] = block
-    return {name: _encoding(probes[name], views) for name, views in blocks.items() if probes[name].labels}
+    return {name: _encoding(probes[name], views) for name, views in blocks.items() if probes[name].values}
 
 
 def _own_outputs(transformer: EncodingTransformer, table: Table) -> Iterator[tuple[Hashable, str, Block]]:
@@ -112,16 +127,15 @@ def _own_outputs(transformer: EncodingTransformer, table: Table) -> Iterator[tup
 
 
 def _encoding(probe: Probe, views: Mapping[str, Block]) -> Encoding:
-    shown = probe.examples()
-    picked = [block[[*shown, len(probe.labels), -1]] for block in views.values()]
+    picked = [block[[*probe.examples.values(), len(probe.levels), -1]] for block in views.values()]
     spelt = [map(_spell, block.toarray() if sparse.issparse(block) else block) for block in picked]
     *examples, unseen, missing = zip(*spelt, strict=True)
     return Encoding(
         tuple((view, block.shape[1]) for view, block in views.items()),
-        {probe.labels[k]: values for k, values in zip(shown, examples, strict=True)},
-        None if probe.rows is None else unseen,
-        missing,
-        () if probe.rows is None else _collisions(probe.labels, probe.rows, list(views.values())),
+        dict(zip(probe.examples, examples, strict=True)),
+        unseen if probe.levels else None,
+        missing if probe.shows_missing else None,
+        _collisions(probe.levels, list(views.values())),
     )
 
 
@@ -129,21 +143,22 @@ def _spell(values: Array) -> str:
     if len(values) > _WIDEST_IN_FULL and np.count_nonzero(values) == np.count_nonzero(values == 1) <= 4:
         ones = ", ".join(f"#{position + 1}" for position in np.flatnonzero(values))
         return f"1 at {ones}" if ones else "all 0"
-    shown = values if len(values) <= _WIDEST_IN_FULL else values[:3]
-    texts = ["NaN" if value != value else number(round(value, 3)) for value in shown.tolist()]
+    shown = (values if len(values) <= _WIDEST_IN_FULL else values[:3]).tolist()
+    decimals = 3 if len(values) == 1 else 2
+    texts = [f"{value:z.{decimals if value % 1 else 0}f}" for value in shown]
     return " ".join(texts + ["…"] * (len(shown) < len(values)))
 
 
-def _collisions(labels: list[str], rows: Array, blocks: list[Block]) -> tuple[Collision, ...]:
-    unseen = len(labels)
+def _collisions(levels: list[tuple[str, int]], blocks: list[Block]) -> tuple[Collision, ...]:
+    unseen = len(levels)
     groups: dict[tuple[bytes, ...], list[int]] = {}
     for k, key in enumerate(zip(*(_row_keys(block[: unseen + 1]) for block in blocks), strict=True)):
         groups.setdefault(key, []).append(k)
     found = []
     for group in (group for group in groups.values() if len(group) > 1):
-        levels = [k for k in group if k != unseen]
-        named = tuple(labels[k] for k in levels[:_MOST_NAMED] if rows[k] >= MIN_ROWS)
-        found.append(Collision(named, len(levels) - len(named), int(rows[levels].sum()), unseen in group))
+        alike = [levels[k] for k in group if k != unseen]
+        named = tuple(text for text, rows in alike[:_MOST_NAMED] if rows >= MIN_ROWS)
+        found.append(Collision(named, len(alike) - len(named), sum(rows for _, rows in alike), unseen in group))
     # That a few rare levels share a target, and so a mean, is no news.
     telling = [each for each in found if each.named or each.like_unseen]
     return tuple(sorted(telling, key=lambda each: -each.rows)[:_MOST_COLLISIONS])

@@ -19,7 +19,6 @@ _BASELINES = {
     "codes": "integer codes",
     "target": "target encoding",
     "no categorical columns": "numbers only",
-    "construct=False": "the rules with construct=False",
 }
 
 
@@ -90,9 +89,10 @@ class Verdict:
 
     @property
     def headline(self) -> str:
+        doubt = "better" if self.rivals and self.rivals[0].gain.value < 0 else "as well"
         return {
             "better": "Use this plan.",
-            "within noise": "A plain encoding may do as well.",
+            "within noise": f"A plain encoding may do {doubt}.",
             "the same": "A plain encoding does as well.",
             "worse": "A plain encoding did better.",
             None: "No baseline was scored.",
@@ -104,11 +104,11 @@ class Verdict:
         if not self.rivals:
             return f"{ours}."
         rival = self.rivals[0]
-        theirs = f"the best baseline, {rival.name}"
+        theirs = f"the best baseline ({rival.name})"
         if rival.standing == "the same":
             return f"{ours}, the same as with {theirs}."
         relative = self.measure.is_loss and rival.score.value > 0
         size = percent(abs(rival.gain.value) / rival.score.value) if relative else number(abs(rival.gain.value), 2)
         side = "lower" if self.score.value < rival.score.value else "higher"
-        noise = "within noise" if rival.standing == "within noise" else "more than noise"
-        return f"{ours}, {size} {side} than with {theirs}: a difference that is {noise}."
+        noise = "within noise" if rival.standing == "within noise" else "too large to be noise"
+        return f"{ours}, {size} {side} than with {theirs}. The difference is {noise}."
