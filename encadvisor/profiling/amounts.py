@@ -15,7 +15,7 @@ from encadvisor.reading.vocabulary import is_off_scale, lexicon, list_names, spe
 from encadvisor.reading.words import plain, words_of
 
 _DIGIT_CODE = re.compile(r"\s*(?:0[0-9]+|[0-9]{16,})\s*")
-_UNIT_NAME = re.compile(r"[^\W\d_]{2,}(?:[ ./-]{1,2}[^\W\d_]+){0,2}[23²³]?|[%°‰].{0,2}|/\w+|[^\x00-\x7f]")
+_UNIT_NAME = re.compile(r"[^\W\d_]{2,}(?:[ ./-]{1,2}[^\W\d_]+){0,2}[23²³]?|[%°‰x].{0,2}|/\w+|[^\x00-\x7f]")
 _FEW_LEVELS = 25
 _MOST_STRAYS = 3
 
@@ -83,7 +83,9 @@ def read_amounts(evidence: Evidence) -> ColumnProfile | None:
     main, main_rows = rows_of_unit.most_common(1)[0]
     details = ["a decimal comma"] * (decimal == ",")
     if main and main_rows >= RARE and main in factors:
-        details.append(f"units converted to {main!r}" if base != 1 and len(factors) > 1 else f"the unit {main!r}")
+        scaled = "multipliers such as" if dimension == "count" and factors[main] != 1 else "the unit"
+        converted = dimension != "count" and len(set(factors.values())) > 1
+        details.append(f"units converted to {main!r}" if converted else f"{scaled} {main!r}")
     reason = "Numbers written as text" + (f", with {' and '.join(details)}" if details else "")
     reason += f"; {len(unread):,} other values are read as missing." if len(unread) else "."
     off_scale = tuple(sorted(column.texts[level] for level in unread))

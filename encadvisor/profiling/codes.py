@@ -44,9 +44,17 @@ def _role(evidence: Evidence) -> str | None:
     role = min(roles, key=hints.__getitem__)
     if role in ("category", "rank") and "count" in hints:  # "number of stores"
         return "count"
+    if role == "category" and "amount" in hints:  # "sales per store"
+        return "amount"
+    if role == "key" and hints[role] > 0 and "category" not in hints and not _opens_with_id(evidence):
+        return None  # "subject_bmi"
     if role == "category" and (opening := next((first for first in ("key", "code") if first in hints), None)):
         return opening  # "id_client"
     return None if role == "category" and hints[role] > 0 and not _qualified_category(evidence) else role
+
+
+def _opens_with_id(evidence: Evidence) -> bool:
+    return str(evidence.column.name).lower().startswith("id")
 
 
 def _qualified_category(evidence: Evidence) -> bool:
@@ -83,7 +91,7 @@ def _key(evidence: Evidence, role: str | None) -> ColumnProfile | None:
 def _named_code(evidence: Evidence, role: str | None) -> ColumnProfile | None:
     if role not in ("place_code", "key", "code", "category"):
         return None
-    if role == "category" and (evidence.distinct_share > 0.5 or _are_years(evidence) or _fades(evidence)):
+    if role == "category" and (evidence.distinct_share > 0.5 or _are_years(evidence) or _is_bell_or_tail(evidence)):
         return None
     reason = "Whole numbers under a name that marks them as codes, not amounts."
     return evidence.verdict("nominal", reason, confidence=0.75 if role == "category" else 0.9, alternative="numeric")
@@ -134,11 +142,15 @@ def _are_years(evidence: Evidence) -> bool:
     return bool(_YEARS[0] <= evidence.column.levels.min() and evidence.column.levels.max() <= _YEARS[1])
 
 
-def _fades(evidence: Evidence) -> bool:
-    """Whether rows thin out steadily from zero upwards, as counts do."""
+def _is_bell_or_tail(evidence: Evidence) -> bool:
+    """Whether rows thin out steadily from one peak, or from zero, as those of measures and counts do."""
     column = evidence.column
     counts = column.counts[np.argsort(column.levels)]
-    return bool(column.levels.min() == 0 and len(counts) >= 6 and (np.diff(counts[1:]) <= 0).mean() >= 0.85)
+    peak = int(counts.argmax())
+    steady = np.concatenate([np.diff(counts[: peak + 1]) >= 0, np.diff(counts[peak:]) <= 0]).mean() >= 0.85
+    # Codes are often numbered from the commonest down, so a peak at 1 says nothing.
+    shaped = len(counts) >= 6 if column.levels.min() == 0 else len(counts) >= 8 and peak > 1
+    return bool(shaped and steady and counts.max() > 4 * counts.min())
 
 
 def _same_width(evidence: Evidence) -> float:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from math import ceil, isfinite
+from math import ceil, floor, isfinite
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.table import level_text
 from encadvisor.table.levels import level_number
 
+_LONGEST_PERIOD = 1e9
 _DIGITS = re.compile(r"([0-9]{1,30})")
 
 
@@ -142,8 +143,10 @@ def _cycle(evidence: Evidence, declared: str, detail: str) -> ColumnProfile:
 def _period_of(evidence: Evidence) -> float:
     """The range and one more step, so that the last value lies next to the first."""
     levels = np.sort(evidence.column.levels)
+    if np.abs(levels).max() > _LONGEST_PERIOD:
+        raise _refusal(evidence, "cyclic", 'its values are too large to suggest a period. Give one, as in "cyclic:24".')
     if not evidence.whole:
-        return float(ceil(levels[-1] - min(levels[0], 0)))
+        return float(max(ceil(levels[-1]) - floor(min(levels[0], 0)), 1))
     step = np.gcd.reduce(np.diff(levels).astype(np.int64)) if len(levels) > 1 else 1
     return float(levels[-1] - levels[0] + step)
 

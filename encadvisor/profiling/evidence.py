@@ -86,8 +86,9 @@ class Evidence:
 
     @cached_property
     def whole(self) -> bool:
-        """Whether the values are all whole numbers."""
-        return self.column.storage == "number" and bool((self.column.levels % 1 == 0).all())
+        """Whether the values are all whole numbers, and small enough for that to mean something."""
+        levels = self.column.levels
+        return self.column.storage == "number" and bool(((levels % 1 == 0) & (np.abs(levels) < 2**62)).all())
 
     def hinted(self, *hints: str) -> bool:
         return any(hint in self.hints for hint in hints)

@@ -21,7 +21,7 @@ _FURTHEST = 3.0
 
 
 def position_on(scale: str, text: str, topic: Words = ()) -> float | None:
-    """Where a label lies on a scale, which is named as "family" or "family:detail"."""
+    """Where a label lies on a scale, which is named by its family and details: "ladder:education", "rate"."""
     family, _, detail = scale.partition(":")
     if family == "number":
         return level_number(text)
