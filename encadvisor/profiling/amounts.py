@@ -90,9 +90,9 @@ def read_amounts(evidence: Evidence) -> ColumnProfile | None:
     reason += f"; {len(unread):,} other values are read as missing." if len(unread) else "."
     off_scale = tuple(sorted(column.texts[level] for level in unread))
     found = evidence.verdict("numeric", reason, confidence=0.95, values=reader, off_scale=off_scale)
-    if not main or evidence.n_levels > _FEW_LEVELS:
+    if not (main or off_scale) or evidence.n_levels > _FEW_LEVELS:
         return found
-    # A few doses or terms, each with its unit, are also labels in an order.
+    # A few doses or terms, with a unit or beside a word, are also labels in an order.
     placed = sorted((reader.amount(text), text) for text in column.texts if text not in off_scale)
     positions = [amount for amount, _ in placed]
     return replace(found, order=[text for _, text in placed], positions=positions if np.diff(positions).all() else None)

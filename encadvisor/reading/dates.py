@@ -1,6 +1,6 @@
 """Reads dates and times as seconds since 1970 on the column's own clock."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from math import nan
@@ -51,9 +51,6 @@ class DateReader(Reader):
         if self.format == EPOCH and column.storage == "number":
             return column.with_numbers(_in_range(column.numbers / self.per_second), "moment")
         return column.with_level_numbers([self._seconds(text) for text in column.texts], "moment")
-
-    def closed(self) -> "DateReader":
-        return self if self.format == ISO else replace(self, accepts_iso=False)
 
     def moment(self, text: str) -> datetime | None:
         text = text.strip()

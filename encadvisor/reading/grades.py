@@ -9,7 +9,7 @@ _UNITS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
 _ROMAN = {"x" * (number // 10) + _UNITS[number % 10]: number for number in range(1, 30)}
 _GRADE = re.compile(
     r"(?:(?P<stem>[^0-9]*?)[ _.:-]*(?P<digits>[0-9]{1,3})|(?:(?P<word>[^0-9]*?)[ _.:-]+)?(?P<roman>[ivx]{1,5}))"
-    r"[ _-]?(?P<letters>[a-d]{0,2})(?P<step>[0-9]?)(?P<tail> [^0-9]+|[^\x00-\x7f]+)?"
+    r"[ _-]?(?P<letters>[a-d]{0,2})(?P<step>[0-9]?)(?:[-/+][ivx]{1,4})?(?P<tail> [^0-9]+|[^\x00-\x7f]+)?"
 )
 _LETTERED = re.compile(r"(?:(?P<stem>[^\W\d_]{3,})[ _.:-]+)?(?P<letter>[a-z])(?P<digit>[0-9]?)")
 _RATING = re.compile(r"(?P<letter>[a-f])(?P<again>(?:(?P=letter)|a){0,2})(?P<digit>[1-3]?) ?(?P<sign>[-−+*]{0,3})")

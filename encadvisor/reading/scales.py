@@ -42,19 +42,19 @@ def scale_words(text: str, known: Lexicon[float]) -> Words:
         modifies = left in spellings("values", "modifiers") or left in spellings("values", "shifts")
         if known.get((left, right)) is not None or (modifies and len(right) > 2 and known.get((right,)) is not None):
             return left, right
-        if cut > 2 and len(right) > 3 and known.is_listed(left):
+        if cut > 2 and known.is_listed(left) and (len(right) > 3 or known.is_listed(right)):
             return left, right
     return words
 
 
 def _heads(section: str, name: str, words: Words) -> list[Hit[float]]:
     known = lexicon(section, name)
-    # An abbreviation such as "M" or "Ex" counts only as the whole label.
-    hits = [
-        hit
-        for hit in known.find(words)
-        if len(words) == 1 or hit.stop - hit.start > 1 or not _is_short(words[hit.start])
-    ]
+    hits = known.find(words)
+    # One letter ("M") counts only as the whole label, and two ("HS") only with nothing but modifiers.
+    others = without(words, hits)
+    bare = not without(others, lexicon("values", "modifiers+shifts", inflected=False).find(others))
+    fewest = 1 if len(words) == 1 else 2 if bare else 3
+    hits = [hit for hit in hits if len("".join(words[hit.start : hit.stop]).encode()) >= fewest]
     return hits or _mistyped_phrase(known, words) or _misspelt_head(known, words)
 
 

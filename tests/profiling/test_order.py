@@ -27,6 +27,8 @@ Poor|Avrage|Good|Exellent
 Strongly disagree|Disagree|Neither agree nor disagree|Agree|Strongly agree
 Not at all crunchy|Not very crunchy|Slightly crunchy|Very crunchy|Extremely crunchy
 Very unwieldy|Somewhat unwieldy|Somewhat wieldy|Very wieldy
+Disagree strongly|Disagree a little|Agree a little|Agree strongly
+<HS|HS|>HS
 No|Yes, a little|Yes, a lot
 8th grade|Some high school|High school|Some college, no degree|Bachelor's degree|Master's degree|PhD
 Stimme überhaupt nicht zu|Stimme eher nicht zu|Teils/teils|Stimme eher zu|Stimme voll und ganz zu
