@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
@@ -12,16 +11,17 @@ from encadvisor.report.privacy import MIN_ROWS
 
 _MOST_BINS = 12
 _TAIL = 0.02
-_UNITS: dict[Literal["Y", "M", "D", "m", "s"], float] = {"Y": 3.156e7, "M": 2.63e6, "D": 86_400, "m": 60, "s": 1}
+_CALENDAR_STEPS = {"m": (1, 5, 15, 60, 180, 360), "D": (1, 2, 7, 14), "M": (1, 2, 3, 6), "Y": (1, 2, 5, 10, 20, 100)}
 
 
 @dataclass(frozen=True)
 class Bins:
-    """`names` spells each edge. The outer bins are open."""
+    """`names` spells each edge. A bin holds its lower edge, and the outer bins are open."""
 
     edges: list[float]
     names: list[str]
     dates: bool
+    whole: bool = False
 
     @classmethod
     def of(cls, numbers: Array, dates: bool) -> "Bins":
@@ -32,18 +32,22 @@ class Bins:
         if ordered[tail - 1] == ordered[-tail]:  # nearly all are one value, and the tails are what there is to see
             tail = MIN_ROWS
         low, high = float(ordered[tail - 1]), float(ordered[-tail])
-        candidates = _calendar_edges(low, high) if dates else _round_edges(low, high, not (ordered[:1000] % 1).any())
+        whole = not dates and np.array_equal(ordered, np.floor(ordered))
+        candidates = _calendar_edges(low, high) if dates else _round_edges(low, high, whole)
         kept, start = {}, 0
         for edge, below in zip(candidates, ordered.searchsorted(list(candidates)), strict=True):
             if min(below - start, len(ordered) - below) >= MIN_ROWS:
                 kept[edge], start = candidates[edge], below
-        return cls(list(kept), list(kept.values()), dates)
+        return cls(list(kept), list(kept.values()), dates, whole)
 
     @property
     def labels(self) -> list[str]:
         if not self.names:
             return ["any value"]
-        between = [f"{low} to {high}" for low, high in pairwise(self.names)]
+        between = [
+            low if self.whole and width == 1 else f"{low} to {high}"
+            for (low, high), width in zip(pairwise(self.names), np.diff(self.edges), strict=True)
+        ]
         first, last = ("before {}", "from {}") if self.dates else ("under {}", "{} or more")
         return [first.format(self.names[0]), *between, last.format(self.names[-1])]
 
@@ -62,7 +66,11 @@ def _round_edges(low: float, high: float, whole: bool) -> dict[float, str]:
 
 
 def _calendar_edges(low: float, high: float) -> dict[float, str]:
-    unit = next((unit for unit, seconds in _UNITS.items() if high - low >= 4 * seconds), "s")
-    first, last = np.array([low, high]).astype("datetime64[s]").astype(f"datetime64[{unit}]").astype(np.int64)
-    moments = np.array(round_steps(first, last, _MOST_BINS, least_step=1), np.int64).astype(f"datetime64[{unit}]")
-    return {float(each.astype("datetime64[s]").astype(np.int64)): str(each).replace("T", " ") for each in moments}
+    ends = np.array([low, high]).astype("datetime64[s]")
+    for unit, steps in _CALENDAR_STEPS.items():
+        first, last = ends.astype(f"datetime64[{unit}]").astype(np.int64)
+        if step := next((step for step in steps if last - first <= step * _MOST_BINS), None):
+            moments = np.arange(first - first % step, last + 1, step).astype(f"datetime64[{unit}]")
+            seconds = moments.astype("datetime64[s]").astype(float)
+            return {edge: str(each).replace("T", " ") for edge, each in zip(seconds.tolist(), moments, strict=True)}
+    return {}

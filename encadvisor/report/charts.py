@@ -43,7 +43,7 @@ class Axis:
     @property
     def ticks(self) -> list[float]:
         inset = _MARGIN * 0.8 * (self.high - self.low)  # room for the outer labels
-        tried = (round_steps(self.low + inset, self.high - inset, parts) for parts in (2, 3, 4, 5, 6))
+        tried = (round_steps(self.low + inset, self.high - inset, parts) for parts in (3, 4, 5, 6))
         return next((ticks for ticks in tried if len(ticks) > 1), [])
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import platform
 import warnings
+from collections.abc import Hashable
 from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import cycle, islice
@@ -50,13 +51,17 @@ def _code(advice: Advice) -> str | None:
 
 def _seconds_a_row(advice: Advice, n_rows: int) -> float | None:
     """On rows made up of common levels, since no training row is kept."""
-    cells = {
-        name: list(islice(cycle(sorted(each.shareable) or ["1"]), n_rows))
-        for name, each in advice.digest.columns.items()
-    }
-    rows = pd.DataFrame(cells)
+    rows = pd.DataFrame({name: _made_up(advice, name, n_rows) for name in advice.columns})
     try:
         with warnings.catch_warnings(action="ignore"):
             return min(repeat(lambda: advice.transformer.transform(rows), number=1, repeat=3)) / n_rows
     except Exception:  # the user's own transformer may refuse such rows, in any way
         return None
+
+
+def _made_up(advice: Advice, name: Hashable, n_rows: int) -> pd.Series:
+    found = advice.profile[name]
+    if found.kind == "numeric" and found.values is None:
+        return pd.Series(range(n_rows), dtype=float)
+    levels = sorted(advice.digest.columns[name].shareable) or ["1"]
+    return pd.Series(islice(cycle(levels), n_rows), dtype=object)

@@ -146,7 +146,7 @@ def _spell(values: Array) -> str:
     shown = (values if len(values) <= _WIDEST_IN_FULL else values[:3]).tolist()
     decimals = 3 if len(values) == 1 else 2
     texts = [f"{value:z.{decimals if value % 1 else 0}f}" for value in shown]
-    return " ".join(texts + ["…"] * (len(shown) < len(values)))
+    return (", " if any(value % 1 for value in shown) else " ").join(texts + ["…"] * (len(shown) < len(values)))
 
 
 def _collisions(levels: list[tuple[str, int]], blocks: list[Block]) -> tuple[Collision, ...]:

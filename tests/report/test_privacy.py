@@ -1,0 +1,65 @@
+"""Each secret is planted in a few rows, and looked for in all that a reader could be sent."""
+
+import html
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from encadvisor import advise, make_encoder
+
+N_ROWS = 300
+SIZES = ["tiny", "usual", "zzhuge"]
+
+
+def planted(common: list, rare: list, seed: int) -> list:
+    return [*rare, *np.random.default_rng(seed).choice(np.array(common, dtype=object), N_ROWS - len(rare))]
+
+
+@pytest.fixture(scope="module")
+def people() -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    words = ["zzback", "zzknee", "pain", "since", "the", "last", "winter", "after", "a", "fall"]
+    return pd.DataFrame(
+        {
+            "patient_id": [f"zzP{k:05d}" for k in range(N_ROWS)],
+            "remark": ["zzsaid the very same thing"] * 8 + [" ".join(random.choice(words, 9)) for _ in range(292)],
+            "town": planted(["Leeds", "York", "Hull"], ["zzVillage"] * 4 + ["Fiveways"] * 5 + ["LEEDS"] * 2, 1),
+            "flag": planted(["plain"], ["zzodd"] * 3, 2),
+            "size": planted(SIZES[:2], SIZES[2:] * 2, 3),
+            "band": planted(["0-10", "10-20", "20-30"], ["30-77731"], 4),
+            "dose": planted([f"{k} mg" for k in range(40)], ["zzask doctor", "55517 mg"], 5),
+            "tags": planted(["red;blue", "blue", "red;green", "green;blue"], ["red;zztag"] * 2, 6),
+            "income": [98_765_432.0, -87_654.0, *random.normal(50, 10, N_ROWS - 2)],
+            "born": pd.to_datetime(
+                ["1903-02-17", *pd.date_range("1980-01-01", periods=N_ROWS - 1, freq="20D").astype(str)]
+            ),
+            "outcome": planted(["well", "ill", "away"], ["zzrareclass"] * 3, 7),
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "encoders"),
+    [
+        ("linear", {}),
+        ("tree", {"town": "onehot", "flag": "onehot", "tags": "multi_hot", "band": "thermometer"}),
+        ("tree", {"town": "target", "flag": make_encoder("ordinal", order=["plain", "zzodd"]), "band": "polynomial"}),
+    ],
+)
+def test_no_secret_is_shown(people: pd.DataFrame, model: str, encoders: dict) -> None:
+    advice = advise(people, "outcome", model, columns={"size": SIZES, **encoders}, n_trials=0, progress=False)
+    assert (advice.profile["patient_id"].kind, advice.profile["remark"].kind) == ("identifier", "text")
+    page = html.unescape(advice.to_html())
+    for text in (page, html.unescape(advice.profile.to_html()), str(advice)):
+        secrets = ("zz", "LEEDS", "77731", "38880", "55517", "55,517", "98765", "98.8M", "87654", "87,654", "1903")
+        assert not [secret for secret in secrets if secret in text]
+    assert "Fiveways" in page
+    assert "1 class of under 5 rows" in page
+    assert "zzhuge" in advice.to_python()
+
+
+def test_one_row_without_a_value_does_not_show_its_target() -> None:
+    table = pd.DataFrame({"town": planted(["Leeds", "York"], [None], 0), "pay": [4321.5, *np.arange(299.0)]})
+    advice = advise(table, "pay", "tree", columns={"town": "leave_one_out"}, n_trials=0, progress=False)
+    assert "4321" not in advice.to_html()
