@@ -6,7 +6,8 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 project = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]
-for group in (project["dependencies"], *project["optional-dependencies"].values()):
+extras = [group for name, group in project["optional-dependencies"].items() if name != "lint"]
+for group in (project["dependencies"], *extras):
     for requirement in map(Requirement, group):
         for bound in requirement.specifier:
             if bound.operator == ">=":

@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from encadvisor.advisor import advise
 from encadvisor.arrays import Array
+from encadvisor.models import Unaided
 
 
 class AdvisedEncoder(TransformerMixin, BaseEstimator):
@@ -58,7 +59,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
         given = {"sample_weight": sample_weight, "groups": groups, "time": time}
         options = self.get_params(deep=False) | {name: values for name, values in given.items() if values is not None}
-        self.advice_ = advise(X, y, **options)
+        self.advice_ = advise(X, y, Unaided(options.pop("model")), **options)
         transformer = self.advice_.transformer
         self.n_features_in_ = transformer.n_features_in_
         if hasattr(transformer, "feature_names_in_"):

@@ -18,6 +18,7 @@ from encadvisor.encoders import EncodingTransformer
 from encadvisor.explain import explain_columns
 from encadvisor.profiling import profile_table
 from encadvisor.profiling.suspicions import find_suspicions
+from encadvisor.profiling.twins import find_copied_rows
 from encadvisor.recommend import Options, Plan, Rulebook, recommend
 from encadvisor.recommend.portable import with_closed_readers
 from encadvisor.report.digest import Digest
@@ -62,6 +63,7 @@ def advise(
         time: Validate and encode forward in time.
         sample_weight: Weights for the encoders, the model and the score.
         columns: For any column: its kind, its order as a list, an encoder's name, a transformer or "drop".
+            For a tuple of columns: an encoder that reads them together, such as "cross".
         construct: If False, each output comes from one column, and numbers are only imputed and scaled.
         portable: Use only what `Advice.to_sql` can express.
         n_trials: The most plans to try. By default sized to the table; 0 takes the rules' plan.
@@ -78,7 +80,7 @@ def advise(
         df, model, columns, int(random_state or 0), y=y, groups=groups, time=time, sample_weight=sample_weight
     )
     table, training, known = request.table, request.training, request.model
-    splitter = Splitter.of(cv, training)
+    splitter = Splitter.of(cv, training, request.has_target)
     problem = Problem(table, training, known, Metric.of(scoring, known, training.target), splitter.clusters())
     options = Options(Rulebook.load(rules), request.overrides, construct, portable, request.group_columns)
 
@@ -120,6 +122,8 @@ def advise(
         has_groups=training.groups is not None,
         has_time=training.time is not None,
     )
+    if training.groups is None and training.time is None:
+        suspicions += find_copied_rows(table)
     return Advice(
         pipeline=pipeline,
         profile=profile,
@@ -130,7 +134,7 @@ def advise(
         columns=explain_columns(space, verdict, pipeline[0], profile),
         trials=verdict.trials,
         suspicions=tuple(each for each in suspicions if each.column not in request.overrides.forced),
-        notes=(*request.notes, *verdict.notes),
+        notes=(*request.notes, *problem.metric.notes, *verdict.notes),
         context=Context.of(request, verdict.method, clock),
         digest=digest,
     )
@@ -141,7 +145,8 @@ def _default_trials(n_columns: int) -> int:
 
 
 def _fit(plan: Plan, request: Request) -> Pipeline:
-    table, training, model = request.table, request.training, request.model
+    table, training = request.table, request.training
+    model = request.model if plan.steps else request.model.for_no_columns()
     transformer = EncodingTransformer(plan.transformers(), output=plan.output, **request.transformer_options())
     with threadpool_limits(1):
         inputs = transformer.join(transformer.learn(table, training), table)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -11,18 +11,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from encadvisor.arrays import Array
 from encadvisor.encoders import Field
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
 from encadvisor.models import Model
 from encadvisor.profiling import profile_column
 from encadvisor.recommend import Overrides
-from encadvisor.table import Column, Table, Target
+from encadvisor.table import Column, Table
 
 MIN_ROWS = 8
 MAX_COLUMNS = 20_000
 MAX_CLASSES = 1000
 MAX_CELL_CHARACTERS = 1_000_000
+# Trees work in single precision, and a squared error must not overflow.
+MAX_MAGNITUDE = float(np.finfo(np.float32).max)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,7 @@ class Request:
     Attributes:
         named: The column behind each of y, groups, time and sample_weight that was given as a name.
         group_columns: The features that say which group a row is in.
+        has_target: For each row as the user passed it, whether it is here.
     """
 
     table: Table
@@ -41,6 +45,7 @@ class Request:
     target_name: Hashable | None
     named: dict[str, Any]
     group_columns: tuple[Hashable, ...]
+    has_target: Array
     notes: tuple[str, ...]
 
     @classmethod
@@ -49,18 +54,21 @@ class Request:
         if per_row["y"] is None:
             raise InputError("advise requires y to be passed, but the target y is None.")
         given = {role: whole.aligned(values, role) for role, values in per_row.items() if values is not None}
-        named = {
+        named: dict[str, Any] = {
             role: column.name for role, column in given.items() if column.name in whole and whole[column.name] is column
         }
-        notes = list(given["y"].origin.notes)
+        for role in ("groups", "time", "sample_weight"):
+            if given.get(role) is given["y"]:
+                raise InputError(f"{role}={named[role]!r} is the target. Give another column, or leave {role} out.")
+        notes, has_target = list(given["y"].origin.notes), ~given["y"].missing
         if _is_copy_of_column(given["y"], whole) and "y" not in named:
             named["y"] = given["y"].name
             notes.append(f"The table also holds the target, {named['y']!r}, which is not used as a feature.")
         table = whole.select(
             name for name in whole.names if name not in (named.get("y", cls), named.get("sample_weight", cls))
         )
-        if given["y"].missing.any():
-            rows = np.flatnonzero(~given["y"].missing)
+        if not has_target.all():
+            rows = np.flatnonzero(has_target)
             notes.append(f"{table.n_rows - len(rows):,} rows have no target, and are left out of fitting.")
             table, given = table.take(rows), {role: column.take(rows) for role, column in given.items()}
         _check_size(table)
@@ -75,11 +83,15 @@ class Request:
         training = Training.of(
             table, target, task="classification" if known.classify else "regression", seed=seed, **given
         )
-        notes += [*known.notes, *_check_target(training.target, known)]
+        notes += [*known.notes, *_check_target(training, known, target.name)]
+        if known.family in ("tree", "forest", "boosting", "naive_bayes"):  # the others get their numbers scaled
+            for name in table.names:
+                if table[name].storage == "number" and name not in overrides.forced:
+                    _check_magnitude(table[name].numbers, f"Column {name!r}")
         if training.weights is not None and not known.takes_weights:
             notes.append(f"{known.name} takes no sample weights, so only the encoders and the score use them.")
         groups = () if training.groups is None else _group_columns(table, given["groups"])
-        return cls(table, training, known, overrides, target.name, named, groups, tuple(notes))
+        return cls(table, training, known, overrides, target.name, named, groups, has_target, tuple(notes))
 
     def transformer_options(self) -> dict[str, Any]:
         """What a clone of the transformer needs in order to refit with the same kind of folds."""
@@ -112,18 +124,14 @@ class Request:
 
 
 def check_options(n_trials: Any, time_budget: Any, n_jobs: Any, random_state: Any) -> None:
-    for name, value, valid, rule in [
-        ("n_trials", n_trials, isinstance(n_trials, Integral) and n_trials >= 0, "a whole number of at least 0"),
-        ("time_budget", time_budget, isinstance(time_budget, Real) and time_budget > 0, "a positive number of seconds"),
-        ("n_jobs", n_jobs, isinstance(n_jobs, Integral) and n_jobs != 0, "a whole number other than 0"),
-        (
-            "random_state",
-            random_state,
-            isinstance(random_state, Integral) and 0 <= random_state < 2**32,
-            "a whole number from 0",
-        ),
-    ]:
-        if value is not None and not valid:
+    checks: list[tuple[str, Any, type, Callable[[Any], bool], str]] = [
+        ("n_trials", n_trials, Integral, lambda n: n >= 0, "a whole number of at least 0"),
+        ("time_budget", time_budget, Real, lambda seconds: seconds > 0, "a positive number of seconds"),
+        ("n_jobs", n_jobs, Integral, lambda n: n != 0, "a whole number other than 0"),
+        ("random_state", random_state, Integral, lambda seed: 0 <= seed < 2**32, "a whole number from 0"),
+    ]
+    for name, value, kind, in_range, rule in checks:
+        if value is not None and not (isinstance(value, kind) and in_range(value)):
             raise InputError(f"{name} must be {rule}, got {value!r}.")
 
 
@@ -146,7 +154,8 @@ def _group_columns(table: Table, groups: Column) -> tuple[Hashable, ...]:
 def _check_size(table: Table) -> None:
     if table.n_rows < MIN_ROWS:
         raise InputError(
-            f"Only {table.n_rows} rows (n_samples = {table.n_rows}) have a target. At least {MIN_ROWS} are needed to validate a plan."
+            f"Only {table.n_rows} rows (n_samples = {table.n_rows}) have a target. "
+            f"At least {MIN_ROWS} are needed to validate a plan."
         )
     if not table.names:
         raise InputError("The table has no columns besides the target.")
@@ -155,25 +164,32 @@ def _check_size(table: Table) -> None:
     for column in map(table.__getitem__, table.names):
         if column.storage == "text" and max(map(len, column.levels), default=0) > MAX_CELL_CHARACTERS:
             raise InputError(
-                f"Column {column.name!r} has a cell of over {MAX_CELL_CHARACTERS:,} characters, the limit. Shorten or drop it."
+                f"Column {column.name!r} has a cell of over {MAX_CELL_CHARACTERS:,} characters, the limit. "
+                "Shorten or drop it."
             )
 
 
-def _check_target(target: Target, model: Model) -> list[str]:
-    if np.ptp(target.values) == 0:
-        raise InputError("The target is constant (one class or one value), so there is nothing to predict. Check y.")
+def _check_magnitude(numbers: Array, subject: str) -> None:
+    if (np.abs(numbers) > MAX_MAGNITUDE).any():
+        raise InputError(f"{subject} holds numbers beyond {MAX_MAGNITUDE:.1e}, the limit. Rescale it, or take its log.")
+
+
+def _check_target(training: Training, model: Model, name: Hashable | None) -> list[str]:
+    target, subject = training.target, "The target" if name is None else f"The target {name!r}"
+    _check_magnitude(target.values, subject)
+    if np.ptp(target.values[training.row_weights > 0]) == 0:
+        where = " in the rows with a sample_weight above 0" if np.ptp(target.values) else ""
+        raise InputError(
+            f"{subject} is constant (one class or one value){where}, so there is nothing to predict. Check it."
+        )
     if not target.classes:
         return []
     counts = np.bincount(target.values)
-    if (
-        len(counts) > MAX_CLASSES
-        or np.count_nonzero(counts > 1) < 2
-        and len(counts) > 2
-        or any(isinstance(each, float) for each in target.classes)
-    ):
+    hardly_repeat = len(counts) > 2 and np.count_nonzero(counts > 1) < 2
+    if len(counts) > MAX_CLASSES or hardly_repeat or any(isinstance(each, float) for each in target.classes):
         raise InputError(
-            f"{model.name} is a classifier, but the target has {len(counts):,} distinct values that look continuous or like keys "
-            f"(the limit is {MAX_CLASSES:,} classes). Use a regressor, or merge the values into labelled classes."
+            f"{subject} has {len(counts):,} distinct values that look continuous or like keys, but {model.name} is a "
+            f"classifier. Use a regressor, or turn the values into at most {MAX_CLASSES:,} labelled classes."
         )
     tiny = [f"{label!r} ({count})" for label, count in zip(target.classes, counts, strict=True) if count < 5]
     return [f"These classes have too few rows to be learnt or scored well: {', '.join(tiny[:20])}."] if tiny else []

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
@@ -15,10 +16,19 @@ from encadvisor.arrays import Array
 from encadvisor.errors import InputError, suggest
 from encadvisor.models.families import FAMILIES, Family, class_names, family_of, stand_in
 from encadvisor.models.relabelled import Relabelled
+from encadvisor.models.seeding import seed_estimator
 from encadvisor.table import Column
 from encadvisor.table.target import holds_classes
 
 _PASS_FRAMES_ON = ("sklearn.pipeline.", "sklearn.model_selection.", "sklearn.calibration.", "sklearn.compose.")
+_PASS_WEIGHTS_ON = ("sklearn.pipeline.", "sklearn.model_selection._search", "sklearn.compose.")
+
+
+@dataclass(frozen=True)
+class Unaided:
+    """A model that the user will fit, so that we cannot set its options to suit the plan."""
+
+    model: Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,19 +58,23 @@ class Model:
     @classmethod
     def of(cls, model: Any, target: Column, seed: int) -> Model:
         notes = []
+        aided = not isinstance(model, Unaided)
+        model = model if aided else model.model
         if isinstance(model, str):
             model = _named(model, target)
             task = "classes" if is_classifier(model) else "an amount"
             notes.append(f"The target is taken as {task}, and the model as {' '.join(repr(model).split())}.")
         if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "get_params")):
             raise InputError(f"model must be an estimator, such as Ridge(), or a family name, got {model!r}.")
+        if not hasattr(model, "__sklearn_tags__"):
+            raise InputError(f"{type(model).__name__} must inherit from BaseEstimator, or no Pipeline can end in it.")
         estimator = clone(model)
         layers = _layers(estimator)
         path, core = layers[-1]
         family, library = family_of(core), class_names(core)[0].partition(".")[0]
         if family == "unknown":
             notes.append(f"{type(core).__name__} is not a model that we know, so it gets dense, imputed, scaled input.")
-        _seed(estimator, seed)
+        seed_estimator(estimator, seed)
         # A step before the model, or a wrapper that makes arrays, may not take what the model itself takes.
         direct = all(
             class_names(layer)[0].startswith(_PASS_FRAMES_ON) and len(getattr(layer, "steps", ())) < 2
@@ -76,10 +90,17 @@ class Model:
             _classifies(estimator, target),
             takes_nan=bool(takes and takes.allow_nan and family in ("tree", "forest", "boosting")),
             takes_sparse=bool(takes and takes.sparse and family == "linear" and library == "sklearn"),
-            native=direct and family != "linear" and _splits_on_categories(core, library),
+            native=direct and family != "linear" and _splits_on_categories(core, library, aided),
             discrete=family == "naive_bayes" and not any(name.endswith(".GaussianNB") for name in class_names(core)),
             notes=tuple(notes),
         )
+
+    def for_no_columns(self) -> Model:
+        """Given one constant column, most models predict the mean. These would divide by zero, or pick any rows."""
+        if self.family not in ("naive_bayes", "neighbors"):
+            return self
+        constant = DummyClassifier() if self.classify else DummyRegressor()
+        return replace(self, estimator=constant, library="sklearn", path="")
 
     def fitted(self, X: Any, y: Array, weights: Array | None, one_thread: bool = False) -> Any:
         """A clone, fitted. It is told of any `category` columns, and kept from logging or writing files."""
@@ -87,7 +108,8 @@ class Model:
         estimator = clone(self.estimator)
         params: dict[str, Any] = {}
         if self.library == "catboost":
-            params |= {"cat_features": tuple(categories) or None, "allow_writing_files": False}
+            params["allow_writing_files"] = False
+            params |= {"cat_features": tuple(categories)} if categories else {}
             params |= {"thread_count": 1} if one_thread else {}
             if not {"verbose", "silent", "logging_level"} & _layers(estimator)[-1][1].get_params().keys():
                 params["verbose"] = False
@@ -111,7 +133,11 @@ class Model:
 
     @property
     def takes_weights(self) -> bool:
-        return has_fit_parameter(_layers(self.estimator)[-1][1], "sample_weight")
+        layers = [layer for _, layer in _layers(self.estimator)]
+        return all(
+            has_fit_parameter(layer, "sample_weight") or class_names(layer)[0].startswith(_PASS_WEIGHTS_ON)
+            for layer in layers
+        )
 
     def _weight_parameter(self) -> str:
         steps = [layer.steps[-1][0] for _, layer in _layers(self.estimator) if isinstance(layer, Pipeline)]
@@ -141,27 +167,16 @@ def _layers(estimator: Any) -> list[tuple[str, Any]]:
 
 
 def _classifies(estimator: Any, target: Column) -> bool:
-    if hasattr(estimator, "__sklearn_tags__") and (is_classifier(estimator) or is_regressor(estimator)):
+    if is_classifier(estimator) or is_regressor(estimator):
         return is_classifier(estimator)
-    if not hasattr(estimator, "predict"):
-        raise InputError(f"model must be a classifier or a regressor, but {type(estimator).__name__} cannot predict.")
+    if get_tags(estimator).estimator_type is not None or not hasattr(estimator, "predict"):
+        raise InputError(f"model must be a classifier or a regressor, and {type(estimator).__name__} is neither.")
     return hasattr(estimator, "predict_proba") or holds_classes(target)
 
 
-def _seed(estimator: Any, seed: int) -> None:
-    params = estimator.get_params()
-    unset = [name for name, value in params.items() if name.split("__")[-1] == "random_state" and value is None]
-    estimator.set_params(**dict.fromkeys(unset, seed))
-    for splitter in params.values():
-        if (
-            hasattr(splitter, "split")
-            and getattr(splitter, "random_state", 0) is None
-            and getattr(splitter, "shuffle", True)
-        ):
-            splitter.random_state = seed
-
-
-def _splits_on_categories(core: Any, library: str) -> bool:
+def _splits_on_categories(core: Any, library: str, aided: bool) -> bool:
     if library == "xgboost":
-        return core.tree_method != "exact"
-    return library in ("lightgbm", "catboost") or getattr(core, "categorical_features", None) == "from_dtype"
+        return core.tree_method != "exact" and (aided or core.enable_categorical)
+    if library == "catboost":
+        return aided
+    return library == "lightgbm" or getattr(core, "categorical_features", None) == "from_dtype"

@@ -8,7 +8,7 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.encoders import Field
-from encadvisor.encoders.calendar import PERIODS, calendar_fields
+from encadvisor.encoders.calendar import PERIODS, DatePart, calendar_fields
 from encadvisor.encoders.effects import Term
 from encadvisor.encoders.folds import spans
 from encadvisor.encoders.training import Training
@@ -99,6 +99,9 @@ def _readings(found: ColumnProfile, table: Table, declared: bool) -> Iterator[tu
                 yield field, "cyclic", "part", PERIODS[part]
             if PERIODS[part] <= _CYCLE_AS_LEVELS:
                 yield field, "nominal", "part", None
+        day = Field(name, DatePart(found.values, "date"), "date")
+        if len(day.of(table).levels) < len(values.of(table).levels) / 2:
+            yield day, "nominal", "alternative", None
     for piece in found.parts:
         yield Field(name, piece.reader, piece.name), piece.kind, "part", None
 

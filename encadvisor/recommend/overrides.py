@@ -15,24 +15,31 @@ from encadvisor.profiling import KINDS
 
 @dataclass(frozen=True)
 class Overrides:
-    """`declared` holds kinds and order lists; `forced` holds encoder names, "drop" and transformers."""
+    """`declared` holds kinds and order lists; `forced` holds encoder names, "drop" and transformers.
+
+    `joined` holds those for a tuple of columns, which add to each column's own encoding.
+    """
 
     declared: dict[Hashable, Any]
     forced: dict[Hashable, Any]
+    joined: dict[tuple[Hashable, ...], Any]
 
     @classmethod
     def of(cls, columns: Mapping[Hashable, Any] | None, features: Sequence[Hashable]) -> Overrides:
         if not isinstance(columns, Mapping | None):
             raise InputError(f'columns must be a dict, such as {{"zip": "nominal"}}, got {type(columns).__name__}.')
-        overrides = cls({}, {})
+        overrides = cls({}, {}, {})
         for name, value in (columns or {}).items():
-            if name not in features:
+            encodes = value in CATALOGUE if isinstance(value, str) else _is_transformer(value)
+            if isinstance(name, tuple) and name and name not in features and all(each in features for each in name):
+                if not encodes or value == "drop":
+                    raise InputError(f'columns[{name!r}] names several columns: give an encoder, such as "cross".')
+                overrides.joined[name] = value
+            elif name not in features:
                 raise InputError(f"columns= names {name!r}, which is not a feature. {suggest(name, features)}")
-            if isinstance(value, str) and value.partition(":")[0] in KINDS:
+            elif isinstance(value, str) and value.partition(":")[0] in KINDS:
                 overrides.declared[name] = value
-            elif (
-                (isinstance(value, str) and value in CATALOGUE) or hasattr(value, "transform") and hasattr(value, "fit")
-            ):
+            elif encodes:
                 overrides.forced[name] = value
             elif pd.api.types.is_list_like(value, allow_sets=False):
                 overrides.declared[name] = list(value)
@@ -42,3 +49,7 @@ class Overrides:
                     + suggest(value, [*KINDS, *CATALOGUE])
                 )
         return overrides
+
+
+def _is_transformer(value: Any) -> bool:
+    return hasattr(value, "fit") and hasattr(value, "transform") and not isinstance(value, type)

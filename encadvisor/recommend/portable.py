@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from encadvisor.profiling import ColumnProfile, Profile
+from encadvisor.reading.items import JSON
 
 
 def with_closed_readers(profile: Profile) -> Profile:
@@ -15,5 +16,6 @@ def _closed(found: ColumnProfile) -> ColumnProfile:
         found,
         labels=found.labels and found.labels.closed(),
         values=found.values and found.values.closed(),
+        separator=None if found.separator == JSON else found.separator,  # a list in brackets is then one label
         parts=tuple(replace(part, reader=part.reader.closed()) for part in found.parts),
     )

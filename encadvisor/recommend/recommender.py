@@ -21,7 +21,8 @@ from encadvisor.recommend.width import estimate_width, widest_allowed
 from encadvisor.table import Table
 
 _UNSCALED_FAMILIES = ("tree", "forest", "boosting", "naive_bayes")
-_TAKE_NUMBERS = ("number", "piecewise", "bins", "cyclic", "datetime")
+_TAKE_NUMBERS = ("number", "piecewise", "bins", "grid")
+_TAKE_EITHER = ("relative", "cross", "effects")
 _PLAIN = {"one-hot": "plain_onehot", "codes": "plain_codes", "target": "target", "native": "native"}
 _MAX_PAIRS = 20
 
@@ -62,6 +63,7 @@ class _Recommender:
         self.fixed: list[str] = []
         self.searchable: dict[str, None] = {}
         self.terms: dict[Term, None] = {}
+        self.main: dict[Hashable, Facet] = {}
         self.facets: dict[Hashable, list[Facet]] = {}
         self.ruled_out: dict[Hashable, dict[str, str]] = {name: {} for name in profile}
 
@@ -72,6 +74,8 @@ class _Recommender:
             if each.kind in ("duplicate", "renaming") and each.first not in self.options.overrides.forced
         }
         reasons = {name: self._column(name, repeats.get(name)) for name in self.profile}
+        for names, wanted in self.options.overrides.joined.items():
+            self._force([self.main[name] for name in names], wanted)
         for kind, facets in self._pairs():
             self._apply(self.options.rulebook.rule_for({**self.facts, "kind": kind}), facets)
         if self.terms:
@@ -106,17 +110,18 @@ class _Recommender:
         facets = facets_of(
             self.profile[name], self.table, self.training, is_group, None if declared else repeats, declared
         )
+        self.main[name] = facets[0]
         if name in options.overrides.forced:
-            return self._force(facets[0], options.overrides.forced[name])
+            return self._force(facets[:1], options.overrides.forced[name])
         if not options.construct and facets[0].kind == "numeric":
             facets = facets[:1]
         self.facets[name] = facets
         rules = [options.rulebook.rule_for(self._facts_of(facet)) for facet in facets]
         for rule, facet in zip(rules, facets, strict=True):
             self._apply(rule, (facet,))
-            if rule and rule.additive and facet.term and options.construct:
-                if not (options.portable and facet.term.shape == "text"):
-                    self.terms[facet.term] = None
+            term = facet.term if rule and rule.additive and options.construct else None
+            if term and not (options.portable and term.shape == "text"):
+                self.terms[term] = None
         if any(rule and (rule.use or rule.additive) for rule in rules):
             self.searchable[self._switch(self.views[DROP], facets[:1]).id] = None
         reason = rules[0].reason if rules[0] else "No rule applies, so it is dropped."
@@ -194,39 +199,51 @@ class _Recommender:
         if len(facets) != 1:
             return {}
         facet, accepted = facets[0], CATALOGUE[encoder].__dataclass_fields__
-        found = {"period": facet.period, "separator": facet.separator if encoder == "multi_hot" else None}
+        found: dict[str, Any] = {
+            "period": facet.period,
+            "separator": facet.separator if encoder == "multi_hot" else None,
+        }
         if facet.kind == "ordinal" and facet.field.reader is not None and encoder == "polynomial":
             found["positions"] = self.profile[facet.field.column].positions
         return {name: value for name, value in found.items() if name in accepted and value is not None}
 
-    def _force(self, facet: Facet, wanted: Any) -> str:
-        found = self.profile[facet.field.column]
+    def _force(self, facets: Sequence[Facet], wanted: Any) -> str:
+        names = ", ".join(repr(facet.field.column) for facet in facets)
         if isinstance(wanted, str):
             if wanted == DROP:
                 return "Dropped, as you asked."
             view = View(wanted, wanted, scaled=wanted in self.views and self.views[wanted].scaled)
-            if wanted not in _TAKE_NUMBERS:
-                facet = replace(facet, field=Field(found.name, found.labels))
-            elif facet.kind not in ("numeric", "ordinal", "cyclic", "datetime") or wanted == "datetime":
-                facet = replace(facet, field=Field(found.name))
-            tuning = {"order": found.order} if found.order and "order" in CATALOGUE[wanted].__dataclass_fields__ else {}
-            switch = self._switch(view, (facet,), tuning)
+            order = self.profile[facets[0].field.column].order
+            tuning = {"order": order} if order and "order" in CATALOGUE[wanted].__dataclass_fields__ else {}
+            switch = self._switch(view, [self._read_for(wanted, facet) for facet in facets], tuning)
             portable = CATALOGUE[wanted].portable
         else:
             encoder = as_encoder(wanted)
             name = type(wanted).__name__.removesuffix("Encoder").lower() or "encoder"
             params = {} if self.model.takes_nan or name == "native" else {"impute": True}
             view = View(name, "native" if name == "native" else "")
-            fields = tuple(encoder.fields or [Field(found.name)])
+            fields = tuple(encoder.fields or [Field(facet.field.column) for facet in facets])
             switch = Switch(
-                f"{len(self.switches)} {found.name}: {name}", view, fields, params, 1, encoder.supervised, encoder
+                f"{len(self.switches)} {names}: {name}", view, fields, params, 1, encoder.supervised, encoder
             )
             self.switches[name, fields] = switch
             portable = encoder.portable
         if self.options.portable and not portable:
-            raise InputError(f"portable=True, but SQL cannot express the encoder given for column {found.name!r}.")
+            raise InputError(f"portable=True, but SQL cannot express the encoder given for column {names}.")
+        if view.encoder == "native" and not self.model.native:
+            raise InputError(f"Column {names} cannot be 'native': {self.model.name} cannot be given categories here.")
         self.fixed.append(switch.id)
-        return f"Encoded with {switch.view.name}, as you asked."
+        return f"Encoded with {view.name}, as you asked."
+
+    def _read_for(self, encoder: str, facet: Facet) -> Facet:
+        """The reading of a column that an encoder of the user's choice needs."""
+        found = self.profile[facet.field.column]
+        is_measured = facet.kind in ("numeric", "ordinal", "cyclic", "datetime")
+        if encoder in _TAKE_NUMBERS:
+            return facet if is_measured else replace(facet, field=Field(found.name))
+        if encoder in _TAKE_EITHER and facet.kind == "numeric":
+            return facet
+        return replace(facet, field=Field(found.name, found.labels))
 
     def _plain(self, categorical: str | None) -> Choice:
         """Numbers as numbers, and every categorical column by one view."""

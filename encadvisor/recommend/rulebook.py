@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from os import PathLike
@@ -80,12 +80,14 @@ class Rulebook:
     @classmethod
     def load(cls, users: str | PathLike[str] | None = None) -> Rulebook:
         """Our rules, under the user's: theirs are tried first, and replace ours of the same id or name."""
+        if not isinstance(users, str | PathLike | None):
+            raise RuleError(f"rules must be the path of a TOML file, got {users!r}.")
         return _ours() if users is None else _ours()._under(Path(users))
 
     def _under(self, path: Path) -> Rulebook:
         try:
             content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RecursionError) as error:
             raise RuleError(f"{path}: cannot be read as a TOML rule file: {error}") from error
         _check(content, {"view": dict, "rule": list, "recipe": list}, (), str(path))
         views = dict(self.views)
@@ -135,11 +137,16 @@ def _check_name(name: Any, known: Collection[str], what: str, where: str) -> Non
         raise RuleError(f"{where}: unknown {what} {name!r}. {suggest(name, known)}")
 
 
-def _check_params(params: Any, encoder: str, where: str, valid: Callable[[Any], bool] = lambda _: True) -> None:
-    _check(params, dict.fromkeys(CATALOGUE[encoder].__dataclass_fields__, object), (), where)
+def _check_params(params: Any, encoder: str, where: str, to_tune: bool = False) -> None:
+    defaults = CATALOGUE[encoder]().get_params()
+    _check(params, dict.fromkeys(defaults, object), (), where)
     for name, value in params.items():
-        if not valid(value):
+        if to_tune and not (isinstance(value, list) and value):
             raise RuleError(f"{where}: tune.{name} must be a list of values to try, got {value!r}.")
+        values = value if to_tune or (isinstance(value, list) and defaults[name] is None) else [value]
+        counts = isinstance(defaults[name], int | float) or name.startswith(("n_", "max_", "min_"))
+        if not all(isinstance(each, int | float if counts else int | float | str) for each in values):
+            raise RuleError(f"{where}: {name} must be a {'number' if counts else 'number or a word'}, got {value!r}.")
 
 
 def _view(name: str, entry: Any, where: str) -> View:
@@ -147,7 +154,7 @@ def _view(name: str, entry: Any, where: str) -> View:
     view = View(name, **{"encoder": name, **entry})
     _check_name(view.encoder, CATALOGUE, "encoder", where)
     _check_params(view.params, view.encoder, where)
-    _check_params(view.tune, view.encoder, where, lambda values: isinstance(values, list) and bool(values))
+    _check_params(view.tune, view.encoder, where, to_tune=True)
     return view
 
 

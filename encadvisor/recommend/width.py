@@ -6,9 +6,8 @@ from typing import Any
 
 from encadvisor.encoders import CATALOGUE
 
-_ONE_A_LEVEL = (
-    "onehot thermometer dummy simple sum deviation helmert reverse_helmert forward_difference backward_difference"
-).split()
+_CONTRASTS = ("dummy", "simple", "sum", "deviation", "helmert", "reverse_helmert")
+_ONE_A_LEVEL = ("onehot", "thermometer", "forward_difference", "backward_difference", *_CONTRASTS)
 _BY_PARAMETER = {"hashing": "n_components", "piecewise": "n_bins", "bins": "n_bins", "polynomial": "degree"}
 _MAX_CELLS = 2**28
 _MAX_WIDTH = 20_000

@@ -67,7 +67,8 @@ class Fold:
         return self.score(plan, self.fit(plan))
 
     def fit(self, plan: Plan) -> Any:
-        model, target = self.problem.model, self.training.target
+        model = self.problem.model if plan.steps else self.problem.model.for_no_columns()
+        target = self.training.target
         labels = target.labels[self.model_rows]
         inputs = self._join(plan, [self.encoded(step).train for step in plan.steps], len(labels))
         weights = self.training.weights

@@ -24,7 +24,7 @@ def importances(fold: Fold, plan: Plan, fitted: Any, n_folds: int) -> dict[Hasha
     answers, metric = fold.answers.take(rows), fold.problem.metric
     width = sum(len(fold.encoded(step).encoder.outputs_) for step in plan.steps)
     step = max(1, _CELLS_AT_ONCE // (len(rows) * max(1, width)))
-    falls = {}
+    falls: dict[Hashable, float] = {}
     for first in range(0, len(columns), step):
         batch = columns[first : first + step]
         replay = fold.replay(plan, fitted, _shuffled_copies(fold.valid, rows, batch))

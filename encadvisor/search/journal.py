@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution
+from optuna.storages import BaseStorage, JournalStorage
 from optuna.storages.journal import JournalFileBackend
 from optuna.trial import TrialState
 
@@ -20,6 +21,7 @@ from encadvisor.recommend import Choice, Space
 Outcome = Literal["start", "kept", "narrowed", "not proven", "pruned", "failed"]
 _ON_OFF = CategoricalDistribution(["off", "on"])
 _AS_RULED = "as ruled"
+_FIRST_BYTES = b'{"op_code"'
 
 
 @dataclass(frozen=True)
@@ -63,15 +65,13 @@ class Journal:
     """The search is deterministic, so resuming is running it again with the recorded trials as answers."""
 
     def __init__(self, space: Space, storage: Any, name: str, fingerprint: str, seed: int) -> None:
-        if isinstance(storage, str | PathLike) and "://" not in fspath(storage):
-            storage = optuna.storages.JournalStorage(JournalFileBackend(fspath(storage)))
         self.space, self.seed = space, seed
         try:
             self.study = optuna.create_study(
-                storage=storage, study_name=name, direction="maximize", load_if_exists=True
+                storage=_opened(storage), study_name=name, direction="maximize", load_if_exists=True
             )
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"storage does not hold an Optuna study: {error}") from error
+        except (ValueError, KeyError, TypeError, OSError) as error:
+            raise InputError(f"storage cannot hold an Optuna study: {error}") from error
         if self.study.user_attrs.get("fingerprint", fingerprint) != fingerprint:
             raise InputError(
                 "storage holds a study made from other data, another model or other options. Give a new path."
@@ -137,6 +137,19 @@ class Journal:
             ".".join(key): CategoricalDistribution([*[_AS_RULED] * as_ruled, *map(str, values)])
             for key, values in tunable.items()
         }
+
+
+def _opened(storage: Any) -> Any:
+    if not isinstance(storage, str | PathLike | BaseStorage | None):
+        raise TypeError(f"it must be a path, a URL or an Optuna storage, got {storage!r}.")
+    if not isinstance(storage, str | PathLike) or "://" in fspath(storage):
+        return storage
+    # Optuna would take a file of one line for a torn record, and append to it.
+    with open(storage, "a+b") as file:
+        file.seek(0)
+        if not _FIRST_BYTES.startswith(file.read(len(_FIRST_BYTES))):
+            raise ValueError(f"{storage} is another kind of file. Give a new path.")
+    return JournalStorage(JournalFileBackend(fspath(storage)))
 
 
 def _key(name: str) -> tuple[str, str]:

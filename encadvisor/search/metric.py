@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from inspect import signature
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.metrics import get_scorer, get_scorer_names, make_scorer
 
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError, suggest
 from encadvisor.models import Model
 from encadvisor.search.replay import Replay
-from encadvisor.search.score import Estimate
+from encadvisor.search.score import Estimate, Score
 from encadvisor.table import Target
 
 _RESAMPLES = 50
 _MIN_CLUSTERS = 3
+_SHARES = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision", "f1", "precision", "recall", "jaccard")
 
 
 def _own_class(shares: Array, y: Array) -> Array:
@@ -66,16 +68,21 @@ class Result:
 class Metric:
     name: str
     scorer: Callable[..., float] | None
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, scoring: Any, model: Model, target: Target) -> Metric:
         if scoring is None:
             scoring = _default(model, target)
         if callable(scoring):
+            if getattr(scoring, "__module__", "").startswith("sklearn.metrics.") and hasattr(scoring, "__name__"):
+                raise InputError(f"scoring takes a scorer, not a metric. Pass make_scorer({scoring.__name__}).")
             function = getattr(scoring, "_score_func", scoring)
             sign = "neg_" if getattr(scoring, "_sign", 1) < 0 else ""
             return cls(sign + getattr(function, "__name__", "score"), scoring)
-        if not isinstance(scoring, str) or scoring not in get_scorer_names():
+        if not isinstance(scoring, str):
+            raise InputError(f"scoring must be one metric's name or one scorer, got {scoring!r}.")
+        if scoring not in get_scorer_names():
             raise InputError(f"There is no metric {scoring!r}. {suggest(scoring, get_scorer_names())}")
         scorer = get_scorer(scoring)
         family = scorer._score_func.__module__
@@ -84,11 +91,19 @@ class Metric:
             raise InputError(
                 f"scoring={scoring!r} does not suit {model.name}, a {task}. Try {_default(model, target)!r}."
             )
-        if scoring in _PER_ROW and not hasattr(model.estimator, _PER_ROW[scoring][0]):
+        if scoring in ("neg_log_loss", "neg_brier_score") and not hasattr(model.estimator, "predict_proba"):
             raise InputError(
                 f"scoring={scoring!r} needs probabilities, which {model.name} does not give. Try 'accuracy'."
             )
-        return cls(scoring, None if scoring in _PER_ROW else scorer)
+        if scoring in _PER_ROW:
+            return cls(scoring, None)
+        wants_label = "pos_label" in signature(scorer._score_func).parameters and "pos_label" not in scorer._kwargs
+        if wants_label and target.kind == "binary" and 1 not in target.classes:
+            positive = target.classes[1]
+            scorer = make_scorer(scorer._score_func, response_method=scorer._response_method, pos_label=positive)
+            note = f"{scoring} counts {positive!r} as positive. For the other class, give make_scorer a pos_label."
+            return cls(scoring, scorer, (note,))
+        return cls(scoring, scorer)
 
     def result(self, replay: Replay, rows: Array, answers: Answers, resample: bool = True) -> Result:
         """Score the model on the given rows of its input, whose truth is `answers`."""
@@ -99,7 +114,10 @@ class Metric:
             scores = per_row(output == target.labels if self.name == "accuracy" else output, target.values)
         else:
             draws = [np.arange(len(rows)), *(_resamples(answers.clusters) if resample else ())]
-            scores = np.array([self._call(replay, rows, answers, draw, strict=not k) for k, draw in enumerate(draws)])
+            if self.name == "roc_auc" and target.kind == "binary":
+                scores = _areas_under_roc(replay, rows, answers, draws)
+            else:
+                scores = np.array([self._call(replay, rows, answers, draw, not k) for k, draw in enumerate(draws)])
         return Result(answers, scores, replay.residuals(rows, target))
 
     def estimate(self, results: Sequence[Result]) -> Estimate:
@@ -119,12 +137,23 @@ class Metric:
             return Estimate(-np.sqrt(-value), deviations / (2 * np.sqrt(-value)))
         return Estimate(value, deviations)
 
+    def score(self, estimate: Estimate, widen: float) -> Score:
+        """With an interval that stays among the values that the metric can take."""
+        score = estimate.score(self.name, widen)
+        if self.name in get_scorer_names() and self.name.startswith(_SHARES):
+            return replace(score, low=max(score.low, 0.0), high=min(score.high, 1.0))
+        is_loss = self.name in get_scorer_names() and self.name.startswith("neg_")
+        return replace(score, high=min(score.high, 0.0)) if is_loss else score
+
     def _call(self, replay: Replay, rows: Array, answers: Answers, draw: Array, strict: bool) -> float:
         assert self.scorer is not None
         truth = answers.target.labels[draw]
         weighted = {} if answers.weights is None else {"sample_weight": answers.weights[draw]}
+        # A scorer from make_scorer reads only predictions. Any other may look into the model or its input.
+        replays = hasattr(self.scorer, "_score_func")
+        asked = (replay, rows[draw]) if replays else (replay.model, replay.inputs_of(rows[draw]))
         try:
-            return float(self.scorer(replay, rows[draw], truth, **weighted))
+            return float(self.scorer(*asked, truth, **weighted))
         except (ValueError, AttributeError, TypeError) as error:
             # Many metrics are undefined on rows that lack a class.
             lacks_class = len(np.unique(truth)) < len(answers.target.classes)
@@ -141,6 +170,22 @@ class Metric:
         share = share / share.sum()
         deviations = share @ np.nan_to_num(scores[:, 1:] - scores[:, :1]) / np.sqrt(_RESAMPLES)
         return Estimate(float(share @ np.nan_to_num(scores[:, 0])), deviations)
+
+
+def _areas_under_roc(replay: Replay, rows: Array, answers: Answers, draws: Sequence[Array]) -> Array:
+    """One sort serves every draw. With roc_auc_score, the resamples cost more than most models' fits."""
+    has_margin = hasattr(replay, "decision_function")
+    ranks = np.unique(
+        replay.decision_function(rows) if has_margin else replay.predict_proba(rows)[:, 1], return_inverse=True
+    )[1]
+    cells, n_cells = 2 * ranks + answers.target.values, 2 * ranks.max() + 2
+    areas = []
+    for draw in draws:
+        weights = None if answers.weights is None else answers.weights[draw]
+        negatives, positives = np.bincount(cells[draw], weights, n_cells).reshape(-1, 2).T
+        pairs = negatives.sum() * positives.sum()
+        areas.append(positives @ (negatives.cumsum() - negatives / 2) / pairs if pairs else np.nan)
+    return np.array(areas)
 
 
 def _default(model: Model, target: Target) -> str:

@@ -83,6 +83,8 @@ def choose_and_score(
         clock.advance()
         plain, notes = _score_baselines(folds, baselines, clock, scoring_seconds)
         choices, trials, study = _search(problem, space, searched, splitter, settings, clock, scoring_seconds)
+        if settings.n_trials and not trials and not (clock.interrupted or clock.cut_short):
+            notes.append("The search's folds are too small for this model or metric, so the rules' plan stands.")
         results, falls = [], []
         for fold, choice, known in zip(folds, choices[-len(folds) :], fitted, strict=True):
             plan = space.plan(choice)
@@ -94,8 +96,8 @@ def choose_and_score(
     ours, theirs = metric.estimate(results), {name: metric.estimate(each) for name, each in plain.items()}
     return Verdict(
         choices[0],
-        ours.score(metric.name, widen),
-        {name: each.score(metric.name, widen) for name, each in theirs.items()},
+        metric.score(ours, widen),
+        {name: metric.score(each, widen) for name, each in theirs.items()},
         {name: (ours - each).score(metric.name, widen) for name, each in theirs.items()},
         {name: float(np.nan_to_num([each.get(name, 0.0) for each in falls]).mean()) for name in problem.table.names},
         _method(folds, splitter, settings),
@@ -195,8 +197,8 @@ def _method(folds: Sequence[Fold], splitter: Splitter, settings: Settings) -> st
     held, how = sum(fold.valid.n_rows for fold in folds), splitter.describe()
     if not splitter.holds_back:
         return (
-            f"Too few rows or groups could be held back, so the whole procedure was cross-validated in {len(folds)} folds, "
-            f"split {how}. The score is the procedure's, on {held:,} rows."
+            f"Too few rows or groups could be held back, so the whole procedure was cross-validated in "
+            f"{len(folds)} folds, split {how}. The score is the procedure's, on {held:,} rows."
         )
     method = f"Scored once on {held:,} held-back rows that played no part in the choice, split {how}."
     if settings.n_trials and folds[0].train.n_rows > MAX_SEARCH_ROWS:

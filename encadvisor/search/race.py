@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
+from math import isnan
 from time import monotonic
 
 from joblib import Parallel, delayed
@@ -81,6 +82,11 @@ class Race:
             plan = self.space.plan(self.best)
             if not self._evaluate([(plan, fold) for fold in range(len(self.folds))]):
                 return False
+            # It was fitted and scored on more rows before, so these folds are too small to search on.
+            if not all(isinstance(each, Result) for each in self._results.values()) or isnan(
+                self._estimate(plan).value
+            ):
+                return False
             trial = Trial(
                 "the rules' plan",
                 (),
@@ -112,7 +118,8 @@ class Race:
 
     def _round(self, moves: Iterable[Move], budget: int) -> None:
         """Run moves on the first fold together, then judge them one by one, the best first."""
-        against, fresh = self.best, {}
+        against = self.best
+        fresh: dict[Plan, tuple[Move, Choice]] = {}
         for move in moves:
             choice = move.apply(against)
             if len(fresh) < budget and self._is_new(choice):

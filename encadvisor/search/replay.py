@@ -1,12 +1,12 @@
 """Lets a scorer call a model on any resample of rows, at the cost of one prediction."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags
-from sklearn.utils.metaestimators import available_if
 
 from encadvisor.arrays import Array
 from encadvisor.table import Target
@@ -23,16 +23,16 @@ class Replay(BaseEstimator):
     def predict(self, X: Array) -> Array:
         return self._output("predict")[X]
 
-    @available_if(lambda self: hasattr(self.model, "predict_proba"))
-    def predict_proba(self, X: Array) -> Array:
-        return self._output("predict_proba")[X]
+    @property
+    def predict_proba(self) -> Callable[[Array], Array]:
+        return self._method("predict_proba")
 
-    @available_if(lambda self: hasattr(self.model, "decision_function"))
-    def decision_function(self, X: Array) -> Array:
-        return self._output("decision_function")[X]
+    @property
+    def decision_function(self) -> Callable[[Array], Array]:
+        return self._method("decision_function")
 
-    def score(self, X: Array, y: Array, sample_weight: Array | None = None) -> float:
-        return (accuracy_score if self.classes else r2_score)(y, self.predict(X), sample_weight=sample_weight)
+    def inputs_of(self, rows: Array) -> Any:
+        return self.inputs.iloc[rows] if hasattr(self.inputs, "iloc") else self.inputs[rows]
 
     def residuals(self, rows: Array, target: Target) -> Array:
         """What the model left unexplained, by whichever output the metric has asked for."""
@@ -43,6 +43,15 @@ class Replay(BaseEstimator):
         else:
             guess = (self.predict(rows)[:, None] == self.classes_)[:, -target.width :]
         return (target.responses - guess).astype(np.float32)
+
+    def _method(self, name: str) -> Callable[[Array], Array]:
+        """Absent, as scorers expect, where the model lacks it."""
+
+        @wraps(getattr(self.model, name))
+        def method(X: Array) -> Array:
+            return self._output(name)[X]
+
+        return method
 
     def _output(self, method: str) -> Array:
         if method not in self._outputs:

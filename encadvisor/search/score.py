@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr, stdtrit, ndtri
+from scipy.special import ndtri, stdtr, stdtrit
 
 from encadvisor.arrays import Array
 

@@ -7,14 +7,13 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import check_cv
 
 from encadvisor.arrays import Array
 from encadvisor.encoders.folds import deal, time_blocks
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
+from encadvisor.search.users_cv import Split, users_splits
 
-Split = tuple[Array, Array]
 SEARCH_FOLDS = 3
 _SCORE_FOLDS = 5
 _ROWS_TO_HOLD_BACK = 2000
@@ -32,7 +31,7 @@ class Splitter:
     given: list[Split]
 
     @classmethod
-    def of(cls, cv: Any, training: Training) -> Splitter:
+    def of(cls, cv: Any, training: Training, has_target: Array) -> Splitter:
         if training.groups is not None and len(np.unique(training.groups)) < 2:
             raise InputError("groups holds only one group, so no rows can be validated on. Leave groups out.")
         if training.time is not None and np.ptp(training.time) == 0:
@@ -41,14 +40,7 @@ class Splitter:
             if cv is not None and cv < 2:
                 raise InputError(f"cv must be at least 2, got {cv}.")
             return cls(training, int(cv or SEARCH_FOLDS), [])
-        try:
-            splits = check_cv(cv).split(np.zeros((training.n_rows, 1)), training.target.labels, training.groups)
-            given = [(np.sort(train), np.sort(valid)) for train, valid in splits]
-        except (ValueError, TypeError) as error:
-            raise InputError(f"cv cannot split this table: {error}") from error
-        for train, valid in given:
-            _check(train, valid, training)
-        return cls(training, SEARCH_FOLDS, given)
+        return cls(training, SEARCH_FOLDS, users_splits(cv, training, has_target))
 
     @property
     def holds_back(self) -> bool:
@@ -65,10 +57,12 @@ class Splitter:
         rows = np.arange(self.training.n_rows)
         # In time, the last fifth is held back; a small table validates on each of its last five tenths.
         forward = (1, _SCORE_FOLDS) if self.holds_back else (_SCORE_FOLDS, 2 * _SCORE_FOLDS)
-        splits = self.given[-2 * _SCORE_FOLDS :] or self._split(rows, _SCORE_FOLDS, forward, salt=1)
+        given = [split for split in self.given if self._usable(split)][-2 * _SCORE_FOLDS :]
+        splits = given if self.given else self._split(rows, _SCORE_FOLDS, forward, salt=1)
         if not splits:
             raise InputError(
-                "No rows can be validated on: the groups, the times and the classes leave no usable split."
+                "No rows can be validated on: cv, the groups, the times, the weights and the classes leave no split "
+                "with two classes to train on and a row to score. Check those that you gave."
             )
         splits = splits[-1:] if self.holds_back else splits
         return [(train, self.sample(valid, _MAX_VALIDATION_ROWS)) for train, valid in splits]
@@ -156,12 +150,3 @@ def _forward(training: Training, n_folds: int, n_blocks: int, random: np.random.
             train, valid = train & ~validated, valid & (validated | ~np.isin(groups, shared))
         masks.append((train, valid))
     return masks
-
-
-def _check(train: Array, valid: Array, training: Training) -> None:
-    if len(np.intersect1d(train, valid)):
-        raise InputError("cv validates on rows that it also trains on, which would leak.")
-    if training.groups is not None and np.isin(training.groups[valid], training.groups[train]).any():
-        raise InputError("cv puts rows of one group on both sides. Use GroupKFold, or an int.")
-    if training.time is not None and training.time[valid].min() < training.time[train].max():
-        raise InputError("cv validates on rows earlier than its training rows. Sort the table by time, or use an int.")
