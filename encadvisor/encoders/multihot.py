@@ -62,8 +62,6 @@ class MultiHotEncoder(LookupEncoder):
     min_rows: int = 1
     sparse_output: bool = False
 
-    portable: ClassVar[bool] = False
-
     def _build(self, column: Column, training: Training) -> Items:
         check_separator(self.separator)
         check_whole("max_items", self.max_items, optional=True)

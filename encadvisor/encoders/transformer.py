@@ -1,6 +1,7 @@
 """The `ColumnTransformer` that never gives a row its own target."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -118,6 +119,10 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         fields = [field for step in steps for field in step.fields_]
         self.memory_ = RowMemory.of(table, fields) if self.out_of_fold_ else None
         self.columns_used_ = list(dict.fromkeys(field.column for field in fields))
+        # SQL is written for the types that the columns had.
+        self.stored_as_ = {
+            name: (table[name].storage, replace(table[name].origin, declared_order=None)) for name in self.columns_used_
+        }
         ends = np.cumsum([0, *(len(step.outputs_) for step in steps)]).tolist()
         self.output_indices_ = {name: slice(*ends[k : k + 2]) for k, (name, _, _) in enumerate(self.transformers_)}
         self.sparse_output_ = self.output == "sparse"

@@ -40,6 +40,7 @@ class Origin:
     declared_order: tuple[Any, ...] | None = None
     categorical: bool = False
     boolean: bool = False
+    duration: bool = False
     single_precision: bool = False
     timezone: str | None = None
     notes: tuple[str, ...] = ()

@@ -42,7 +42,8 @@ def to_column(name: Hashable, values: Any) -> Column:
         return _from_moments(name, pd.DatetimeIndex(values))
     if dtype.kind == "m":
         seconds = pd.TimedeltaIndex(values).total_seconds().to_numpy()
-        return Column(name, "number", numbers=seconds, origin=Origin(notes=("Durations are read as seconds.",)))
+        origin = Origin(duration=True, notes=("Durations are read as seconds.",))
+        return Column(name, "number", numbers=seconds, origin=origin)
     try:
         codes, distinct = pd.factorize(values)
     except (TypeError, NotImplementedError):  # lists, sets or dicts in the cells

@@ -1,0 +1,53 @@
+"""`to_sql`."""
+
+from collections.abc import Sequence
+
+from sklearn.utils.validation import check_is_fitted
+
+from encadvisor.encoders import EncodingTransformer
+from encadvisor.errors import ExportError, InputError, suggest
+from encadvisor.export.classes import describe_step
+from encadvisor.export.sql.dialects import DIALECTS
+from encadvisor.export.sql.encoders import encode
+from encadvisor.export.sql.fields import Fields
+from encadvisor.export.sql.finish import finished
+from encadvisor.export.sql.names import check_inputs, output_name, table_named
+from encadvisor.export.sql.query import Query
+from encadvisor.export.sql.syntax import Inexpressible, Sql, double, literal
+
+_MOST_OBSTACLES_NAMED = 5
+
+
+def to_sql(transformer: EncodingTransformer, table: str | Sequence[str], dialect: str = "duckdb") -> str:
+    """One SELECT that gives what `transform` gives for new rows, or an `ExportError` that says why not.
+
+    Args:
+        table: A table or view, such as "orders", "sales.orders" or ("sales", "orders 2024").
+        dialect: "duckdb" or "postgres".
+    """
+    check_is_fitted(transformer)
+    if dialect not in DIALECTS:
+        raise InputError(f"There is no SQL dialect {dialect!r}. {suggest(dialect, DIALECTS)}")
+    engine = DIALECTS[dialect]
+    source, query = table_named(table, engine), Query(engine)
+    check_inputs(transformer.columns_used_, transformer.columns_in_, engine)
+    names = [output_name(name, engine) for name in transformer.get_feature_names_out()]
+    select = query.select(list(zip(names, map(double, _outputs(transformer, query)), strict=True)), source)
+    return select.sql(engine.name, pretty=True, copy=False)
+
+
+def _outputs(transformer: EncodingTransformer, query: Query) -> list[Sql]:
+    fields, outputs, obstacles = Fields(query, transformer.stored_as_), [], []
+    for name, step, _ in transformer.transformers_:
+        try:
+            outputs += finished(query, step.finish_, encode(step, fields))
+        except Inexpressible as error:
+            obstacles.append(f"{describe_step(name, step)}: {error}")
+    if obstacles:
+        more = len(obstacles) - _MOST_OBSTACLES_NAMED
+        raise ExportError(
+            f"SQL cannot express {'; nor '.join(obstacles[:_MOST_OBSTACLES_NAMED])}"
+            f"{f'; nor {more} more' if more > 0 else ''}. "
+            "Call advise with portable=True, which uses only what SQL can express."
+        )
+    return outputs or [literal(1)]

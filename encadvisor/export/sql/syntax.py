@@ -1,0 +1,137 @@
+"""Small builders of sqlglot expressions. A missing value is NULL, and every number is a double."""
+
+import operator
+import re
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from math import inf, isfinite, isnan
+from typing import Any, TypeAlias
+
+from sqlglot import exp
+
+from encadvisor.errors import ExportError
+from encadvisor.table.levels import LARGEST_EXACT_INTEGER
+
+Sql: TypeAlias = Any
+"""A sqlglot expression. Its operators build more SQL."""
+
+# Control characters, and a gap within sqlglot's own marker for a line break, which it would replace.
+_UNQUOTABLE = re.compile(r"([\x00-\x1f\x7f]|(?<=__SQLGLOT)_)")
+_LONGEST_CHAIN = 32
+
+
+class Inexpressible(ExportError):
+    """SQL cannot give exactly what `transform` gives. The message says which part is in the way."""
+
+
+def literal(value: Any) -> Sql:
+    """A text, a number or None as SQL. An expression stays as it is."""
+    if isinstance(value, exp.Expression):
+        return value
+    if isinstance(value, str):
+        return _text(value)
+    if value is None or isnan(value):
+        return exp.Null()
+    if not isfinite(value):
+        return double(str(float(value)).replace("inf", "Infinity"))
+    if isinstance(value, int) or (value == int(value) and abs(value) < LARGEST_EXACT_INTEGER):
+        return exp.Literal(this=str(int(value)), is_string=False)
+    digits = repr(float(value))  # DuckDB reads a number without an exponent as a decimal, and rounds it twice
+    return exp.Literal(this=digits if "e" in digits else f"{digits}e0", is_string=False)
+
+
+def _text(value: str) -> Sql:
+    if len(pieces := _UNQUOTABLE.split(value)) == 1:
+        return exp.Literal.string(value)
+    parts = [call("CHR", ord(piece)) if k % 2 else exp.Literal.string(piece) for k, piece in enumerate(pieces) if piece]
+    return concat(*parts)
+
+
+def call(function: str, *args: Any) -> Sql:
+    """A function by its own name, which sqlglot then leaves as it is."""
+    return exp.Anonymous(this=function, expressions=[literal(each) for each in args])
+
+
+def case(branches: Iterable[tuple[Sql, Any]], otherwise: Any = None) -> Sql:
+    ifs = [exp.If(this=condition, true=literal(value)) for condition, value in branches]
+    default = literal(otherwise)
+    return exp.Case(ifs=ifs, default=None if isinstance(default, exp.Null) else default) if ifs else default
+
+
+def when(condition: Sql, value: Any, otherwise: Any = None) -> Sql:
+    return case([(condition, value)], otherwise)
+
+
+def cast(value: Any, to: str) -> Sql:
+    return exp.Cast(this=literal(value), to=exp.DataType.build(to))
+
+
+def double(value: Any) -> Sql:
+    value = literal(value)
+    return value if isinstance(value, exp.Cast) and value.is_type("double") else cast(value, "double")
+
+
+def concat(*texts: Any) -> Sql:
+    return exp.Paren(this=_chained([literal(each) for each in texts], lambda a, b: exp.DPipe(this=a, expression=b)))
+
+
+def coalesce(*values: Any) -> Sql:
+    known = [each for each in map(literal, values) if not isinstance(each, exp.Null)]
+    return call("COALESCE", *known) if len(known) > 1 else known[0] if known else literal(values[0])
+
+
+def is_null(value: Sql) -> Sql:
+    return value.is_(exp.Null())
+
+
+def flag(condition: Sql) -> Sql:
+    return when(condition, 1, 0)
+
+
+def finite(number: Sql) -> Sql:
+    """NULL for an infinity, and for NaN, which both engines sort above it."""
+    return when(call("ABS", number) < literal(inf), number)
+
+
+def clip(number: Sql, low: float, high: float) -> Sql:
+    """Unlike LEAST and GREATEST, it keeps NULL."""
+    return case([(number < literal(low), low), (number > literal(high), high)], number)
+
+
+def floor(number: Sql) -> Sql:
+    return call("FLOOR", number)
+
+
+def modulo(number: Sql, period: float) -> Sql:
+    """With the sign of the period, as in Python. PostgreSQL has no % for doubles."""
+    return number - floor(number / literal(period)) * literal(period)
+
+
+def affine(number: Sql, *, minus: float = 0, over: float = 1, times: float = 1, plus: float = 0) -> Sql:
+    """Apply these in order, leaving out those that change nothing."""
+    steps = (operator.sub, minus, 0), (operator.truediv, over, 1), (operator.mul, times, 1), (operator.add, plus, 0)
+    for apply, operand, neutral in steps:
+        number = number if operand == neutral else apply(number, literal(operand))
+    return number
+
+
+def total(terms: Sequence[Sql]) -> Sql:
+    wrapped = [exp.Paren(this=term) if isinstance(term, exp.Binary) else term for term in terms]
+    return _chained(wrapped, lambda a, b: exp.Add(this=a, expression=b)) if terms else literal(0)
+
+
+def _chained(terms: Sequence[Sql], join: Any) -> Sql:
+    """A long chain goes in brackets of brackets, since engines limit the depth of an expression."""
+    if len(terms) <= _LONGEST_CHAIN:
+        return reduce(join, terms)
+    runs = (terms[start : start + _LONGEST_CHAIN] for start in range(0, len(terms), _LONGEST_CHAIN))
+    return _chained([exp.Paren(this=reduce(join, run)) for run in runs], join)
+
+
+def interpolate(number: Sql, knots: Sequence[float], values: Sequence[float], missing: Any = None) -> Sql:
+    """Straight lines between the knots, flat beyond them, as `numpy.interp`."""
+    branches = [(is_null(number), missing), (number <= literal(knots[0]), values[0])]
+    for left, right, low, high in zip(knots, knots[1:], values, values[1:], strict=False):
+        line = affine(number, minus=left, over=right - left, times=high - low, plus=low)
+        branches.append((number < literal(right), line))
+    return double(case(branches, values[-1]))
