@@ -44,7 +44,8 @@ class Axis:
     def ticks(self) -> list[float]:
         inset = _MARGIN * 0.8 * (self.high - self.low)  # room for the outer labels
         tried = (round_steps(self.low + inset, self.high - inset, parts) for parts in (3, 4, 5, 6))
-        return next((ticks for ticks in tried if len(ticks) > 1), [])
+        ticks = next((ticks for ticks in tried if len(ticks) > 1), [])
+        return ticks[::2] if len(ticks) > 3 else ticks
 
 
 Point = tuple[float, float]

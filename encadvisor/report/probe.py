@@ -61,7 +61,7 @@ class Probe:
     Attributes:
         examples: The positions of the values that may be shown, by label.
         levels: The text and the training rows of each value but the last, which is an unseen level.
-            Empty for amounts and dates.
+            Empty for numbers and dates, where a new value has a place of its own.
         shows_missing: False where what a missing value gets was learnt from only a few rows.
     """
 
@@ -79,14 +79,13 @@ class Probe:
         if bins and found.kind != "cyclic":  # a clock is read from text, not from its hours
             examples = {bins.exact_name(k): k for k in _spread(len(bins.edges))}
             return cls("moment" if bins.dates else "number", bins.edges, examples, [], shows_missing)
+        labelled = found.kind == "nominal" or (found.kind in ("ordinal", "cyclic") and column.storage == "text")
         column = column.read(found.labels)
         codes = commonest(column, MOST_COMPARED, min_rows=1)
         texts = texts_of(column, codes)
         named = [bar.label for bar in bars if bar.role == "level"]
         shown = named[:_MOST_EXAMPLES] if found.kind == "nominal" else [named[k] for k in _spread(len(named))]
-        levels = list(zip(texts, column.counts[codes].tolist(), strict=True))
-        if found.kind in ("numeric", "datetime"):
-            levels = []
+        levels = list(zip(texts, column.counts[codes].tolist(), strict=True)) if labelled else []
         return cls("text", [*texts, _UNSEEN], {text: texts.index(text) for text in shown}, levels, shows_missing)
 
     def column(self, name: Hashable, n_rows: int) -> Column:
