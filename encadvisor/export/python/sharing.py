@@ -3,6 +3,8 @@
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import Any
 
+import pandas as pd
+
 from encadvisor.table import Reader, level_text
 
 Shareable = Mapping[Hashable, Collection[str]]
@@ -53,7 +55,7 @@ class Censor:
             self.withheld += not is_allowed
             return is_allowed
 
-        if isinstance(value, Mapping):
+        if isinstance(value, Mapping | pd.Series):
             return {
                 key: self._listed(item, shown)
                 for key, item in value.items()

@@ -1,0 +1,177 @@
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pytest
+from encoders.cases import shops, target_for
+from export.engines import DuckDB, Postgres, assert_sql_agrees
+from export.plans import NOT_IN_SQL, everything, fitted, messy
+from sklearn.preprocessing import StandardScaler
+
+from encadvisor import InputError, advise, make_encoder
+from encadvisor.demo import demo_table
+from encadvisor.encoders import CATALOGUE, Field
+from encadvisor.encoders.effects import Term
+from encadvisor.errors import ExportError
+from encadvisor.export.sql import to_sql
+from encadvisor.reading import AmountReader, CycleReader, LabelReader, PartReader, RankReader
+
+HOSTILE = [
+    *("'; DROP TABLE t; --", '"; --', "it's", "\\", "\\'", "a\nb", "a\r\n\tb", "%s", "$1", "?", ":x", "/* */", "{x}"),
+    *("NULL", "select", "a.b", " ", "城市", "🙂", "é", "e\u0301", "level", "source", "layer_1", "row_1", "item"),
+]
+
+
+@pytest.mark.parametrize("kind", ["binary", "multiclass", "regression"])
+def test_every_portable_encoder_and_reader_agrees(engine: DuckDB, kind: str) -> None:
+    new = messy(150, seed=7)
+    new.loc[:5, ["shop", "region", "colour", "fit", "weight", "sold"]] = "never seen"
+    new.loc[4:9, ["amount", "size"]] = [[1e200, -7], [-1e-200, 2.5], [np.inf, 99], [0, 0], [-30, 1e6], [24, 25]]
+    assert_sql_agrees(engine, everything(messy(), kind, portable=True), new)
+
+
+def test_the_portable_flags_are_true() -> None:
+    assert {name for name, cls in CATALOGUE.items() if not cls.portable} >= NOT_IN_SQL
+
+
+@pytest.mark.parametrize("model", ["linear", "boosting"])
+def test_portable_advice_exports(engine: DuckDB, model: str) -> None:
+    frame = demo_table()
+    advice = advise(frame[:400], "churned", model, portable=True, n_trials=0, progress=False)
+    assert_sql_agrees(engine, advice.transformer, frame[400:600])
+    names, _ = engine.run(advice.to_sql("t", engine.dialect))
+    assert names == advice.transformer.get_feature_names_out().tolist()
+
+
+def test_an_ordinary_plan_exports_without_portable(engine: DuckDB) -> None:
+    frame = shops().drop(columns="shop").assign(rating=np.arange(240) % 5 + 1)
+    advice = advise(frame, target_for(frame, "binary"), "linear", n_trials=0, progress=False)
+    assert_sql_agrees(engine, advice.transformer, frame.assign(rating=np.arange(240) % 19 / 2))
+
+
+def test_lists_in_brackets_stay_portable(duck: DuckDB) -> None:
+    frame = shops().assign(tags=[f'["a{k % 3}", "b{k % 7}"]' for k in range(240)])
+    advice = advise(frame, target_for(frame, "binary"), "linear", portable=True, n_trials=0, progress=False)
+    assert_sql_agrees(duck, advice.transformer, frame)
+
+
+@pytest.mark.parametrize("power", [1, 2, 8])
+def test_the_joint_prediction_follows_its_link(engine: DuckDB, power: int) -> None:
+    frame = shops()
+    y = (1 + (frame["amount"].fillna(10) + frame["size"].fillna(20) / 2) / 20) ** power
+    encoder = make_encoder("joint", joint_as="target", step=0.01, joint_weight=2.0)
+    assert_sql_agrees(engine, fitted([(encoder, ["amount", "size"])], frame, y), shops(seed=1))
+
+
+_MOMENTS = pd.date_range("1969-12-25", periods=60, freq="317h7min3s250ms")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pd.array([True, False, None] * 20, dtype="boolean"),
+        pd.array([1, -5, None, 2**40] * 15, dtype="Int64"),
+        np.array([2**60 + k % 3 for k in range(60)]),
+        np.array([0.1, 0.7, 2.3, np.nan, 1e10] * 12, dtype=np.float32),
+        [Decimal("0.10"), Decimal("12.35"), None] * 20,
+        pd.Categorical(["b", "a", None] * 20),
+        pd.to_timedelta([90, 86_400 * 40 + 0.5, None] * 20, unit="s"),
+        [date(2020, 1 + k % 12, 1 + k % 28) for k in range(60)],
+        [time(8, 30), time(17, 5, 9), None] * 20,
+        _MOMENTS,
+        _MOMENTS.tz_localize("UTC").tz_convert("America/New_York"),
+    ],
+    ids=lambda values: f"{pd.Series(values).dtype}-{type(values[0]).__name__}",
+)
+def test_each_type_is_read_as_transform_reads_it(engine: DuckDB, values: Any) -> None:
+    frame = pd.DataFrame({"c": values})
+    is_date = isinstance(values[0], date)
+    names = ["label", "datetime" if is_date else "bins"] if not isinstance(values[0], str | np.int64) else ["label"]
+    assert_sql_agrees(engine, fitted([(make_encoder(name), ["c"]) for name in names], frame[:50]), frame)
+
+
+def test_names_and_levels_stay_text(engine: DuckDB) -> None:
+    levels = [*HOSTILE, "", "__SQLGLOT__LB__", "x" * 300]
+    frame = pd.DataFrame({name: np.roll(levels, k) for k, name in enumerate(HOSTILE)})
+    steps = [(make_encoder("label"), HOSTILE), (make_encoder("onehot"), HOSTILE[:2])]
+    transformer = fitted([*steps, (make_encoder("multi_hot", separator="'"), ["item"])], frame[2:])
+    for table in ('"; DROP TABLE t; --', "layer_1", "my data.csv"):
+        assert_sql_agrees(engine, transformer, frame, table)
+
+
+def test_a_level_that_the_engine_cannot_hold_is_left_out(engine: DuckDB) -> None:
+    transformer = fitted([(make_encoder("label"), ["c"])], {"c": ["b\0x", "\ud800", "a"]})
+    held = ["a", "b", "b\0x"] if engine.dialect == "duckdb" else ["a", "b"]
+    assert_sql_agrees(engine, transformer, pd.DataFrame({"c": held}))
+
+
+def test_ten_thousand_levels_keep_the_rows_in_order(engine: DuckDB) -> None:
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"c": [f"level {k % 10_000}" for k in range(20_000)]})
+    steps = [(make_encoder("target", smoothing=1.0), ["c"]), (make_encoder("label"), ["c"])]
+    transformer = fitted(steps, frame, random.normal(size=len(frame)))
+    # With fewer rows than levels, DuckDB builds its hash table from the rows.
+    assert_sql_agrees(engine, transformer, pd.DataFrame({"c": [f"level {k}" for k in random.integers(0, 12_000, 900)]}))
+    assert to_sql(transformer, "t", engine.dialect).count("'level 9999'") == 1
+
+
+def test_long_output_names_stay_distinct_in_postgres(postgres: Postgres) -> None:
+    frame = pd.DataFrame({"я" * 40: ["a", "b", "c"]})
+    assert_sql_agrees(postgres, transformer := fitted([(make_encoder("onehot"), list(frame))], frame), frame)
+    names, _ = postgres.run(to_sql(transformer, "t", "postgres"))
+    assert len(set(names)) == 3
+
+
+def test_postgres_takes_1664_outputs_and_no_more(postgres: Postgres) -> None:
+    frame, step = pd.DataFrame({"c": range(1665)}), (make_encoder("onehot", max_levels=None), ["c"])
+    assert_sql_agrees(postgres, fitted([step], frame[1:]), frame[:5])
+    with pytest.raises(ExportError, match="1,665 columns, and PostgreSQL allows 1,664"):
+        to_sql(fitted([step], frame), "t", "postgres")
+
+
+def test_a_plan_of_nothing_gives_the_constant(engine: DuckDB) -> None:
+    assert_sql_agrees(engine, fitted([], shops(5)), shops(5))
+
+
+def test_a_table_may_be_in_a_schema(duck: DuckDB) -> None:
+    transformer = fitted([(make_encoder("number"), ["size"])], shops())
+    duck.fill("t", shops(3))
+    assert [len(duck.run(to_sql(transformer, table))[1]) for table in ("main.t", ("main", "t"))] == [3, 3]
+
+
+@pytest.mark.parametrize(
+    ("step", "named"),
+    [
+        *((make_encoder(name), name) for name in sorted(NOT_IN_SQL)),
+        (make_encoder("multi_hot", separator="json"), "multi_hot"),
+        (make_encoder("effects", terms=[Term(Field("shop"), "text")]), "n-grams of column 'shop'"),
+        *(
+            (make_encoder("count", fields=[Field("shop", reader)]), f"column 'shop'.*{named}")
+            for reader, named in [
+                (AmountReader(), "AmountReader"),
+                (LabelReader(known=("a",)), "LabelReader"),
+                (RankReader((("a", 0.0),)), "RankReader"),
+                (CycleReader((), "month", "en"), "CycleReader"),
+                (PartReader(r"(\w+)"), "pattern"),
+            ]
+        ),
+    ],
+)
+def test_what_is_not_exact_is_refused_by_name(step: Any, named: str) -> None:
+    transformer = fitted([(step, ["shop"])], shops(), target_for(shops(), "binary"))
+    with pytest.raises(ExportError, match=f"{named}.*portable=True"):
+        to_sql(transformer, "t")
+
+
+def test_other_refusals_say_what_to_do() -> None:
+    with pytest.raises(ExportError, match=r"StandardScaler.*portable=True"):
+        to_sql(fitted([(StandardScaler(), ["size"])], shops()), "t")
+    twins = fitted([(make_encoder("number"), ["a"])], {"a": [1], "A": [2]})
+    with pytest.raises(ExportError, match="cannot tell the columns 'a' and 'A' apart"):
+        to_sql(twins, "t")
+    with pytest.raises(InputError, match="Did you mean 'postgres'"):
+        to_sql(twins, "t", "postgre")
+    with pytest.raises(InputError, match="table must be a name"):
+        to_sql(twins, "", "postgres")

@@ -1,0 +1,107 @@
+"""Readers in SQL, on well-formed texts and on random mutations of them."""
+
+import os
+from collections.abc import Sequence
+from random import Random
+
+import pandas as pd
+import pytest
+from export.engines import DuckDB, assert_sql_agrees
+from export.plans import fitted
+
+from encadvisor import make_encoder
+from encadvisor.encoders import DatePart, Field
+from encadvisor.encoders.split import Piece
+from encadvisor.profiling.compounds import _NOTATIONS
+from encadvisor.profiling.parts import _NUMBER, _PIECES
+from encadvisor.reading import AmountReader, ClockReader, CycleReader, DateReader, LabelReader, PartReader, RankReader
+from encadvisor.table import Reader
+
+N_MUTATIONS = int(os.environ.get("NM", 300))
+
+
+def mutations(texts: Sequence[str], extra: str = "") -> pd.DataFrame:
+    random, alphabet = Random(0), [*"".join(texts), *extra, "", "", ""]
+    mutated = []
+    for _ in range(N_MUTATIONS):
+        letters = list(random.choice(texts))
+        for _ in range(random.randint(1, 3)):
+            place = random.randint(0, len(letters))
+            letters[place : place + random.randint(0, 1)] = random.choice(alphabet)
+        mutated.append("".join(letters))
+    return pd.DataFrame({"c": [*texts, *mutated, "", " ", "9" * 400, None]})
+
+
+def assert_readers_agree(engine: DuckDB, readers: Sequence[Reader | None], frame: pd.DataFrame, as_: str) -> None:
+    """Labels are compared by their codes. Numbers are taken less their median, so that a date's seconds count."""
+    fields = [Field("c", reader, str(k)) for k, reader in enumerate(readers)]
+    encoders = [as_] if as_ == "label" else ["number", "label"]
+    assert_sql_agrees(engine, fitted([(make_encoder(name, fields=fields), ["c"]) for name in encoders], frame), frame)
+
+
+def test_plain_numbers(engine: DuckDB) -> None:
+    texts = ["10", "-0.5", "1e3", "12E3456", "1e-999", "0e99999", "2e308", "TRUE", "false", "010", "5\n", "NaN", "inf"]
+    frame = mutations(texts)
+    assert_sql_agrees(engine, fitted([(make_encoder("number", fields=[Field("c")]), ["c"])], frame), frame)
+
+
+def test_amounts(engine: DuckDB) -> None:
+    units = (("", 1.0), ("$", 1.0), ("$k", 1e3), ("kg", 1.0), ("g", 1e-3), ("m2", 1.0), ("%", 0.01), ("e", 2.0))
+    texts = ["1,234.5 kg", "1.234,5 g", "$ 12k", "($1,200)", "-$5", "$−3", "12 m2", "1 234", "1,00,000", ".5%", "2e3"]
+    readers = [AmountReader(decimal, units).closed() for decimal in ".,"]
+    assert_readers_agree(engine, readers, mutations(texts, "\n\t\u00a0\u2003’"), "number")
+
+
+def test_compounds_and_clocks(engine: DuckDB) -> None:
+    texts = ["1:23:45.5", "2 days, 3:04:05", "2H 45m", "1d 2 hrs, 3 sec", "5 yrs 3 mo", "5'11\"", "6 ft", "12", "830"]
+    texts += ["08:30", "12:05 A.M.", "12pm", "24:00", "8h30", "2359.0"]
+    readers = [*_NOTATIONS.values(), ClockReader(), ClockReader(packed=True)]
+    assert_readers_agree(engine, readers, mutations(texts, "\n"), "number")
+
+
+def test_parts(engine: DuckDB) -> None:
+    texts = ["ann@mail.example", "https://example.org/a/b.txt", "a\\b\\c", "Doe, Mr. John", "LAL @ POR", "a -> b - c"]
+    texts += ["x vs. y", "AB-123", "C85", "12ab", "90210", "one two  three", "a_b:c/d", "x" * 199 + " yz"]
+    readers = [*map(PartReader, _PIECES.values()), PartReader(_NUMBER, numeric=True)]
+    readers += [Piece(None, separator, position, 3) for separator in (" ", "->") for position in range(3)]
+    assert_readers_agree(engine, readers, mutations(texts, "\n→"), "label")
+
+
+def test_tables_of_labels(engine: DuckDB) -> None:
+    many = tuple((f"k{k}", float(k)) for k in range(40))
+    ranks = (("1", 0.0), ("2.50", 1.0), ("True", 5.0), ("low", 2.0), *many)
+    frame = mutations(["1", "1.0", "2.5", "2.50", "true", "low", "k7", "k39", "?", "RED", "red"])
+    numbered = RankReader(ranks, ("?", "7"), False, "number", anchors=((1, 0), (2.5, 1), (9, 4)))
+    assert_readers_agree(engine, [RankReader(ranks).closed(), CycleReader(ranks), numbered], frame, "number")
+    labels = LabelReader((("RED", "red"), ("1", "one"), *((key, "k") for key, _ in many)), ("?", ""), folds=False)
+    assert_readers_agree(engine, [labels], frame, "label")
+
+
+@pytest.mark.parametrize(
+    ("reader", "texts"),
+    [
+        (DateReader(), ["2024-02-29", "1969-12-31 23:59:59.5", "2020-06-01T08:30+02:00", "20200131T0830"]),
+        (DateReader(zone="UTC+01:00"), ["2020-06-01T08:30:00-0330", "2020-06-01 08:30:00Z", "2020-06-01"]),
+        (DateReader(zone="Europe/Paris"), ["2020-03-29T01:30:00Z", "2020-10-25T00:59:59Z"]),
+        (DateReader("%d/%m/%Y %H:%M", variants=("%d/%m/%Y",)), ["31/01/2020 23:05", "1/2/2020", "2020-02-01"]),
+        (DateReader("%m-%d-%y %I:%M:%S.%f %p"), ["2-28-69 12:00:01.25 AM", "12-31-68 1:59:59.123456789 p.m."]),
+        (DateReader("%a, %d %B %Y %H:%M %z", "UTC"), ["Mon, 3rd Sept. 2018 10:00 GMT+02", "TUE, 1 MAY 1990 0:00 Z"]),
+        (DateReader("%d %B %Y г.", locale="ru"), ["5 января 2020 г.", "31 МАЙ 2021 г."]),
+        (DateReader("%b %Y", locale="fr"), ["févr. 2020", "AOÛT 1999", "Decembre 2001"]),
+        (DateReader("%Y%m%d"), ["20200131", "20211205.0", "2020111"]),
+        (DateReader("%G-W%V"), ["2020-W53", "2021-W53", "2019-W01"]),
+        (DateReader("%Y Q%q", variants=("%Y.%j",)), ["2020 Q4", "2020.366"]),
+        (DateReader("%s", "UTC", per_second=1000), ["1600000000123", "-5000", "1e30"]),
+    ],
+    ids=lambda each: getattr(each, "format", ""),
+)
+def test_dates(engine: DuckDB, reader: DateReader, texts: list[str]) -> None:
+    parts = [DatePart(reader, part) for part in ("year", "month", "day", "weekday", "hour", "day_of_year")]
+    assert_readers_agree(engine, [reader, *parts], mutations(texts), "number")
+
+
+def test_readers_of_stored_numbers(engine: DuckDB) -> None:
+    frame = pd.DataFrame({"c": [20200131, 20201301, 830, 5, 2.5, -1, 1.6e9, 90210, None]})
+    ranks = RankReader((("5", 0.0), ("830", 1.0)), ("-1",), True, "number", anchors=((5, 0), (830, 1)))
+    readers = [DateReader("%Y%m%d"), DateReader("%s"), ClockReader(packed=True), AmountReader(), ranks]
+    assert_readers_agree(engine, [*readers, PartReader("^([0-9]{2})", numeric=True)], frame, "number")
