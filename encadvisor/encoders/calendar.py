@@ -10,7 +10,7 @@ from encadvisor.encoders.field import Field
 from encadvisor.reading import DateReader
 from encadvisor.table import Column, Reader, Table
 
-PartName = Literal["year", "month", "day", "weekday", "hour", "day_of_year"]
+PartName = Literal["year", "month", "day", "weekday", "hour", "day_of_year", "date"]
 PERIODS: dict[PartName, float] = {"month": 12, "day": 31, "weekday": 7, "hour": 24, "day_of_year": 366}
 FIRST: dict[PartName, int] = {"month": 1, "day": 1, "weekday": 0, "hour": 0, "day_of_year": 1}
 _DAY = 86_400
@@ -18,7 +18,7 @@ _DAY = 86_400
 
 @dataclass(frozen=True)
 class DatePart(Reader):
-    """One part of a moment. Monday is weekday 0; months, days and days of the year count from 1."""
+    """One part of a moment. Monday is weekday 0; months, days and days of the year count from 1; dates from 1970."""
 
     moment: Reader | None
     part: PartName
@@ -29,6 +29,8 @@ class DatePart(Reader):
         seconds = column.numbers
         if self.part == "hour":
             return column.with_numbers(seconds % _DAY // 3600)
+        if self.part == "date":
+            return column.with_numbers(seconds // _DAY)
         if self.part == "weekday":
             return column.with_numbers((seconds // _DAY + 3) % 7)
         days, months = column.memo("calendar", lambda: _days_and_months(seconds))

@@ -4,20 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.effects.crosses import candidate_keys, choose_crosses, fit_cross
+from encadvisor.encoders.effects.crosses import fit_cross
+from encadvisor.encoders.effects.link import Link
 from encadvisor.encoders.effects.ridge import Ridge
-from encadvisor.encoders.effects.shapes import Design, Shape, Spelling, Term, X, fit_shape, indicator
-from encadvisor.encoders.folds import Folds, inner_folds
+from encadvisor.encoders.effects.screening import Screen, candidate_keys, choose_crosses
+from encadvisor.encoders.effects.shapes import Design, Levels, Shape, Spelling, Term, fit_shape, indicator
+from encadvisor.encoders.effects.shrinkage import tune
+from encadvisor.encoders.folds import Folds
 from encadvisor.encoders.training import Training
-from encadvisor.table import Table
+from encadvisor.table import Table, Target
 
 _ROWS_TO_TUNE_ON = 60_000
-_SOLVED_CELLS_AT_ONCE = 2**23
+_SOLVED_CELLS_AT_ONCE = 2**22
+_GAIN_TO_LEAVE_IDENTITY = 0.03
+_LOG_ODDS_START = 2.0
+_NEWTON_STEPS = 5
+_NEGLIGIBLE = 2e-5
 
 
 @dataclass(eq=False)
@@ -34,98 +42,162 @@ class Effect:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """The model, in standard deviations of the target, with each effect's out-of-fold values."""
+    """The model, with each effect's out-of-fold values.
+
+    The effects add up to a prediction with `base`. For training rows that is `row_base`, which follows
+    the target's drift if the folds run forward in time.
+    """
 
     effects: list[Effect]
     out_of_fold: list[Array]
-    drift: Array
-    """For each row, the mean target of earlier rows less that of all rows. Zero unless the folds run forward."""
+    link: Link
+    base: Array
+    row_base: Array
+    target_mean: Array
+    target_spread: float
 
 
 def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses: int, max_size: int) -> Fitted:
-    weights = training.row_weights * (np.count_nonzero(training.row_weights) / training.row_weights.sum())
-    responses = training.target.responses - np.average(training.target.responses, axis=0, weights=weights)
-    responses /= np.sqrt(np.average((responses**2).sum(axis=1), weights=weights)) or 1
-    if training.groups is not None:
-        weights = weights / _design_effect(training.groups, responses)
+    """Choose the link, the shrinkage and the crosses on a bounded sample, and fit the values on all rows."""
+    target, weights = training.target, _independent_weights(training)
     random = np.random.default_rng(training.seed)
     sample = np.sort(random.permutation(table.n_rows)[:_ROWS_TO_TUNE_ON])
-    whole = len(sample) == table.n_rows
+    sampled = len(sample) < table.n_rows
+    intercept = Design(indicator(np.zeros(table.n_rows, np.intp), 1), [np.ones((1, 1))])
 
-    def tuned(designs: list[Design], rounds: int, known: Array | None = None) -> tuple[Ridge, Array]:
-        ridge = Ridge(
-            designs if whole else [Design(each.rows[sample], each.parts) for each in designs], weights[sample]
-        )
-        if known is not None:
-            ridge.variances[: len(known)] = known
-        return ridge, ridge.tune(responses[sample], random, rounds)
+    def ridge_on_sample() -> Ridge:
+        on_sample = [Design(each.rows[sample], each.parts) for each in designs] if sampled else designs
+        return Ridge(on_sample, weights[sample])
 
     shapes = [fit_shape(term, table) for term in terms]
-    designs = [Design(indicator(np.zeros(table.n_rows, np.intp), 1), [np.ones((1, 1))])]
-    designs += [shape.design(table) for shape in shapes]
-    ridge, coefficients = tuned(designs, X("R1", 4))
+    designs = [intercept, *(shape.design(table) for shape in shapes)]
+    ridge = ridge_on_sample()
+    link = _choose_link(Link.candidates(target, weights), ridge, target.responses[sample])
+    responses = link.standardize(target.responses[sample])
+    sums = np.zeros_like(responses)
+    if link.kind == "logit":
+        ridge.variances *= _LOG_ODDS_START
+        sums = ridge.predict(_newton(ridge, link, responses, ridge.weights[:, None], steps=1))
+    coefficients = tune(ridge, link, responses, sums, random, rounds=4)
+    sums = ridge.predict(coefficients)
+    residuals, variances, _ = link.linearize(responses, sums)
+    spreads = _spreads(ridge, designs, coefficients)
+
     if n_crosses:
-        strengths = [
-            np.var(each.rows[sample] @ values, axis=0).sum()
-            for each, values in zip(designs, _by_slot(ridge, coefficients), strict=True)
-        ]
-        rows = table if whole else table.take(sample)
         folds = Folds(training.folds.of_row[sample], training.folds.sees, training.folds.forward)
-        residuals = responses[sample] - ridge.predict(coefficients)
-        keys = candidate_keys(shapes, strengths[1:], table)
-        chosen = choose_crosses(keys, rows, residuals, weights[sample], folds, n_crosses, max_size)
+        priors = ridge.by_design(1 / (ridge.variances[ridge.part_of] * variances.mean()))[1:]
+        screen = Screen(
+            table.take(sample) if sampled else table,
+            residuals * ridge.weights[:, None],
+            ridge.weights * variances.mean(axis=1) / variances.mean(),
+            folds,
+            {shape.field: each[0] for shape, each in zip(shapes, priors, strict=True) if isinstance(shape, Levels)},
+        )
+        chosen = choose_crosses(candidate_keys(shapes, spreads, table), screen, n_crosses, max_size)
         if crosses := [fit_cross(each, table) for each in chosen]:
             shapes += crosses
             designs += [cross.design(table) for cross in crosses]
-            ridge, _ = tuned(designs, X("R2", 3), ridge.variances)
-    if not whole:
-        variances, ridge = ridge.variances, Ridge(designs, weights)
-        ridge.variances = variances
-    folds = training.folds
-    if X("NF", 5) != 5:
-        folds = inner_folds(table.n_rows, training.groups, training.time, training.seed, X("NF", 5))
-    return _cross_fit(ridge, shapes, designs, responses, folds)
+            known, ridge = ridge.variances, ridge_on_sample()
+            ridge.variances[: len(known)] = known
+            spreads = _spreads(ridge, designs, tune(ridge, link, responses, sums, random, rounds=3))
+
+    # A term shrunk to almost nothing would only cost time. On a sample, more is shrunk than will be on all rows.
+    noise = (residuals**2).mean() / variances.mean() ** 2
+    alive = np.array(spreads) > _NEGLIGIBLE * noise * (len(sample) / table.n_rows) ** 2
+    known = ridge.variances[np.repeat([True, *alive], [len(each.parts) for each in designs])]
+    designs = [intercept, *compress(designs[1:], alive)]
+    ridge = Ridge(designs, weights)
+    ridge.variances = known
+    if link.kind == "logit":
+        ridge.expect(weights * (variances.mean() if sampled else variances.mean(axis=1)))
+    return _cross_fit(ridge, link, list(compress(shapes, alive)), designs, target, training.folds)
 
 
-def _cross_fit(ridge: Ridge, shapes: list[Shape], designs: list[Design], responses: Array, folds: Folds) -> Fitted:
+def _spreads(ridge: Ridge, designs: list[Design], coefficients: Array) -> list[float]:
+    by_slot = ridge.by_slot(coefficients)
+    return [_spread(each.rows, values) for each, values in zip(designs[1:], by_slot[1:], strict=True)]
+
+
+def _spread(rows: sparse.csr_matrix, values: Array) -> float:
+    """The variance of a term over the rows, taking each row as lying in its slots."""
+    share = np.bincount(rows.indices, rows.data, len(values)) / rows.shape[0]
+    return float((share @ (values - share @ values) ** 2).sum())
+
+
+def _choose_link(links: list[Link], ridge: Ridge, responses: Array) -> Link:
+    """The scale on which a rough fit, turned back into the target's units, follows the target best."""
+    if len(links) == 1:
+        return links[0]
+    scaled = np.hstack([link.standardize(responses) for link in links])
+    sums = ridge.predict(ridge.solve(scaled, ridge.weights[:, None], tolerance=1e-2))
+    guesses = np.hstack([link.predict(sums[:, [k]]) for k, link in enumerate(links)])
+    together = np.cov(np.hstack([responses, guesses]).T, aweights=ridge.weights)
+    unexplained = together[0, 0] - together[0, 1:] ** 2 / np.maximum(np.diag(together)[1:], 1e-300)
+    unexplained[0] *= 1 - _GAIN_TO_LEAVE_IDENTITY
+    return links[int(unexplained.argmin())]
+
+
+def _newton(ridge: Ridge, link: Link, responses: Array, weights: Array, steps: int) -> Array:
+    """One fit for each column of `weights`. Each starts from nothing: another's solution would carry its targets."""
+    width = responses.shape[1]
+    responses, weights = np.tile(responses, weights.shape[1]), np.repeat(weights, width, axis=1)
+    if link.kind != "logit":
+        return ridge.solve(responses, weights, tolerance=3e-3)
+    sums, coefficients = np.zeros_like(responses), None
+    for step in range(steps):
+        residuals, _, damped = link.linearize(responses, sums)
+        coefficients = ridge.solve(
+            sums + residuals / damped, weights * damped, coefficients, tolerance=max(0.1 / 2**step, 1e-2)
+        )
+        sums = ridge.predict(coefficients)
+    assert coefficients is not None
+    return coefficients
+
+
+def _cross_fit(
+    ridge: Ridge, link: Link, shapes: list[Shape], designs: list[Design], target: Target, folds: Folds
+) -> Fitted:
+    responses = link.standardize(target.responses)
     n_rows, width = responses.shape
-    # The last fit sees every fold. None starts from another's solution, which would carry its targets over.
-    sees = np.vstack([folds.sees, np.ones(len(folds), dtype=bool)])
+    sees = np.vstack([folds.sees, np.ones(len(folds), dtype=bool)])  # the last fit sees every fold
     weights = sees.T[folds.of_row] * ridge.weights[:, None]
     step = max(1, _SOLVED_CELLS_AT_ONCE // (n_rows * width))
     batches = [weights[:, first : first + step] for first in range(0, len(sees), step)]
-    coefficients = np.hstack(
-        [
-            ridge.solve(np.tile(responses, each.shape[1]), np.repeat(each, width, axis=1), tolerance=X("TOL2", 3e-3))
-            for each in batches
-        ]
-    )
+    coefficients = np.hstack([_newton(ridge, link, responses, batch, _NEWTON_STEPS) for batch in batches])
+
     shares = weights / np.maximum(weights.sum(axis=0), 1e-300)
     effects, out_of_fold = [], []
-    by_slot, own = _by_slot(ridge, coefficients), _by_design(ridge, coefficients)
+    by_slot, own = ridge.by_slot(coefficients), ridge.by_design(coefficients)
+    bases = by_slot[0].reshape(len(sees), width)
     for shape, design, values, raw in zip(shapes, designs[1:], by_slot[1:], own[1:], strict=True):
         values = values.reshape(len(values), len(sees), width)
         offsets = np.einsum("sf,sfk->fk", design.rows.T @ shares, values)
+        bases = bases + offsets
         kept = raw[:, -width:] if isinstance(shape, Spelling) else values[:, -1]
         effects.append(Effect(shape, kept.copy(), offsets[-1]))
-        rows = design.rows
-        slot_and_fold = rows.indices.astype(np.intp) * len(sees) + np.repeat(folds.of_row, np.diff(rows.indptr))
-        pick = sparse.csr_matrix((rows.data, slot_and_fold, rows.indptr), shape=(n_rows, len(values) * len(sees)))
-        out_of_fold.append(pick @ values.reshape(-1, width) - offsets[folds.of_row])
-    return Fitted(effects, out_of_fold, (shares.T @ responses)[folds.of_row] * folds.forward)
+        out_of_fold.append(_in_own_fold(design.rows, values, folds.of_row) - offsets[folds.of_row])
+    mean = shares[:, -1] @ target.responses
+    spread = float(np.sqrt(shares[:, -1] @ ((target.responses - mean) ** 2).sum(axis=1))) or 1.0
+    return Fitted(
+        effects, out_of_fold, link, bases[-1], bases[folds.of_row] if folds.forward else bases[-1], mean, spread
+    )
 
 
-def _by_design(ridge: Ridge, coefficients: Array) -> list[Array]:
-    return np.split(coefficients, np.cumsum([expansion.shape[1] for expansion in ridge.expansions])[:-1])
+def _in_own_fold(rows: sparse.csr_matrix, values: Array, fold: Array) -> Array:
+    """Each row's value under its own fold's fit, from values by slot, fold and response."""
+    n_slots, n_fits, width = values.shape
+    slot_and_fold = rows.indices.astype(np.intp) * n_fits + np.repeat(fold, np.diff(rows.indptr))
+    pick = sparse.csr_matrix((rows.data, slot_and_fold, rows.indptr), shape=(len(fold), n_slots * n_fits))
+    return pick @ values.reshape(-1, width)
 
 
-def _by_slot(ridge: Ridge, coefficients: Array) -> list[Array]:
-    return [each @ own for each, own in zip(ridge.expansions, _by_design(ridge, coefficients), strict=True)]
-
-
-def _design_effect(groups: Array, responses: Array) -> Array:
-    """How many rows of a group it takes to say as much as one independent row."""
+def _independent_weights(training: Training) -> Array:
+    """Weights of about 1 a row, and less where the rows of a group say the same thing."""
+    weights = training.row_weights * (np.count_nonzero(training.row_weights) / training.row_weights.sum())
+    if (groups := training.groups) is None:
+        return weights
+    centered = training.target.responses - training.target.responses.mean(axis=0)
     sizes = np.bincount(groups)
-    pairs = (sizes * (sizes - 1.0)).sum()
-    alike = sum((np.bincount(groups, each) ** 2).sum() - each @ each for each in responses.T)
-    return 1 + (sizes[groups] - 1) * np.clip(alike / max(pairs, 1), 0, 1)
+    alike = sum((np.bincount(groups, each) ** 2).sum() - each @ each for each in centered.T)
+    possible = (sizes * (sizes - 1.0)).sum() * centered.var(axis=0).sum()
+    return weights / (1 + (sizes[groups] - 1) * np.clip(alike / (possible or 1), 0, 1))

@@ -6,13 +6,11 @@ import numpy as np
 from scipy import linalg, sparse
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.effects.shapes import Design, X
+from encadvisor.encoders.effects.shapes import Design
 
-_EXACT_COEFFICIENTS = X("HEAD", 400)
+_EXACT_COEFFICIENTS = 200
 _ROWS_FOR_PRECONDITIONER = 10_000
-_SIMULATIONS = X("SIMS", 6)
 _MAX_STEPS = 40
-_MAX_SIGNAL = 1e4
 
 
 class Ridge:
@@ -26,11 +24,17 @@ class Ridge:
         widths = [part.shape[1] for design in designs for part in design.parts]
         self.n_parts = len(widths)
         self.part_of = np.repeat(np.arange(self.n_parts), widths)
-        self.information = self.expand.power(2).T @ (self.rows.T @ weights)
+        self._squares = self.expand.power(2)
+        presence = self._squares.T @ (self.rows.T @ weights)
         # How much each part would add to a row's variance, for a coefficient variance of 1.
-        self.reach = np.maximum(self._by_part(self.information) / weights.sum(), 1e-12)
+        self.reach = np.maximum(self.by_part(presence) / weights.sum(), 1e-12)
         self.variances = 0.05 / self.reach
-        self._prepare_preconditioner(np.repeat(widths, widths))
+        # Correlated columns slow the solver, so the best-informed coefficients are solved for exactly.
+        promise = presence / self.reach[self.part_of] / np.sqrt(np.repeat(widths, widths))
+        self._head = np.argsort(-promise, kind="stable")[: min(_EXACT_COEFFICIENTS, np.count_nonzero(promise))]
+        self._stride = 1 + (len(weights) - 1) // _ROWS_FOR_PRECONDITIONER
+        self._sample = (self.rows[:: self._stride] @ self.expand[:, self._head]).toarray()
+        self.expect(weights)
 
     def predict(self, coefficients: Array) -> Array:
         return self.rows @ (self.expand @ coefficients)
@@ -80,45 +84,20 @@ class Ridge:
             direction += step
         return solution * scale
 
-    def tune(self, responses: Array, random: np.random.Generator, rounds: int) -> Array:
-        """Estimate `variances` by maximum likelihood, and return the coefficients of the last round.
+    def expect(self, weights: Array) -> None:
+        """Prepare for solves with about these row weights."""
+        self.information = self._squares.T @ (self.rows.T @ weights)
+        sample = self._sample * np.sqrt(weights[:: self._stride, None] * self._stride)
+        self._gram = sample.T @ sample
+        if self._stride > 1:  # a sample misses rare levels
+            self._gram[np.diag_indices_from(self._gram)] += 0.05 * self.information[self._head]
 
-        Data simulated from the current variances show how large each part's fitted coefficients should be.
-        A part whose real ones are larger gets more variance. This needs only solves, so it suits any size.
-        """
-        n_rows, width = responses.shape
-        weights = self.weights[:, None]
-        signs = random.choice([-1.0, 1.0], (len(self.part_of), _SIMULATIONS))
-        noise = random.choice([-1.0, 1.0], (n_rows, _SIMULATIONS)) / np.sqrt(np.where(weights > 0, weights, np.inf))
-        fitted = None
-        for _ in range(rounds):
-            variance = self.variances[self.part_of]
-            simulated = self.predict(signs * np.sqrt(variance)[:, None]) + noise
-            fitted = self.solve(np.hstack([responses, simulated]), weights, fitted, tolerance=X("TOL", 1e-2))
-            unexplained = (weights * responses * (responses - self.predict(fitted[:, :width]))).sum()
-            noise_variance = max(unexplained / np.count_nonzero(weights), 1e-12)
-            observed = self._by_part((fitted[:, :width] ** 2).sum(axis=1)) / noise_variance
-            expected = self._by_part((fitted[:, width:] ** 2).mean(axis=1))
-            # Coefficients that the data barely inform respond little to their variance, so step further there.
-            trust = 1 - 1 / (1 + self.information * variance)
-            response = self._by_part(trust**2) / np.maximum(self._by_part(trust), 1e-300)
-            change = 1 + (observed / np.maximum(expected, 1e-300) - 1) / np.maximum(response, 1e-3)
-            self.variances = np.minimum(
-                self.variances * change.clip(X("LO", 0.2), X("HI", 10.0)), _MAX_SIGNAL / self.reach
-            )
-        assert fitted is not None
-        return fitted[:, :width]
-
-    def _by_part(self, values: Array) -> Array:
+    def by_part(self, values: Array) -> Array:
         return np.bincount(self.part_of, values, self.n_parts)
 
-    def _prepare_preconditioner(self, part_widths: Array) -> None:
-        """Correlated columns slow the solver, so the best-informed coefficients are solved for exactly."""
-        promise = self.information / self.reach[self.part_of] / np.sqrt(part_widths)
-        self._head = np.sort(np.argsort(-promise, kind="stable")[: min(_EXACT_COEFFICIENTS, np.count_nonzero(promise))])
-        stride = 1 + (len(self.weights) - 1) // _ROWS_FOR_PRECONDITIONER
-        sample = (self.rows[::stride] @ self.expand[:, self._head]).toarray()
-        sample *= np.sqrt(self.weights[::stride, None] * stride)
-        self._gram = sample.T @ sample
-        if stride > 1:  # a sample misses rare levels
-            self._gram[np.diag_indices_from(self._gram)] += 0.05 * self.information[self._head]
+    def by_design(self, coefficients: Array) -> list[Array]:
+        return np.split(coefficients, np.cumsum([expansion.shape[1] for expansion in self.expansions])[:-1])
+
+    def by_slot(self, coefficients: Array) -> list[Array]:
+        """For each design, the vector of each slot."""
+        return [each @ own for each, own in zip(self.expansions, self.by_design(coefficients), strict=True)]

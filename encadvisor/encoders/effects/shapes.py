@@ -20,9 +20,7 @@ from encadvisor.table import Table, Vocabulary
 _GRAM_SIZES = (2, 4)
 _MAX_GRAMS = 30_000
 _CYCLE_KNOTS = 24
-import os
-
-X = lambda k, d: type(d)(os.environ.get(k, d))
+_MAX_BINS = 32
 
 
 @dataclass(frozen=True)
@@ -59,6 +57,11 @@ def indicator(slots: Array, n_slots: int) -> sparse.csr_matrix:
     return sparse.csr_matrix((np.ones(len(slots)), slots, np.arange(len(slots) + 1)), shape=(len(slots), n_slots))
 
 
+def level_design(slots: Array, n_slots: int) -> Design:
+    """A value for each slot."""
+    return Design(indicator(slots, n_slots), [sparse.identity(n_slots)])
+
+
 @dataclass(eq=False)
 class Levels:
     """A value for each slot of a vocabulary."""
@@ -71,8 +74,7 @@ class Levels:
         return (self.field.column,)
 
     def design(self, table: Table) -> Design:
-        size = self.vocabulary.size
-        return Design(indicator(self.field.of(table).slots(self.vocabulary), size), [sparse.identity(size)])
+        return level_design(self.field.of(table).slots(self.vocabulary), self.vocabulary.size)
 
     def apply(self, table: Table, values: Array) -> Array:
         return values.take(self.field.of(table).slots(self.vocabulary), axis=0)
@@ -115,7 +117,7 @@ class Curve:
         if self.period:
             waves = harmonics(self.knots / self.period, (len(self.knots) - 1) // 2)
             return [waves / (1 + np.arange(waves.shape[1]) // 2)]
-        # A trend, in rank and in value, and bends as a random walk: the data decide how smooth the curve is.
+        # A smooth part (trends in rank and in value, and bends) and a rough one (steps): the data weigh the two.
         rank = (np.cumsum(mass) - mass / 2) / mass.sum()
         value = self.knots / np.abs(self.knots).max(initial=1e-300)
         value = value - mass @ value / mass.sum()
@@ -123,12 +125,8 @@ class Curve:
         steps = np.tri(len(rank), len(rank) - 1, -1)
         if len(rank) <= 2:
             return [steps]
-        if X("SMOOTH", 1) == 0:
-            return [trend, steps]
         bends = np.maximum(rank[:, None] - rank[None, :-1], 0)
-        if X("SMOOTH", 1) == 1:
-            return [np.column_stack([trend, bends * 3]), steps]
-        return [np.column_stack([trend, steps * 0.3])]
+        return [np.column_stack([trend, bends * 3]), steps]
 
     def apply(self, table: Table, values: Array) -> Array:
         below, toward = self.locate(table)
@@ -163,12 +161,10 @@ def fit_shape(term: Term, table: Table) -> Shape:
     if term.shape == "levels":
         return Levels(term.field, column.vocabulary)
     if term.shape == "text":
-        return Spelling(term.field, Grams.fit(column, (X("GMIN", 2), X("GMAX", 4)), _MAX_GRAMS))
+        return Spelling(term.field, Grams.fit(column, _GRAM_SIZES, _MAX_GRAMS))
     if term.shape == "cycle" and term.period:
         n_knots = int(np.clip(term.period, 4, _CYCLE_KNOTS))
         return Curve(term.field, np.linspace(0, term.period, n_knots + 1), term.period)
     if term.shape == "curve":
-        return Curve(
-            term.field, quantile_knots(column.numbers, int(np.clip(np.sqrt(table.n_rows) / X("KN", 5), 4, 32)))
-        )
+        return Curve(term.field, quantile_knots(column.numbers, int(np.clip(np.sqrt(table.n_rows) / 5, 4, _MAX_BINS))))
     raise InputError(f"A term's shape must be 'levels', 'curve', 'text', or 'cycle' with a period, got {term!r}.")

@@ -1,0 +1,158 @@
+"""Finds the pairs and triples of fields whose combinations explain what the additive model left."""
+
+import heapq
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from encadvisor.arrays import Array
+from encadvisor.encoders.cells import Bins
+from encadvisor.encoders.effects.crosses import Key, combine
+from encadvisor.encoders.effects.shapes import Curve, Levels, Shape
+from encadvisor.encoders.field import Field
+from encadvisor.encoders.folds import Folds
+from encadvisor.encoders.numbers import quantile_knots
+from encadvisor.table import Column, Table
+
+_MAX_KEYS = 36
+_COARSE_BINS, _FINE_BINS = 4, 12
+_SMOOTHING = 10.0
+_MIN_EVIDENCE = 2.5
+_SCREENING_FOLDS = 4
+_MAX_DIRECTIONS = 3
+
+
+class Screen:
+    """Scores a cross by how well each fold's residuals are predicted from the folds that it may see.
+
+    `residuals` are already weighted. `smoothing` gives, for each field with a term for its levels,
+    the weight of the prior in that term.
+    """
+
+    def __init__(
+        self, table: Table, residuals: Array, weights: Array, folds: Folds, smoothing: Mapping[Field, float]
+    ) -> None:
+        self.table, self.weights, self.forward, self.smoothing = table, weights, folds.forward, smoothing
+        self.fold = folds.of_row * _SCREENING_FOLDS // len(folds) if folds.forward else folds.of_row
+        self.n_folds = self.fold.max() + 1
+        # A many-class residual is screened along its few main directions.
+        directions = np.linalg.eigh(residuals.T @ residuals)[1][:, ::-1]
+        self.residuals = (residuals @ directions[:, : min(_MAX_DIRECTIONS, max(1, len(directions) - 1))]).T.copy()
+        self.noise = (self.residuals**2).sum() / weights.sum()
+        self._leverages: dict[Key, Array] = {}
+
+    def score(self, keys: Sequence[Key]) -> tuple[float, float]:
+        """The squared error that the cross would remove, and that gain in standard errors."""
+        cells, n_cells = self._cells(keys)
+        slots = self.fold * n_cells + cells
+
+        def by_slot(values: Array) -> Array:
+            return np.bincount(slots, values, self.n_folds * n_cells).reshape(-1, n_cells)
+
+        weight = by_slot(self.weights)
+        seen = self._seen(weight)
+        trust = 1 / (seen + _SMOOTHING)
+        # The residuals within a fitted level must nearly cancel, which would hide a cross that divides it.
+        agreement = self.noise * np.vdot(
+            seen * trust, by_slot(np.maximum.reduce([self._leverage(key) for key in keys]))
+        )
+        spread = variance = 0.0
+        for residual in self.residuals:
+            sums = by_slot(residual)
+            guess = self._seen(sums) * trust
+            agreement += np.vdot(guess, sums)
+            guess *= guess
+            spread += np.vdot(guess, weight)
+            variance += np.vdot(guess, by_slot(residual**2))
+        if agreement <= 0 or variance <= 0:
+            return 0.0, 0.0
+        # Each pair of rows counts twice unless only the later one is predicted.
+        return agreement**2 / spread, agreement / np.sqrt(variance * (1 if self.forward else 2))
+
+    def remove(self, keys: Sequence[Key]) -> None:
+        cells, n_cells = self._cells(keys)
+        weight = np.bincount(cells, self.weights, n_cells) + _SMOOTHING / 2
+        for residual in self.residuals:
+            residual -= (np.bincount(cells, residual, n_cells) / weight)[cells] * self.weights
+
+    def _leverage(self, key: Key) -> Array:
+        if key not in self._leverages:
+            codes = key.codes(self.table)
+            prior = _SMOOTHING if isinstance(key.axis, Bins) else self.smoothing[key.field]
+            self._leverages[key] = self.weights / (np.bincount(codes, self.weights) + prior)[codes]
+        return self._leverages[key]
+
+    def _seen(self, by_fold: Array) -> Array:
+        return (by_fold.cumsum(axis=0) if self.forward else by_fold.sum(axis=0)) - by_fold
+
+    def _cells(self, keys: Sequence[Key]) -> tuple[Array, int]:
+        cells = combine(keys, self.table)
+        if cells.max() < len(cells) // 2:
+            return cells, cells.max() + 1
+        cells, distinct = pd.factorize(cells)
+        return cells, len(distinct)
+
+
+def candidate_keys(shapes: Sequence[Shape], strengths: Sequence[float], table: Table) -> list[Key]:
+    """Keys from the strongest fields. Their number is bounded, and with it the number of crosses tried."""
+    strength: dict[Field, float] = {}
+    for shape, each in zip(shapes, strengths, strict=True):
+        if isinstance(shape, Levels | Curve):
+            strength[shape.field] = strength.get(shape.field, 0) + each
+    first: list[Key] = []
+    extra: list[Key] = []
+    for field in sorted(strength, key=lambda field: -strength[field])[:_MAX_KEYS]:
+        own = [shape for shape in shapes if isinstance(shape, Levels | Curve) and shape.field == field]
+        keys = [Key(field, shape.vocabulary) for shape in own if isinstance(shape, Levels)]
+        column = field.of(table)
+        if len(keys) < len(own):
+            # Bins add nothing beside levels that are hardly more.
+            fewest = (0, _FINE_BINS) if not keys else (2 * _COARSE_BINS, 4 * _FINE_BINS)
+            counts = [
+                bins
+                for bins, needed in zip((_COARSE_BINS, _FINE_BINS), fewest, strict=True)
+                if len(column.levels) > needed
+            ]
+            binned = [Key(field, _bins(column, n_bins)) for n_bins in counts]
+            keys = keys + binned if len(column.levels) <= 4 * _FINE_BINS else binned + keys
+        first += keys[:1]
+        extra += keys[1:]
+    # A field with no effect of its own may still interact, so each gets one key before any gets more.
+    n_extra = max(_MAX_KEYS - len(first), _MAX_KEYS // 4)
+    return [*first[: _MAX_KEYS - min(n_extra, len(extra))], *extra[:n_extra]]
+
+
+def _bins(column: Column, n_bins: int) -> Bins:
+    knots = quantile_knots(column.numbers, n_bins)
+    common_start = np.mean(column.numbers == knots[0]) > 0.5 / n_bins
+    return Bins(knots[:-1] if common_start or len(knots) == len(column.levels) else knots[1:-1])
+
+
+def choose_crosses(keys: Sequence[Key], screen: Screen, at_most: int, max_size: int) -> list[tuple[Key, ...]]:
+    """Greedily take the best cross, remove what it explains, and also try it with one more key."""
+    queue: list[tuple[float, int, tuple[int, ...]]] = []
+    tried: set[tuple[int, ...]] = set()
+    chosen: list[tuple[Key, ...]] = []
+
+    def consider(members: tuple[int, ...]) -> None:
+        tried.add(members)
+        if len({keys[k].field for k in members}) == len(members):
+            gain, evidence = screen.score([keys[k] for k in members])
+            if evidence > _MIN_EVIDENCE:
+                heapq.heappush(queue, (-gain, len(chosen), members))
+
+    for pair in combinations(range(len(keys)), 2):
+        consider(pair)
+    while queue and len(chosen) < at_most:
+        _, scored_after, members = heapq.heappop(queue)
+        if scored_after < len(chosen):
+            consider(members)
+            continue
+        chosen.append(tuple(keys[k] for k in members))
+        screen.remove(chosen[-1])
+        for extra in range(len(keys) if len(members) < max_size else 0):
+            if (larger := tuple(sorted((*members, extra)))) not in tried:
+                consider(larger)
+    return chosen
