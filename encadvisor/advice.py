@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -135,8 +135,8 @@ class Advice:
 
         return to_python(self.transformer, reasons={name: each.reason for name, each in self.columns.items()})
 
-    def to_sql(self, table: str, dialect: str = "duckdb") -> str:
-        """One SELECT that gives the transformer's columns for new rows of `table`."""
+    def to_sql(self, table: str | Sequence[str], dialect: str = "duckdb", *, keep: str | Sequence[str] = ()) -> str:
+        """One SELECT that gives the transformer's columns for new rows of `table`, after any columns in `keep`."""
         from encadvisor.export.sql import to_sql
 
-        return to_sql(self.transformer, table, dialect)
+        return to_sql(self.transformer, table, dialect, keep=keep)

@@ -18,7 +18,7 @@ from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
 from encadvisor.table import Column, Table
 
-_YEAR = 365.25 * 86_400
+YEAR = 365.25 * 86_400
 
 
 @dataclass(eq=False)
@@ -35,7 +35,7 @@ class Calendar:
 
     def apply(self, column: Column) -> Array:
         missing = np.isnan(column.numbers)
-        blocks = [] if self.middle is None else [(column.numbers[:, None] - self.middle) / _YEAR]
+        blocks = [] if self.middle is None else [(column.numbers[:, None] - self.middle) / YEAR]
         for part, table in self.tables:
             place = np.where(missing, 0, column.read(DatePart(None, part)).numbers - FIRST[part])
             blocks.append(table.take(place.astype(np.intp), axis=0, mode="clip"))

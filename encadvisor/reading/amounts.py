@@ -9,29 +9,29 @@ from encadvisor.reading.vocabulary import spellings
 from encadvisor.table import Column, Reader
 from encadvisor.table.levels import level_number
 
-_LONGEST_AMOUNT = 60
+LONGEST_AMOUNT = 60
 _SPACES = " \u00a0\u202f'’"
-_GROUP_MARKS = {".": "," + _SPACES, ",": "." + _SPACES}
+GROUP_MARKS = {".": "," + _SPACES, ",": "." + _SPACES}
 _SIGN_OF_CURRENCY = re.compile("[$€£¥₹₽₩₺₪฿¢￥]")
 _APPROXIMATE = "~≈<>≤≥=+ "
 
 
 def amount_pattern(decimal: str) -> str:
     """Groups: an opening bracket or minus, what precedes the number, another minus, the number, what follows it."""
-    marks, point = f"[{_GROUP_MARKS[decimal]}]", f"[{decimal}]"
+    marks, point = f"[{GROUP_MARKS[decimal]}]", f"[{decimal}]"
     whole = f"[1-9][0-9]{{0,2}}(?:{marks}[0-9]{{2,3}})*{marks}[0-9]{{3}}|[0-9]+"
     number = f"(?:(?:{whole})(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
     return rf"^([-−(]?)([^0-9.,−-]{{0,6}}?)([-−]?)({number})([^0-9]{{0,24}}?[23]?)\)?$"
 
 
-_PATTERNS = {decimal: re.compile(amount_pattern(decimal)) for decimal in _GROUP_MARKS}
-_TO_PLAIN = {decimal: str.maketrans(decimal, ".", marks) for decimal, marks in _GROUP_MARKS.items()}
+_PATTERNS = {decimal: re.compile(amount_pattern(decimal)) for decimal in GROUP_MARKS}
+_TO_PLAIN = {decimal: str.maketrans(decimal, ".", marks) for decimal, marks in GROUP_MARKS.items()}
 
 
 def split_amount(text: str, decimal: str) -> tuple[float, str, str] | None:
     """The number in a text, and what stands before and after it."""
     text = text.strip()
-    if len(text) > _LONGEST_AMOUNT or not (match := _PATTERNS[decimal].match(text)):
+    if len(text) > LONGEST_AMOUNT or not (match := _PATTERNS[decimal].match(text)):
         return None
     opening, before, minus, digits, after = match.groups()
     number = float(digits.translate(_TO_PLAIN[decimal]))

@@ -37,8 +37,13 @@ _DIRECTIVES = {
 _SYNONYMS = {"B": "b", "h": "b", "A": "a", "e": "d", "G": "Y"}
 _PIECE = re.compile(r"%(.?)|(\s+)|([^%\s]+)", re.DOTALL)
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8}T")
+_HOUR, _SIXTY = "(?:[01][0-9]|2[0-3])", "[0-5][0-9]"
+_TIME = f"{_HOUR}(?::{_SIXTY}(?::{_SIXTY}(?:[.,][0-9]+)?)?|{_SIXTY}(?:{_SIXTY}(?:[.,][0-9]+)?)?)?"
+ISO_PATTERN = f"^([0-9]{{4}}-?[0-9]{{2}}-?[0-9]{{2}})(?:[^0-9]({_TIME})(?: ?(Z|[-+]{_HOUR}(?::?{_SIXTY})?))?)?$"
+"""Date, time and zone. `fromisoformat` alone also takes malformed times, and which ones depends on Python's version."""
+_WELL_FORMED = re.compile(ISO_PATTERN)
 _FIXED_ZONE = re.compile(r"(?:UTC|GMT|Z)?(?:([-+])([0-9]{2}):?([0-9]{2})?)?", re.IGNORECASE)
-_LAST_SHORT_YEAR = 68  # as in strptime: 69 is 1969
+LAST_SHORT_YEAR = 68  # as in strptime: 69 is 1969
 
 Parser = Callable[[str], datetime | None]
 
@@ -54,7 +59,7 @@ def zone_named(name: str) -> tzinfo:
 
 def parse_iso(text: str) -> datetime | None:
     try:
-        return datetime.fromisoformat(text) if _ISO_DATE.match(text) else None
+        return datetime.fromisoformat(text) if _ISO_DATE.match(text) and _WELL_FORMED.match(text) else None
     except ValueError:
         return None
 
@@ -93,7 +98,7 @@ def format_parser(date_format: str, months: Mapping[str, int]) -> Parser:
 def _assemble(fields: dict[str, str], months: Mapping[str, int]) -> datetime:
     get = fields.get
     if short_year := get("y"):
-        year = int(short_year) + (2000 if int(short_year) <= _LAST_SHORT_YEAR else 1900)
+        year = int(short_year) + (2000 if int(short_year) <= LAST_SHORT_YEAR else 1900)
     else:
         year = int(get("Y", 1900))
     if "V" in fields:

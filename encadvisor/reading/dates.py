@@ -16,7 +16,7 @@ from encadvisor.table.levels import level_number
 
 _START = datetime(1970, 1, 1)
 # The years 2 to 9998, in which every zone's offset can be applied.
-_EARLIEST, _LATEST = -62_104_060_800, 253_370_764_800
+EARLIEST, LATEST = -62_104_060_800, 253_370_764_800
 # Zones change their offset only at a quarter of an hour.
 _QUARTER_HOUR = 900
 
@@ -63,7 +63,7 @@ class DateReader(Reader):
         return self.moment(text[:-2]) if text.endswith(".0") and text[:-2].isdigit() else None
 
     def _seconds(self, text: str) -> float:
-        if self.format == EPOCH and _EARLIEST < (seconds := level_number(text) / self.per_second) < _LATEST:
+        if self.format == EPOCH and EARLIEST < (seconds := level_number(text) / self.per_second) < LATEST:
             return seconds
         if (moment := self.moment(text)) is None:
             return nan
@@ -86,7 +86,7 @@ class DateReader(Reader):
 
 
 def _in_range(seconds: Array) -> Array:
-    return np.where((seconds > _EARLIEST) & (seconds < _LATEST), seconds, nan)
+    return np.where((seconds > EARLIEST) & (seconds < LATEST), seconds, nan)
 
 
 def _on_clock(seconds: Array, zone_name: str) -> Array:

@@ -17,7 +17,7 @@ from encadvisor.table import Column, Reader
 from encadvisor.table.levels import level_number
 
 # A label beyond the ends gets at most this many ranks more, so that one wild value cannot swamp a linear model.
-_FURTHEST = 3.0
+FURTHEST = 3.0
 
 
 def position_on(scale: str, text: str, topic: Words = ()) -> float | None:
@@ -77,7 +77,7 @@ class RankReader(Reader):
         positions, ranks = zip(*self.anchors, strict=True)
         inside = min(max(position, positions[0]), positions[-1])
         slope = (ranks[-1] - ranks[0]) / (positions[-1] - positions[0])
-        beyond = min(max((position - inside) * slope, -_FURTHEST), _FURTHEST)
+        beyond = min(max((position - inside) * slope, -FURTHEST), FURTHEST)
         return float(np.interp(inside, positions, ranks)) + beyond
 
     @cached_property

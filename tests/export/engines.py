@@ -51,11 +51,12 @@ class Postgres(DuckDB):
 
     def fill(self, table: str, frame: pd.DataFrame) -> None:
         columns = ", ".join(f"{quoted(name)} {_postgres_type(frame[name])}" for name in frame)
-        self.connection.execute(f"DROP TABLE IF EXISTS pg_temp.{quoted(table)}")
-        self.connection.execute(f"CREATE TEMPORARY TABLE {quoted(table)} ({columns})")
-        with self.connection.cursor().copy(f"COPY {quoted(table)} FROM STDIN") as copy:
-            for row in frame.astype(object).where(frame.notna(), None).to_numpy().tolist():
-                copy.write_row(row)
+        self.connection.execute(f"DISCARD TEMP; CREATE TEMPORARY TABLE given (place int, {columns})")
+        with self.connection.cursor().copy("COPY given FROM STDIN") as copy:
+            for place, row in enumerate(frame.astype(object).where(frame.notna(), None).to_numpy().tolist()):
+                copy.write_row([place, *row])
+        # A table has no order of its own: short rows fill the gaps in earlier pages.
+        self.connection.execute(f"CREATE TEMPORARY VIEW {quoted(table)} AS SELECT * FROM given ORDER BY place")
 
 
 def _postgres_type(column: pd.Series) -> str:

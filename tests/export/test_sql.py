@@ -135,6 +135,14 @@ def test_a_plan_of_nothing_gives_the_constant(engine: DuckDB) -> None:
     assert_sql_agrees(engine, fitted([], shops(5)), shops(5))
 
 
+def test_a_key_can_be_kept(engine: DuckDB) -> None:
+    frame = pd.DataFrame({"Row Id": range(100, 140), "c": range(39, -1, -1)})
+    transformer = fitted([(make_encoder("label"), ["c"])], frame[["c"]])
+    engine.fill("t", frame)
+    names, values = engine.run(to_sql(transformer, "t", engine.dialect, keep="Row Id"))
+    assert (names, values.tolist()) == (["Row Id", "c_label"], frame.to_numpy().tolist())
+
+
 def test_a_table_may_be_in_a_schema(duck: DuckDB) -> None:
     transformer = fitted([(make_encoder("number"), ["size"])], shops())
     duck.fill("t", shops(3))

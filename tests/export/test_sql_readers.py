@@ -1,6 +1,5 @@
 """Readers in SQL, on well-formed texts and on random mutations of them."""
 
-import os
 from collections.abc import Sequence
 from random import Random
 
@@ -17,7 +16,7 @@ from encadvisor.profiling.parts import _NUMBER, _PIECES
 from encadvisor.reading import AmountReader, ClockReader, CycleReader, DateReader, LabelReader, PartReader, RankReader
 from encadvisor.table import Reader
 
-N_MUTATIONS = int(os.environ.get("NM", 300))
+N_MUTATIONS = 400
 
 
 def mutations(texts: Sequence[str], extra: str = "") -> pd.DataFrame:
@@ -33,7 +32,7 @@ def mutations(texts: Sequence[str], extra: str = "") -> pd.DataFrame:
 
 
 def assert_readers_agree(engine: DuckDB, readers: Sequence[Reader | None], frame: pd.DataFrame, as_: str) -> None:
-    """Labels are compared by their codes. Numbers are taken less their median, so that a date's seconds count."""
+    """Numbers are also compared as levels, which tells apart values that differ in their last digit."""
     fields = [Field("c", reader, str(k)) for k, reader in enumerate(readers)]
     encoders = [as_] if as_ == "label" else ["number", "label"]
     assert_sql_agrees(engine, fitted([(make_encoder(name, fields=fields), ["c"]) for name in encoders], frame), frame)

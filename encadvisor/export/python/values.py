@@ -71,7 +71,7 @@ class Writer:
         """`columns` are those whose levels the value may hold."""
         if isinstance(value, np.generic):
             value = pd.Timestamp(value) if isinstance(value, np.datetime64) else value.item()
-        if isinstance(value, str):
+        if isinstance(value, str | np.dtype | pd.api.extensions.ExtensionDtype):
             return quoted(str(value))
         if isinstance(value, float) and not isfinite(value):
             return f'float("{value}")'

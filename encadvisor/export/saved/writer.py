@@ -67,7 +67,8 @@ class Writer:
 
     def _place(self, value: Any) -> int:
         if id(value) not in self._places:
-            cls, state = type(value), value.__getstate__() or {}
+            cls: type = type(value)
+            state = value.__getstate__() or {}
             entry = {
                 "class": self._names[cls],
                 "parameters": {name: self.write(state[name]) for name in parameters_of(cls)},

@@ -3,7 +3,7 @@
 from functools import singledispatch
 
 from encadvisor.encoders.calendar import FIRST
-from encadvisor.encoders.dates import _YEAR, Calendar
+from encadvisor.encoders.dates import YEAR, Calendar
 from encadvisor.encoders.lookup import Lookup
 from encadvisor.encoders.multihot import Items
 from encadvisor.encoders.thermometer import Steps
@@ -32,7 +32,7 @@ def _steps(coder: Steps, value: Value) -> list[Sql]:
 @apply_coder.register
 def _calendar(coder: Calendar, value: Value) -> list[Sql]:
     query, seconds = value.query, value.numbers
-    outputs = [] if coder.middle is None else [coalesce(affine(seconds, minus=coder.middle, over=_YEAR), 0)]
+    outputs = [] if coder.middle is None else [coalesce(affine(seconds, minus=coder.middle, over=YEAR), 0)]
     for part, table in coder.tables:
         place = query.name(date_part(query, seconds, part))
         for column in table.T.tolist():

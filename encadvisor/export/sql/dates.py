@@ -6,19 +6,16 @@ from functools import cache
 from typing import Any
 
 from encadvisor.export.sql.calendar import DAY, first_day, on_clock, part_of_day, weekday
-from encadvisor.export.sql.patterns import ANY
 from encadvisor.export.sql.query import Query
 from encadvisor.export.sql.syntax import Sql, affine, call, coalesce, double, is_null, literal, modulo, when
 from encadvisor.export.sql.tables import look_up
 from encadvisor.export.sql.values import Match, Value, unless_longer
 from encadvisor.reading import DateReader
 from encadvisor.reading.calendar import calendar_names
-from encadvisor.reading.date_formats import _LAST_SHORT_YEAR, EPOCH, ISO, format_pattern
-from encadvisor.reading.dates import _EARLIEST, _LATEST
+from encadvisor.reading.date_formats import EPOCH, ISO, ISO_PATTERN, LAST_SHORT_YEAR, format_pattern
+from encadvisor.reading.dates import EARLIEST, LATEST
 from encadvisor.reading.words import LONGEST_LABEL, plain
 
-_TIME = "[0-9]{2}(?::[0-9]{2}(?::[0-9]{2})?|[0-9]{2}(?:[0-9]{2})?)?"
-_ISO = f"^([0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}|[0-9]{{8}})(?:{ANY}({_TIME})(?:[.,]([0-9]+))? ?(Z|[-+]{_TIME})?)?$"
 _ANY_LETTER = r"[^\W\d_]"
 _END_OF_ALPHABETS = 0x2000
 
@@ -41,7 +38,7 @@ def read_date(reader: DateReader, value: Value) -> Value:
     readings = []
     if reader.format == EPOCH:
         seconds = affine(value.numbers, over=reader.per_second)
-        readings.append(when((seconds > _EARLIEST).and_(seconds < _LATEST), seconds))
+        readings.append(when((seconds > EARLIEST).and_(seconds < LATEST), seconds))
     formats = [each for each in dict.fromkeys((reader.format, *reader.variants)) if each not in (EPOCH, ISO)]
     text = unless_longer(value.stripped, LONGEST_LABEL) if value.storage == "text" else value.texts
     if value.storage == "text" and formats and not any("." in each for each in formats):
@@ -58,7 +55,7 @@ def _seconds(query: Query, moment: _Moment, zone: str | None) -> Sql:
     if moment.zone is not None:
         stated, seconds = query.name(moment.zone), query.name(seconds)
         digits = query.name(call("TRANSLATE", call("UPPER", stated), "UTCGMZ:+-", ""))
-        size = query.name(_digits(digits, 1) * 3600 + _digits(digits, 3) * 60 + _digits(digits, 5))
+        size = query.name(_digits(digits, 1) * 3600 + _digits(digits, 3) * 60)
         offset = when(call("STRPOS", stated, "-") > 0, -size, size)
         moved = on_clock(query, query.name(seconds - offset), zone) if zone else seconds
         seconds = when(is_null(stated), seconds, when(size < DAY, moved))
@@ -78,14 +75,13 @@ def _days(query: Query, year: Any, month: Any, day: Any) -> Sql:
 
 
 def _by_iso(query: Query, text: Sql) -> _Moment:
-    found = Match(query, text, _ISO)
-    is_date = call("SUBSTR", text, 5, 1).eq("-").or_(call("SUBSTR", text, 9, 1).eq("T"))
+    found = Match(query, text, ISO_PATTERN)
+    is_date = call("LENGTH", found.text(1)).eq(10).or_(call("SUBSTR", text, 9, 1).eq("T"))
     date = query.name(when(is_date, call("REPLACE", found.text(1), "-", "")))
-    time = query.name(call("REPLACE", found.text(2), ":", ""))
-    hour, minute, second = (query.name(_digits(time, start)) for start in (1, 3, 5))
-    seconds = when((hour < 24).and_(minute < 60, second < 60), hour * 3600 + minute * 60 + second)
     days = _days(query, _digits(date, 1, 4), _digits(date, 5), _digits(date, 7))
-    return _Moment(days, seconds, found.text(3), found.text(4))
+    time = query.name(call("REPLACE", found.text(2), ":", ""))
+    seconds = _digits(time, 1) * 3600 + _digits(time, 3) * 60 + _digits(time, 5)
+    return _Moment(days, seconds, call("SUBSTR", time, 8), found.text(3))
 
 
 def _by_format(query: Query, text: Sql, date_format: str, locale: str) -> _Moment:
@@ -100,7 +96,7 @@ def _by_format(query: Query, text: Sql, date_format: str, locale: str) -> _Momen
         return next((double(texts[name]) for name in names if name in texts), literal(default))
 
     year = number("y", "Y", default=1900)
-    year = year + when(year <= _LAST_SHORT_YEAR, 2000, 1900) if "y" in texts else year
+    year = year + when(year <= LAST_SHORT_YEAR, 2000, 1900) if "y" in texts else year
     year = when(is_null(found.text(1)), None, year)
     if "V" in texts:
         return _Moment(_monday_of_week(query, year, number("V")), literal(0))

@@ -1,7 +1,7 @@
 """Names the values on the way to the outputs, and nests them as subqueries so that each is computed once."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,12 @@ from encadvisor.errors import ExportError
 from encadvisor.export.sql.dialects import Dialect
 from encadvisor.export.sql.syntax import Sql, call, literal
 
-SOURCE = "source"
+_SOURCE = "source"
+
+
+def source_column(name: Hashable) -> Sql:
+    """A column of the user's table. Only a named value may read it."""
+    return exp.Column(this=exp.to_identifier(str(name), quoted=True), table=exp.to_identifier(_SOURCE))
 
 
 @dataclass(frozen=True)
@@ -73,9 +78,10 @@ class Query:
 
     def _layer(self, layer: int, wanted: frozenset[str], table: exp.Table) -> Sql:
         if layer == 0:
-            return exp.alias_(table, SOURCE, table=True)
+            return exp.alias_(table, _SOURCE, table=True)
         self._check_width(len(wanted))
-        columns, below = [], set()
+        columns = []
+        below: set[str] = set()
         joins: dict[str, dict[str, Mapping[Any, Any]]] = {}
         for name in filter(wanted.__contains__, self._named):
             named = self._named[name]

@@ -35,9 +35,9 @@ from encadvisor.reading import (
     PartReader,
     RankReader,
 )
-from encadvisor.reading.amounts import _GROUP_MARKS, _LONGEST_AMOUNT, amount_pattern
+from encadvisor.reading.amounts import GROUP_MARKS, LONGEST_AMOUNT, amount_pattern
 from encadvisor.reading.clock import CLOCK_PATTERN, PACKED_PATTERN
-from encadvisor.reading.ranks import _FURTHEST
+from encadvisor.reading.ranks import FURTHEST
 from encadvisor.reading.words import LONGEST_LABEL
 from encadvisor.table import Reader
 
@@ -85,7 +85,7 @@ def _between_anchors(reader: RankReader, value: Value) -> Sql:
     positions, ranks = zip(*reader.anchors, strict=True)
     slope, position = (ranks[-1] - ranks[0]) / (positions[-1] - positions[0]), value.numbers
     beyond = value.query.name(affine(position - clip(position, positions[0], positions[-1]), times=slope))
-    return interpolate(position, positions, ranks) + clip(beyond, -_FURTHEST, _FURTHEST)
+    return interpolate(position, positions, ranks) + clip(beyond, -FURTHEST, FURTHEST)
 
 
 @read.register
@@ -102,8 +102,8 @@ def _amounts(reader: AmountReader, value: Value) -> Value:
     if reader.dimension is not None:
         raise _guesses(reader, "the sizes of units")
     query, dialect = value.query, value.query.dialect
-    found = Match(query, unless_longer(value.stripped, _LONGEST_AMOUNT), amount_pattern(reader.decimal))
-    digits = query.name(call("TRANSLATE", found.text(4), reader.decimal + _GROUP_MARKS[reader.decimal], "."))
+    found = Match(query, unless_longer(value.stripped, LONGEST_AMOUNT), amount_pattern(reader.decimal))
+    digits = query.name(call("TRANSLATE", found.text(4), reader.decimal + GROUP_MARKS[reader.decimal], "."))
     unit = query.name(concat(*(dialect.strip(coalesce(found.text(group), "")) for group in (2, 5))))
     sign = when(is_null(coalesce(found.text(1), found.text(3))), 1, -1)
     factor = cast(look_up(query, unit, {unit: factor for unit, factor in reader.units if factor}), "double")

@@ -12,27 +12,38 @@ from encadvisor.export.sql.encoders import encode
 from encadvisor.export.sql.fields import Fields
 from encadvisor.export.sql.finish import finished
 from encadvisor.export.sql.names import check_inputs, output_name, table_named
-from encadvisor.export.sql.query import Query
+from encadvisor.export.sql.query import Query, source_column
 from encadvisor.export.sql.syntax import Inexpressible, Sql, double, literal
 
 _MOST_OBSTACLES_NAMED = 5
 
 
-def to_sql(transformer: EncodingTransformer, table: str | Sequence[str], dialect: str = "duckdb") -> str:
+def to_sql(
+    transformer: EncodingTransformer,
+    table: str | Sequence[str],
+    dialect: str = "duckdb",
+    *,
+    keep: str | Sequence[str] = (),
+) -> str:
     """One SELECT that gives what `transform` gives for new rows, or an `ExportError` that says why not.
 
     Args:
         table: A table or view, such as "orders", "sales.orders" or ("sales", "orders 2024").
         dialect: "duckdb" or "postgres".
+        keep: Columns of the table to give unchanged before the outputs, such as a key to join on.
     """
     check_is_fitted(transformer)
     if dialect not in DIALECTS:
         raise InputError(f"There is no SQL dialect {dialect!r}. {suggest(dialect, DIALECTS)}")
     engine = DIALECTS[dialect]
     source, query = table_named(table, engine), Query(engine)
-    check_inputs(transformer.columns_used_, transformer.columns_in_, engine)
+    keep = [keep] if isinstance(keep, str) else list(keep)
+    check_inputs([*transformer.columns_used_, *keep], dict.fromkeys([*transformer.columns_in_, *keep]), engine)
     names = [output_name(name, engine) for name in transformer.get_feature_names_out()]
-    select = query.select(list(zip(names, map(double, _outputs(transformer, query)), strict=True)), source)
+    if taken := set(keep).intersection(names):
+        raise InputError(f"keep names {min(taken)!r}, which is also the name of an output.")
+    outputs = zip(names, map(double, _outputs(transformer, query)), strict=True)
+    select = query.select([*((name, query.name(source_column(name))) for name in keep), *outputs], source)
     return select.sql(engine.name, pretty=True, copy=False)
 
 

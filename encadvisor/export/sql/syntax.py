@@ -132,6 +132,6 @@ def interpolate(number: Sql, knots: Sequence[float], values: Sequence[float], mi
     """Straight lines between the knots, flat beyond them, as `numpy.interp`."""
     branches = [(is_null(number), missing), (number <= literal(knots[0]), values[0])]
     for left, right, low, high in zip(knots, knots[1:], values, values[1:], strict=False):
-        line = affine(number, minus=left, over=right - left, times=high - low, plus=low)
+        line = affine(number, minus=left, times=(high - low) / (right - left), plus=low)
         branches.append((number < literal(right), line))
     return double(case(branches, values[-1]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from encadvisor.export.sql.query import SOURCE, Query
+from encadvisor.export.sql.query import Query, source_column
 from encadvisor.export.sql.syntax import Inexpressible, Sql, call, case, cast, double, finite, floor, literal, when
 from encadvisor.table.column import Origin, Storage
 from encadvisor.table.levels import PLAIN_NUMBER
@@ -28,7 +28,7 @@ class Value:
     @classmethod
     def stored(cls, query: Query, name: Hashable, storage: Storage, origin: Origin) -> Value:
         """A column of the user's table, which holds the same kind of value as at fit."""
-        column = exp.Column(this=exp.to_identifier(str(name), quoted=True), table=exp.to_identifier(SOURCE))
+        column = source_column(name)
         if storage == "text":
             sql = cast(column, "text")
         elif storage == "moment" or origin.duration:
