@@ -137,11 +137,13 @@ class Metric:
             return Estimate(-np.sqrt(-value), deviations / (2 * np.sqrt(-value)))
         return Estimate(value, deviations)
 
-    def score(self, estimate: Estimate, widen: float) -> Score:
+    def score(self, estimate: Estimate, widen: float, n_rows: int) -> Score:
         """With an interval that stays among the values that the metric can take."""
         score = estimate.score(self.name, widen)
         if self.name in get_scorer_names() and self.name.startswith(_SHARES):
-            return replace(score, low=max(score.low, 0.0), high=min(score.high, 1.0))
+            # Rows that all agree show no spread, and yet the rule of three leaves this much open.
+            unseen = 0.0 if estimate.error > 1e-12 else 3 / n_rows
+            return replace(score, low=max(score.low - unseen, 0.0), high=min(score.high + unseen, 1.0))
         is_loss = self.name in get_scorer_names() and self.name.startswith("neg_")
         return replace(score, high=min(score.high, 0.0)) if is_loss else score
 

@@ -91,13 +91,13 @@ def choose_and_score(
             model = known[plan] if plan in known else fold.fit(plan)
             results.append(fold.score(plan, model))
             falls.append(importances(fold, plan, model, len(folds)))
-    metric = problem.metric
+    metric, n_scored = problem.metric, sum(fold.valid.n_rows for fold in folds)
     widen = _CROSS_VALIDATION_WIDENING if len(folds) > 1 else 1.0
     ours, theirs = metric.estimate(results), {name: metric.estimate(each) for name, each in plain.items()}
     return Verdict(
         choices[0],
-        metric.score(ours, widen),
-        {name: metric.score(each, widen) for name, each in theirs.items()},
+        metric.score(ours, widen, n_scored),
+        {name: metric.score(each, widen, n_scored) for name, each in theirs.items()},
         {name: (ours - each).score(metric.name, widen) for name, each in theirs.items()},
         {name: float(np.nan_to_num([each.get(name, 0.0) for each in falls]).mean()) for name in problem.table.names},
         _method(folds, splitter, settings),

@@ -83,9 +83,8 @@ class Race:
             if not self._evaluate([(plan, fold) for fold in range(len(self.folds))]):
                 return False
             # It was fitted and scored on more rows before, so these folds are too small to search on.
-            if not all(isinstance(each, Result) for each in self._results.values()) or isnan(
-                self._estimate(plan).value
-            ):
+            failed = any(isinstance(each, Exception) for each in self._results.values())
+            if failed or isnan(self._estimate(plan).value):
                 return False
             trial = Trial(
                 "the rules' plan",
