@@ -2,19 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from encadvisor.profiling.evidence import RARE, Evidence
 from encadvisor.profiling.order_by_number import by_grade, by_range, by_rate
-from encadvisor.profiling.order_by_wording import by_wording
+from encadvisor.profiling.order_by_wording import by_prefix, by_wording
 from encadvisor.profiling.ordering import Ordering
 from encadvisor.profiling.result import ColumnProfile
+from encadvisor.profiling.rewordings import rewordings
 from encadvisor.reading import RankReader
 from encadvisor.reading.lookup import Lookup
 from encadvisor.reading.ranks import position_on
 from encadvisor.reading.vocabulary import is_off_scale
+from encadvisor.reading.words import words_of
 from encadvisor.table import level_text
 
 _MOST_LEVELS = 120
@@ -57,7 +60,23 @@ def _orderings(evidence: Evidence, labels: list[str], named: bool) -> Iterator[O
     yield from by_rate(labels)
     yield from by_range(labels, named=named)
     if len(labels) <= _MOST_WORDED_LEVELS:
-        yield from by_wording(labels, named=named)
+        yield from _by_meaning(evidence, labels, named)
+        for reworded, doubt in rewordings(labels):
+            label_of = dict(zip(reworded, labels, strict=True))
+            # Rewording breaks up decimals and signs, so only numbers in words are read again.
+            spelt = (
+                []
+                if any(map(str.isdigit, "".join(reworded)))
+                else [*by_rate(reworded), *by_range(reworded, named=named)]
+            )
+            for found in (*spelt, *_by_meaning(evidence, reworded, named)):
+                positions = {label_of[text]: position for text, position in found.positions.items()}
+                yield replace(found, positions=positions, unexplained=found.unexplained + doubt)
+
+
+def _by_meaning(evidence: Evidence, labels: list[str], named: bool) -> Iterator[Ordering]:
+    yield from by_wording(labels, named=named, column_name=words_of(str(evidence.column.name)))
+    yield from by_prefix(labels)
 
 
 def _fits(ordering: Ordering, labels: list[str], rows: Mapping[str, int], named: bool) -> bool:

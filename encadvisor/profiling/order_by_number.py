@@ -8,6 +8,7 @@ from encadvisor.profiling.order_by_wording import by_wording
 from encadvisor.profiling.ordering import Ordering
 from encadvisor.reading.grades import GRADES, Grade
 from encadvisor.reading.ranges import TIME, Span, range_position, rate_position, span_of, units_of
+from encadvisor.reading.scales import MIXED_SCALE
 from encadvisor.reading.vocabulary import lexicon
 from encadvisor.reading.words import stems_of, words_of
 
@@ -20,21 +21,23 @@ def by_range(labels: list[str], *, named: bool) -> Iterator[Ordering]:
     dimension = _dimension(labels)
     spans = {label: span for label in labels if (span := span_of(label, dimension)) and span.low <= span.high}
     found = list(spans.values())
-    if len(spans) < max(2, len(labels) / 2) or not (named or _same_subject(found)):
+    if len(spans) < max(2, len(labels) / 3) or not (named or _same_subject(found)):
         return
     units = Counter(span.unit for span in found if span.unit)
     unit = units.most_common(1)[0][0] if units else 0.0
     positions = {label: position for label in spans if (position := range_position(label, dimension, unit)) is not None}
-    extent = min(positions.values()), max(positions.values())
-    worded = {label: _worded_position(label, unit, *extent) for label in labels if not span_of(label, dimension)}
-    positions |= {label: position for label, position in worded.items() if position is not None}
+    lowest = min(positions.values())
+    positions |= _worded_positions([label for label in labels if not span_of(label, dimension)], spans, positions, unit)
+    if 2 * len(spans) < len(labels) and len(positions) < len(labels):
+        return
     banded = any(span.side or span.low < span.high or span.spelt for span in found)
-    bare = not any(span.rest for span in found)
-    # "none", "1", "2" is a count and "N0", "N1", "N2" a dose, but "control", "trt1", "trt2" is neither.
-    from_nothing = (bare and len(positions) > len(spans)) or (extent[0] == 0 and 2 < len(spans) <= _FEW_STEPS)
+    bare = not any(span.rest and not label[0].isdigit() for label, span in spans.items())
+    # "none", "1 cup", "2 cups" is a count and "N0", "N1", "N2" a dose, but "control", "trt1", "trt2" is neither.
+    from_nothing = (bare and len(positions) > len(spans)) or (lowest == 0 and 2 < len(spans) <= _FEW_STEPS)
     sentences = sum(len(span.rest) for span in found) > _MOST_OTHER_WORDS * len(found)
     counted = not sentences and (named or units or from_nothing or _are_steps(list(spans)))
-    if (banded or counted) and (len(units) > 1 or not _overlap(found)):
+    # Numbers that overlap count different things, unless their units differ: "Grades 1-8", "College 1-3 years".
+    if (banded or counted) and (len(units) > 1 or not _overlap(found, strictly=not _one_subject(found))):
         # "Several days" and "nearly every day" name a unit, but a worded scale fits them better.
         vague = len(spans) if units and not any(map(str.isdigit, "".join(spans))) else 0
         what = "Ranges or counts, in the order of their numbers"
@@ -49,11 +52,33 @@ def _dimension(labels: list[str]) -> str:
     return next(mixed, TIME) if len(following) > 1 else TIME
 
 
+def _worded_positions(
+    labels: list[str], spans: dict[str, Span], positions: dict[str, float], unit: float
+) -> dict[str, float]:
+    """Where the labels without a number lie among those that have one."""
+    lowest, highest = min(positions.values()), max(positions.values())
+    found = {label: place for label in labels if (place := _worded_position(label, unit, lowest, highest)) is not None}
+    elapsed = lexicon("words", "elapsed", inflected=False)
+    if unit and 2 * sum(bool(elapsed.find(words_of(label))) for label in spans) > len(spans):
+        # "Never" is longer ago than any time.
+        nothing = lexicon("words", "nothing", inflected=False)
+        found |= {label: 2 * highest for label in found if nothing.find(words_of(label))}
+    points = all(label.isdigit() for label in spans) and highest - lowest == len(spans) - 1 and 1 <= lowest <= 2
+    if points and len(spans) > 2 and len(labels) == 2 and len(found) == 1:
+        # A rating with worded ends, of which one is known: "Not at all", 2, 3, 4, "Completely".
+        other_end = highest + 1 if min(found.values()) < lowest else lowest - 1
+        found = dict.fromkeys(labels, other_end) | found
+    return found
+
+
 def _worded_position(label: str, unit: float, lowest: float, highest: float) -> float | None:
-    """Where a label without a number lies among those that have one."""
     words = words_of(label)
     if unit and (period := lexicon("values", "periods").find(words)):  # "monthly" beside "one year"
         return period[0].meaning / unit
+    if (steps := lexicon("values", "beyond", inflected=False).get(words)) is not None:
+        if 0 < steps < 1:
+            return lowest * steps if lowest > 0 else lowest + steps - 1
+        return highest + steps if steps > 0 else min(0.0, lowest - 1) + steps
     if lexicon("words", "nothing", inflected=False).find(words):
         return 0.0 if lowest > 0 else lowest - 1
     if lexicon("words", "below", inflected=False).find(words):
@@ -71,14 +96,18 @@ def _same_subject(spans: list[Span]) -> bool:
     """Whether the labels differ only in their numbers, unlike "4 Cycle" and "2 Door"."""
     if len(spans) > 2 and 2 * sum(bool(span.side) or span.low < span.high for span in spans) > len(spans):
         return True  # ranges may each have their own name: "young (18-30)"
-    subjects = {frozenset(stems_of(span.rest)) for span in spans} - {frozenset()}
+    return _one_subject(spans)
+
+
+def _one_subject(spans: list[Span]) -> bool:
+    subjects = {frozenset(stem[:5] for stem in stems_of(span.rest)) for span in spans} - {frozenset()}
     return len(subjects) <= 1 or bool(frozenset.intersection(*subjects))
 
 
-def _overlap(spans: list[Span]) -> bool:
+def _overlap(spans: list[Span], *, strictly: bool) -> bool:
     """Whether ranges run into each other, as scores and part numbers with a dash do."""
     ordered = sorted((span.low, span.high) for span in spans if not span.side)
-    return sum(later[0] < earlier[1] for earlier, later in pairwise(ordered)) > len(ordered) // 4
+    return sum(later[0] < earlier[1] for earlier, later in pairwise(ordered)) > (0 if strictly else len(ordered) // 4)
 
 
 def by_rate(labels: list[str]) -> Iterator[Ordering]:
@@ -102,7 +131,7 @@ def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[O
         elif family == "marked":
             ordered = True
         elif family == "rating":
-            ordered = _are_ratings(list(grades), named)
+            ordered = _are_ratings(grades, named)
         else:
             stems = {grade.stem for grade in grades.values()}
             graded = named or any(
@@ -110,6 +139,7 @@ def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[O
             )
             patterned = all(grade.roman for grade in grades.values()) or (family == "lettered" and _is_grid(grades))
             patterned = patterned or (stems == {"q"} and len(grades) == 5)  # quintiles
+            patterned = patterned or (family == "numbered" and (_is_subdivided(grades) or _has_worded_ends(labels)))
             ordered = len(stems - {""}) <= 1 and (graded or (patterned and not categorical))
         if ordered:
             positions = {label: float(grade.position) for label, grade in grades.items()}
@@ -123,15 +153,27 @@ def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[O
             yield Ordering(f"grade:{family}", what, positions, measured=whole)
 
 
-def _are_ratings(labels: list[str], named: bool) -> bool:
-    letters = {label.strip().upper().rstrip("+-−*") for label in labels}
+def _are_ratings(grades: dict[str, Grade], named: bool) -> bool:
+    letters = {grade.stem.upper() for grade in grades.values()}
     if "AAA" in letters or "BBB" in letters:
         return True
     if letters == set("ABCDF"):
         return True
-    signed = any(label.rstrip()[-1] in "+-−*" for label in labels)
+    signed = any(label.rstrip()[-1] in "+-−*" for label in grades)
     # Blood groups have signs too, but only the letters A and B.
     return (signed and (named or not letters <= {"A", "B"})) or (named and "AA" in letters)
+
+
+def _is_subdivided(grades: dict[str, Grade]) -> bool:
+    """T1a, T1b, T2: a few steps, of which some are split."""
+    split = sum(not float(grade.position).is_integer() for grade in grades.values())
+    return 2 <= split < len(grades) and all(grade.stem and grade.position < 6 for grade in grades.values())
+
+
+def _has_worded_ends(labels: list[str]) -> bool:
+    """Q1 (lowest) to Q4 (highest)."""
+    asides = (words_of(label.partition("(")[2]) for label in labels)
+    return any(lexicon("scales", MIXED_SCALE).find(words) for words in asides)
 
 
 def _is_grid(grades: dict[str, Grade]) -> bool:

@@ -5,44 +5,67 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from encadvisor.profiling.ordering import Ordering
-from encadvisor.reading.scales import (
-    MIXED_SCALE,
-    OPEN_SCALE,
-    OPPOSED,
-    Placing,
-    ladder_placing,
-    scale_placing,
-    scale_words,
-)
-from encadvisor.reading.vocabulary import lexicon, list_names, spellings
+from encadvisor.reading.ladders import EDUCATION, ladder_placing
+from encadvisor.reading.prefixes import prefix_position, roots_of
+from encadvisor.reading.scales import MIXED_SCALE, OPEN_SCALE, OPPOSED, Placing, scale_placing
+from encadvisor.reading.vocabulary import lexicon, list_names, lists_opened_by, spellings
+from encadvisor.reading.wording import label_words, scale_words
 from encadvisor.reading.words import Words, stems_of, without, words_of
 
 _OPINIONS = ("agreement", "sentiment", "change", "likelihood", "quality", "level")
 _MOST_POLES = 12
+_LONGEST_NAME = 3
 
 
-def by_wording(labels: list[str], *, named: bool) -> Iterator[Ordering]:
-    worded = [words_of(label) for label in labels]
+def by_wording(labels: list[str], *, named: bool, column_name: Words = ()) -> Iterator[Ordering]:
+    worded = [label_words(label) for label in labels]
     topic = _topic(worded)
-    for section, name in _candidates(labels):
-        if section == "scales":
-            found = [scale_placing(label, name, topic) for label in labels]
-        else:
-            found = [ladder_placing(label, name) for label in labels]
-        placings = {label: placing for label, placing in zip(labels, found, strict=True) if placing}
-        if _convincing(placings, topic, named):
+    for section, name in _candidates(labels, column_name):
+        place = scale_placing if section == "scales" else ladder_placing
+        placings = {label: placing for label in labels if (placing := place(label, name, topic))}
+        if section == "ladders":
+            placings = _on_rungs(placings)
+        if _convincing(placings, topic, named) and (named or not _coincidence(placings, labels, topic, name)):
             what = f"Steps of a scale of {'degree' if name == MIXED_SCALE else name.replace('_', ' ')}"
             if section == "scales":
                 placings = _with_middle(placings, labels, name)
-            yield _ordering(f"{section[:-1]}:{name}", what, placings, topic if section == "scales" else ())
+            placings = {label: _marked(placing, label, section, name) for label, placing in placings.items()}
+            yield _ordering(f"{section[:-1]}:{name}", what, placings, topic)
     for context in dict.fromkeys((topic, _with_poles(topic, worded))):
         placings = {label: placing for label in labels if (placing := scale_placing(label, OPEN_SCALE, context))}
         positions = {placing.position for placing in placings.values()}
         # "Yes", "No" and "No phone" differ in their modifiers too, but not by degree.
         by_degree = any(position > -1 and position != 1 for position in positions)
-        if len(positions) >= (3 if context == topic else 4) and by_degree:
+        if (
+            len(positions) >= (3 if context == topic else 4)
+            and by_degree
+            and (named or not _are_names(placings, context))
+        ):
             what = "Degrees of one thing, ordered by their modifiers"
             yield _ordering(f"scale:{OPEN_SCALE}", what, _with_middle(placings, labels, OPEN_SCALE), context)
+
+
+def by_prefix(labels: list[str]) -> Iterator[Ordering]:
+    for root, count in Counter(root for label in labels for root in roots_of(label)).items():
+        if count > 1:
+            positions = {label: place for label in labels if (place := prefix_position(label, root)) is not None}
+            if len(positions) > 2:
+                yield Ordering(f"prefix:{root}", "One word, ordered by its prefixes", positions, unexplained=0.5)
+
+
+def _on_rungs(placings: dict[str, Placing]) -> dict[str, Placing]:
+    """The placings on a ladder, without those that show it to be the wrong one."""
+    on_rungs = {label: placing for label, placing in placings.items() if placing.position >= 0 or placing.headed}
+    if len({round(placing.position) for placing in on_rungs.values() if placing.position > -1}) < 2:
+        return {}  # degrees of one rung are for the open scale
+    # One label may say "none". Several that hold a "no" are about other things: "Never worked", "Without pay".
+    return placings if len(placings) <= len(on_rungs) + 1 else on_rungs
+
+
+def _marked(placing: Placing, label: str, section: str, name: str) -> Placing:
+    """A head that is not listed as it is spelt is a guess."""
+    known = lexicon(section, name)
+    return placing._replace(guessed=True) if placing.headed and not known.find(scale_words(label, known)) else placing
 
 
 def _with_poles(topic: Words, worded: list[Words]) -> Words:
@@ -70,15 +93,25 @@ def _with_middle(placings: dict[str, Placing], labels: list[str], scale: str) ->
     )
 
 
-def _candidates(labels: list[str]) -> Iterator[tuple[str, str]]:
+def _candidates(labels: list[str], column_name: Words) -> Iterator[tuple[str, str]]:
     """The scales and ladders whose words occur often enough to be worth a full reading."""
-    listed = [(section, name) for section in ("scales", "ladders") for name in list_names(section)]
-    for section, name in (*listed, ("scales", MIXED_SCALE)):
-        known = lexicon(section, name)
-        # Splitting words that were run together is slow, so only the broadest scale is searched that way.
-        worded = (scale_words(label, known) if name == MIXED_SCALE else words_of(label) for label in labels)
-        if sum(bool(known.find(words)) for words in worded) >= max(1, len(labels) // 5):
-            yield section, name
+    enough = max(1, len(labels) // 5)
+    opened = Counter(listed for label in labels for listed in lists_opened_by(words_of(label)))
+    for section in ("scales", "ladders"):
+        for name in list_names(section):
+            if opened[section, name] >= enough and _is_cued(name, column_name):
+                known = lexicon(section, name)
+                if sum(bool(known.find(words_of(label))) for label in labels) >= enough:
+                    yield section, name
+    # Splitting words that were run together is slow, so only the broadest scale is searched that way.
+    known = lexicon("scales", MIXED_SCALE)
+    if sum(bool(known.find(scale_words(label, known))) for label in labels) >= enough:
+        yield "scales", MIXED_SCALE
+
+
+def _is_cued(scale: str, column_name: Words) -> bool:
+    """Colours are a scale only under a name such as "belt"."""
+    return scale not in list_names("cues") or bool(lexicon("cues", scale).find(column_name))
 
 
 def _topic(worded: list[Words]) -> Words:
@@ -103,9 +136,31 @@ def _convincing(placings: dict[str, Placing], topic: Words, named: bool) -> bool
     return (headed >= 2 and (named or headed >= 3 or foreign <= 1)) or (headed == 1 and not foreign)
 
 
+def _coincidence(placings: dict[str, Placing], labels: list[str], topic: Words, scale: str) -> bool:
+    """Whether the labels only happen to hold words of a scale, as initials and names do."""
+    if all(len(label) <= 3 and label.isascii() and label.isalpha() for label in labels):
+        return sum(placing.headed for placing in placings.values()) < len(labels) - any(map(_is_nothing, labels))
+    return scale != EDUCATION and _are_names(placings, topic)
+
+
+def _is_nothing(label: str) -> bool:
+    return lexicon("words", "nothing", inflected=False).get(words_of(label)) is not None
+
+
+def _are_names(placings: dict[str, Placing], topic: Words) -> bool:
+    """Short labels that each describe another thing: "Little Rock", "Long Beach", "Great Falls"."""
+    described = sum(
+        len(words_of(label)) <= _LONGEST_NAME and any(stem not in topic for stem in stems_of(placing.rest))
+        for label, placing in placings.items()
+    )
+    return described >= max(3, 0.75 * len(placings))
+
+
 def _ordering(scale: str, what: str, placings: dict[str, Placing], topic: Words) -> Ordering:
     positions = {label: round(placing.position, 9) for label, placing in placings.items()}
     # The open scale needs no head, and gives way to a scale that knows every word.
     headless = 0.5 if scale.endswith(OPEN_SCALE) else sum(not placing.headed for placing in placings.values())
-    unexplained = headless + sum(len(placing.rest) for placing in placings.values())
-    return Ordering(scale, what, positions, topic, unexplained=unexplained)
+    foreign = sum(stem not in topic for placing in placings.values() for stem in stems_of(placing.rest))
+    unexplained = headless + foreign + sum(placing.guessed for placing in placings.values())
+    shared = sum(len(placing.rest) for placing in placings.values()) - foreign
+    return Ordering(scale, what, positions, topic, unexplained=unexplained + shared / 10)

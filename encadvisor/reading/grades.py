@@ -12,7 +12,8 @@ _GRADE = re.compile(
     r"[ _-]?(?P<letters>[a-d]{0,2})(?P<step>[0-9]?)(?:[-/+][ivx]{1,4})?(?P<tail> [^0-9]+|[^\x00-\x7f]+)?"
 )
 _LETTERED = re.compile(r"(?:(?P<stem>[^\W\d_]{3,})[ _.:-]+)?(?P<letter>[a-z])(?P<digit>[0-9]?)")
-_RATING = re.compile(r"(?P<letter>[a-f])(?P<again>(?:(?P=letter)|a){0,2})(?P<digit>[1-3]?) ?(?P<sign>[-−+*]{0,3})")
+_TYPICAL_MARK = re.compile(r"mostly ([a-f])['’]?s")
+_RATING = re.compile(r"(?P<letter>[a-g])(?P<again>(?:(?P=letter)|a){0,2})(?P<digit>[1-3]?) ?(?P<sign>[-−+*]{0,3})")
 _NUMBERED = re.compile(
     r"\(?(?:(?P<digits>[0-9]{1,2})(?:_|\s*[-=:.)]\s*(?![0-9])|\s+(?=\D))|(?P<letter>[a-z])[.):]\s)(?P<rest>.+)"
 )
@@ -48,11 +49,12 @@ def lettered_grade(text: str) -> Grade | None:
 
 
 def rating_grade(text: str) -> Grade | None:
-    """A school mark or a credit rating, from F or D up to A+ or AAA."""
-    if not (match := _RATING.fullmatch(_key(text))):
+    """A school mark or a credit rating, from F or D up to A+ or AAA. The stem is its letters."""
+    if not (match := _RATING.fullmatch(_TYPICAL_MARK.sub(r"\1", _key(text)))):
         return None
     sign = sum(1 if mark in "+*" else -1 for mark in match["sign"]) - (int(match["digit"] or 2) - 2)
-    return Grade(ord("f") - ord(match["letter"]) + len(match["again"]) / 4 + sign / 20)
+    position = ord("f") - ord(match["letter"]) + len(match["again"]) / 4 + sign / 20
+    return Grade(position, match["letter"] + match["again"] + match["digit"])
 
 
 def listed_grade(text: str) -> Grade | None:

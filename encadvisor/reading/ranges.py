@@ -2,10 +2,12 @@
 
 import re
 from functools import cache, lru_cache
+from statistics import geometric_mean
 from typing import NamedTuple
 
 from encadvisor.reading.vocabulary import lexicon, spellings
-from encadvisor.reading.words import LONGEST_LABEL, Lexicon, Words, plain, without, words_of
+from encadvisor.reading.wording import label_words
+from encadvisor.reading.words import LONGEST_LABEL, Hit, Lexicon, Words, plain, without, words_of
 
 TIME = "time"
 
@@ -21,7 +23,9 @@ _NUMBER = re.compile(
     r"|(?P<plain>[0-9]+(?:[.,][0-9]+)?|(?<![\w.])\.[0-9]+))"
 )
 _POWER = re.compile(r"(?<=\bm)[23]\b|(?<=\b[ck]m)[23]\b")
+_OR = re.compile("[ _.]or[ _.]")
 _DAY = 86_400
+_LIFETIME = 30_000 * _DAY
 
 
 class Span(NamedTuple):
@@ -65,13 +69,16 @@ def span_of(text: str, dimension: str = TIME) -> Span | None:
         return _hours_span(*hours.groups())
     if (main := lowered.partition(" (")[0]) != lowered and any(map(str.isdigit, main)):  # "5-10 km (3-6 miles)"
         return span_of(main, dimension)
-    words = words_of(text)
+    words = label_words(text)
     numbers, units = _numbers_in(_POWER.sub("", lowered), dimension)
     units = units or [hit.meaning for hit in units_of(dimension).find(words)][-1:]
     spelt = not numbers or bool(lexicon("words", "ordinal_endings", inflected=False).find(words))
     if not numbers:
         hits = lexicon("values", "numbers", inflected=False).find(words)
-        hits = hits or (lexicon("values", "vague_counts", inflected=False).find(words) if units else [])
+        vague = lexicon("values", "vague_counts", inflected=False).find(words) if units else []
+        # In "one week, several times" the one belongs to the week.
+        if not hits or (vague and len(hits) == 1 and vague[0].start == hits[0].stop + 1 and vague[0].meaning > 2):
+            hits = vague
         numbers, words = [hit.meaning for hit in hits] or [1.0] * len(units), without(words, hits)
     if not 1 <= len(numbers) <= 2:
         return None
@@ -140,18 +147,33 @@ def _side(words: Words) -> tuple[int, Words]:
 def range_position(text: str, dimension: str, unit: float) -> float | None:
     """Where a label lies, in units of size `unit`. A label that says "none" lies at zero."""
     if span := span_of(text, dimension):
-        return span.position * (span.unit / unit if span.unit and unit else 1)
+        parts = lexicon("values", "parts", inflected=False).find(span.rest) if span.low == span.high else []
+        position = span.position + sum(hit.meaning for hit in parts[:1])  # "early 30s"
+        return position * (span.unit / unit if span.unit and unit else 1)
     return 0.0 if lexicon("words", "nothing", inflected=False).find(words_of(text)) else None
 
 
 def rate_position(text: str) -> float | None:
     """How many times a day a label says: "daily", "2-3 times a week", "every few months"."""
-    words = words_of(text)
-    periods = lexicon("values", "periods").find(words) or units_of(TIME).find(words)
+    either = [_single_rate(part) for part in _OR.split(text, maxsplit=2) if _periods(label_words(part))]
+    rates = [rate for rate in either if rate and rate > 0]
+    return geometric_mean(rates) if len(rates) > 1 else _single_rate(text)  # "twice a month or weekly"
+
+
+def _periods(words: Words) -> list[Hit[float]]:
+    return lexicon("values", "periods").find(words) or units_of(TIME).find(words)
+
+
+def _single_rate(text: str) -> float | None:
+    words = label_words(text)
+    periods = _periods(words)
+    if not periods and (span := span_of(text)) and span.spelt:  # "once or twice", ever
+        return span.position * _DAY / _LIFETIME
     if not periods:
         return next((hit.meaning for hit in lexicon("values", "rates").find(words)), None)
     span = span_of(text)
-    count = (span.low + span.high) / 2 if span else 1.0
+    vague = lexicon("values", "vague_counts", inflected=False).find(words)  # "almost daily"
+    count = (span.low + span.high) / 2 if span else vague[0].meaning if vague else 1.0
     if every := lexicon("values", "every", inflected=False).find(words):
         interval = span_of(" ".join(words[every[0].stop :]))
         if interval and interval.position > 1:  # "every 2 weeks" divides, but "twice every week" does not

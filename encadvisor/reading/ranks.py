@@ -8,9 +8,11 @@ import numpy as np
 
 from encadvisor.reading.grades import GRADES
 from encadvisor.reading.labels import fold, same_label
+from encadvisor.reading.ladders import ladder_placing
 from encadvisor.reading.lookup import Lookup
+from encadvisor.reading.prefixes import prefix_position
 from encadvisor.reading.ranges import range_position, rate_position
-from encadvisor.reading.scales import ladder_placing, scale_placing
+from encadvisor.reading.scales import scale_placing
 from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.reading.words import Words
 from encadvisor.table import Column, Reader
@@ -32,10 +34,12 @@ def position_on(scale: str, text: str, topic: Words = ()) -> float | None:
         return range_position(text, dimension, float(unit))
     if family == "rate":
         return rate_position(text)
+    if family == "prefix":
+        return prefix_position(text, detail)
     if family == "grade":
         found = GRADES[detail](text)
         return None if found is None else found.position
-    placing = scale_placing(text, detail, topic) if family == "scale" else ladder_placing(text, detail)
+    placing = scale_placing(text, detail, topic) if family == "scale" else ladder_placing(text, detail, topic)
     return None if placing is None else placing.position
 
 

@@ -1,15 +1,15 @@
 """Places worded answers on a scale.
 
-On a *scale*, a word has a side and a distance from the middle, which its modifiers stretch or turn round:
-"very poor", "not very likely". On a *ladder*, each word is a rung, which its modifiers only nudge: "some college".
+A word has a side and a distance from the middle, which its modifiers stretch or turn round: "very poor",
+"not very likely".
 """
 
 from typing import NamedTuple
 
-from encadvisor.reading.grades import numbered_grade
-from encadvisor.reading.ranges import span_of
+from encadvisor.reading.heads import find_heads
 from encadvisor.reading.vocabulary import lexicon, spellings
-from encadvisor.reading.words import Hit, Lexicon, Words, stems_of, without, words_of
+from encadvisor.reading.wording import clauses_of, scale_words
+from encadvisor.reading.words import Words, stems_of, without
 
 OPEN_SCALE = "intensity"
 """The scale for heads that no list holds: the column's own words say what is measured."""
@@ -20,67 +20,23 @@ OPPOSED = "-"
 MIXED_SCALE = "level+size+quality+frequency"
 """The scale for labels that borrow from several: "poor", "medium", "high"."""
 
-_SCHOOL_YEARS = 20
+_GRADED = ("level", "size")
 _NOTHING = -4.0
 
 
 class Placing(NamedTuple):
-    """`headed` says that a word of the scale itself was found; `rest` holds the words that were not understood."""
+    """Where a label lies, and how well it was understood.
+
+    Attributes:
+        headed: Whether a word of the scale itself was found.
+        rest: The words that were not understood.
+        guessed: Whether the place rests on a loose reading, which gives way to a scale that needs none.
+    """
 
     position: float
     headed: bool
     rest: Words
-
-
-def scale_words(text: str, known: Lexicon[float]) -> Words:
-    """The words of a label, with one split where it runs a known word into another: "verylow", "highrisk"."""
-    words = words_of(text)
-    if len(words) != 1 or len(word := words[0]) < 4 or known.get(words) is not None:
-        return words
-    for cut in range(len(word) - 2, 0, -1):
-        left, right = word[:cut], word[cut:]
-        modifies = left in spellings("values", "modifiers") or left in spellings("values", "shifts")
-        if known.get((left, right)) is not None or (modifies and len(right) > 2 and known.get((right,)) is not None):
-            return left, right
-        if cut > 2 and known.is_listed(left) and (len(right) > 3 or known.is_listed(right)):
-            return left, right
-    return words
-
-
-def _heads(section: str, name: str, words: Words) -> list[Hit[float]]:
-    known = lexicon(section, name)
-    hits = known.find(words)
-    # One letter ("M") counts only as the whole label, and two ("HS") only with nothing but modifiers.
-    others = without(words, hits)
-    bare = not without(others, lexicon("values", "modifiers+shifts", inflected=False).find(others))
-    fewest = 1 if len(words) == 1 else 2 if bare else 3
-    hits = [hit for hit in hits if len("".join(words[hit.start : hit.stop]).encode()) >= fewest]
-    return hits or _mistyped_phrase(known, words) or _misspelt_head(known, words)
-
-
-def _mistyped_phrase(known: Lexicon[float], words: Words) -> list[Hit[float]]:
-    return (
-        [hit for hit in known.find(known.corrected(words)) if hit.stop - hit.start > 1] if 1 < len(words) <= 6 else []
-    )
-
-
-def _misspelt_head(known: Lexicon[float], words: Words) -> list[Hit[float]]:
-    """A label that is one word of the scale, cut short ("Sev", "hvy") or mistyped ("Exellent")."""
-    modifiers = lexicon("values", "modifiers", inflected=False).find(words)
-    rest = [word for word in without(words, modifiers) if not word.isdigit()]
-    negated = any(hit.meaning <= -1 for hit in modifiers)
-    if (
-        len(rest) != 1
-        or negated
-        or (len(words) > 1 and _is_short(rest[0]))
-        or (meaning := known.nearest(rest[0])) is None
-    ):
-        return []
-    return [Hit(words.index(rest[0]), words.index(rest[0]) + 1, meaning)]
-
-
-def _is_short(word: str) -> bool:
-    return len(word) <= 2 and word.isascii()
+    guessed: bool = False
 
 
 def _opposite(word: str) -> Words:
@@ -91,20 +47,26 @@ def _opposite(word: str) -> Words:
 
 def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
     """Where a label lies on a scale. `topic` holds the stems that the column's labels share."""
-    words = words_of(text) if scale == OPEN_SCALE else scale_words(text, lexicon("scales", scale))
+    words = _answer(text, scale, topic)
     if lexicon("words", "neutral", inflected=False).find(words):
         return Placing(0.0, False, ())
-    heads = [] if scale == OPEN_SCALE else _heads("scales", scale, words)
-    if heads and "," in text and heads[-1].stop <= len(clause := words_of(text.partition(",")[0])):
-        words = clause  # "Never, and not open to it"
+    heads = [] if scale == OPEN_SCALE else find_heads("scales", scale, words)
+    if len(heads) > 1:  # "little" is no head in "reduced a little"
+        phrases = [
+            hit for hit in lexicon("values", "modifiers", inflected=False).find(words) if hit.stop - hit.start > 1
+        ]
+        heads = [hit for hit in heads if not any(phrase.covers(hit) for phrase in phrases)] or heads
     if len(heads) > 1:  # in "much higher" and "most often", the first word is a modifier
         modifying = spellings("values", "modifiers").keys() - {"medium", "moderate", "mod", "average"}
         heads = [hit for hit in heads[:-1] if " ".join(words[hit.start : hit.stop]) not in modifying] + heads[-1:]
     words = without(words, heads)
     modifiers = lexicon("values", "modifiers", inflected=False).find(words)
-    rest = without(words, modifiers)
+    emphatic = lexicon("words", "emphatic", inflected=False).find(words)
+    rest = without(words, modifiers + emphatic)
     rest = without(rest, lexicon("words", "range_fillers", inflected=False).find(rest))
     strength = _strength([hit.meaning for hit in modifiers])
+    if emphatic and modifiers and modifiers[0].meaning < 0:  # "not a problem at all"
+        strength = -2.0
     if heads:
         head = sum(hit.meaning for hit in heads) / len(heads)
         # The middle has no side to stretch: "about average" stays near it.
@@ -119,11 +81,36 @@ def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
     on_topic = any(_is_on_topic(stem, topic) for stem in stems_of(rest))
     if on_topic and (modifiers or scale == OPEN_SCALE):
         return Placing(strength, scale == OPEN_SCALE, rest)
+    if rest and not modifiers and scale in _GRADED and set(stems_of(rest)) <= set(topic):
+        return Placing(0.0, False, ())  # "Priority" between the low and the high one
     # An answer may go on to explain itself: "Yes, because ...", "Somewhat worried about ...".
     explained = bool(modifiers) and modifiers[0].start == 0 and ("," in text[:4] or abs(strength) != 1)
+    # In a short label, another word is another subject: "somewhat polite" is no degree of "rude".
+    explained = explained and not (scale == OPEN_SCALE and topic and len(rest) == 1 and "," not in text)
     if modifiers and (not rest or strength <= -1 or explained):
         return Placing(strength if scale == OPEN_SCALE or strength > -1 else 3 * strength, False, rest)
     return Placing(_NOTHING, False, ()) if lexicon("words", "nothing", inflected=False).get(words) else None
+
+
+def _answer(text: str, scale: str, topic: Words) -> Words:
+    """The words that place a label, without an explanation after them or a "yes" or "no" before them."""
+    main, aside = clauses_of(text)
+    known = lexicon("scales", scale)
+    words = scale_words(text, known)
+    if not aside and words[:1] in (("yes",), ("no",)) and lexicon("scales", "frequency").get(words[1:]) is not None:
+        main, aside = words[:1], words[1:]  # "no_never" has lost its comma
+    if not (main and aside):
+        return words
+    unexplained = without(aside, lexicon("values", "modifiers", inflected=False).find(aside))
+    if len(main) == 1 and main[0] in spellings("words", "yes_no"):
+        if known.find(aside):
+            return aside  # "No, never" is not the opposite of never
+        refuses = spellings("values", "modifiers").get(main[0], 0) < 0
+        on_topic = any(_is_on_topic(stem, topic) for stem in stems_of(unexplained))
+        return (
+            main if scale == OPEN_SCALE and refuses and unexplained and not on_topic else words
+        )  # "No, too expensive" gives a reason
+    return main if unexplained and known.find(main) else words  # "Never, and not open to it"
 
 
 def _is_on_topic(stem: str, topic: Words) -> bool:
@@ -137,23 +124,3 @@ def _strength(modifiers: list[float]) -> float:
     if len(modifiers) > 1 and modifiers[0] < 0 and min(modifiers[1:]) > 1:  # "not very" is milder than "not"
         return -0.5
     return min(modifiers) if sum(modifier < 0 for modifier in modifiers) > 1 else strength  # "no, not at all"
-
-
-def ladder_placing(text: str, ladder: str) -> Placing | None:
-    """The rung of a label. The rungs of education are years of school, so "9th grade" finds its place too."""
-    words = scale_words(text, lexicon("ladders", ladder))
-    heads = _heads("ladders", ladder, words)
-    span = span_of(text) if any(map(str.isdigit, words)) else None
-    if not heads:
-        if ladder == "education" and span and 0 <= span.position < _SCHOOL_YEARS:
-            return Placing(span.position - 0.1, False, span.rest)
-        return Placing(-1.0, False, ()) if lexicon("words", "nothing", inflected=False).find(words) else None
-    head = max(heads, key=lambda hit: hit.stop - hit.start)  # the most specific, and of equals the first
-    if head.start > 0 and ladder != "education" and words[0] in ("no", "not", "non"):
-        return Placing(-1.0, True, ())
-    words = without(words, heads)
-    shifts = lexicon("values", "shifts").find(words)
-    shift = min((hit.meaning for hit in shifts), default=0.0)
-    grade = numbered_grade(text)
-    number = min(abs(span.position if span else grade.position if grade else 0), 99) / 1000
-    return Placing(head.meaning + shift + number, True, without(words, shifts))

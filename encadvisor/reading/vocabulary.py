@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from encadvisor.errors import RuleError, suggest
-from encadvisor.reading.words import Lexicon, words_of
+from encadvisor.reading.words import Lexicon, Words, stems_of, words_of
 from encadvisor.resources import data_folder
 from encadvisor.table.levels import level_number
 
@@ -27,7 +27,7 @@ _PLAIN = {
             "neutral",
             "opposite_prefixes",
         ),
-        *("below", "above", "range_fillers", "ordinal_endings", "currencies", "yes_no"),
+        *("below", "above", "range_fillers", "ordinal_endings", "currencies", "yes_no", "emphatic", "elapsed"),
     },
     "names": {
         *("key", "code", "place_code", "category", "amount", "count", "rank", "grade", "prose", "date", "day_first"),
@@ -35,7 +35,9 @@ _PLAIN = {
         *("direction", "clock", "latitude", "longitude", "birth", "ordinary", "duration", "angle", "serial", "step"),
     },
 }
+_CUES = "cues"  # plain lists too, each named after a scale or ladder
 _VALUED = ("values", "units", "cycles", "scales", "ladders")
+_SECTIONS = [*_PLAIN, _CUES, *_VALUED]
 
 
 def read_vocabulary(path: Path) -> Entries:
@@ -46,17 +48,17 @@ def read_vocabulary(path: Path) -> Entries:
         raise RuleError(f"{path.name} is not valid TOML: {error}") from error
     entries: Entries = {}
     for section, lists in document.items():
-        if section not in (*_PLAIN, *_VALUED) or not isinstance(lists, dict):
-            raise RuleError(f"{path.name}: {section!r} is not a section. {suggest(section, [*_PLAIN, *_VALUED])}")
+        if section not in _SECTIONS or not isinstance(lists, dict):
+            raise RuleError(f"{path.name}: {section!r} is not a section. {suggest(section, _SECTIONS)}")
         entries[section] = {name: list(_read_list(path, section, name, body)) for name, body in lists.items()}
     return entries
 
 
 def _read_list(path: Path, section: str, name: str, body: Any) -> Iterator[tuple[str, float]]:
     place = f"{path.name}: {section}.{name}"
-    if section in _PLAIN:
-        if name not in _PLAIN[section]:
-            raise RuleError(f"{place} is not a known list. {suggest(name, sorted(_PLAIN[section]))}")
+    if section in _PLAIN and name not in _PLAIN[section]:
+        raise RuleError(f"{place} is not a known list. {suggest(name, sorted(_PLAIN[section]))}")
+    if section not in _VALUED:
         body = {"1": body}
     if not isinstance(body, dict):
         raise RuleError(f"{place} must be a table from numbers to phrases.")
@@ -109,11 +111,32 @@ def lexicon(section: str, name: str, *, inflected: bool = True) -> Lexicon[float
     return Lexicon(entries + plurals, {phrase for own in listed.values() for phrase, _ in own})
 
 
+def lists_opened_by(words: Words) -> set[tuple[str, str]]:
+    """The scales and ladders with a phrase that may start at one of these words. The others need not be built."""
+    return {listed for stem in stems_of(words) for listed in _openings().get(stem, ())}
+
+
+@cache
+def _openings() -> dict[str, set[tuple[str, str]]]:
+    holders: dict[str, set[tuple[str, str]]] = {}
+    for entries in _languages().values():
+        for section in ("scales", "ladders"):
+            for name, phrases in entries.get(section, {}).items():
+                for phrase, _ in phrases:
+                    holders.setdefault(phrase.partition(" ")[0], set()).add((section, name))
+    openings: dict[str, set[tuple[str, str]]] = {}
+    for opening, lists in holders.items():
+        for word in words_of(opening)[:1]:
+            for stem in stems_of((word, f"{word}s")):
+                openings.setdefault(stem, set()).update(lists)
+    return openings
+
+
 def is_off_scale(text: str) -> bool:
     """Whether a label declines to answer, as "Unknown" and "Refused" do."""
     words = words_of(text)
     hits = lexicon("words", "off_scale", inflected=False).find(words)
-    # One word counts only at the start of a short label: "Other reason", but not "every other day".
+    # One word counts only at the start of a short label: "Other reason", but not "every other day" or "NC-17".
     return not (words or text.strip(" ?.-_")) or any(
-        hit.stop - hit.start > 1 or (hit.start == 0 and len(words) <= 2) for hit in hits
+        hit.stop - hit.start > 1 or (hit.start == 0 and len(words) <= 2 and not words[-1].isdigit()) for hit in hits
     )

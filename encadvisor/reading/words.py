@@ -49,6 +49,9 @@ class Hit(NamedTuple, Generic[T]):
     stop: int
     meaning: T
 
+    def covers(self, other: "Hit[T]") -> bool:
+        return self.start <= other.start and other.stop <= self.stop
+
 
 class Lexicon(Generic[T]):
     """Phrases and what they mean. Of two entries for one phrase, the first counts."""
@@ -57,9 +60,12 @@ class Lexicon(Generic[T]):
         """Phrases in `inflecting` also match with other endings."""
         self._exact: dict[Words, T] = {}
         self._stemmed: dict[Words, T] = {}
+        self._abbreviable: set[str] = set()
         for phrase, meaning in entries:
             if words := words_of(phrase):
                 self._exact.setdefault(words, meaning)
+                if phrase not in inflecting or not words[0].isascii():
+                    self._abbreviable.add(words[0])
                 if phrase in inflecting:
                     self._stemmed.setdefault(stems_of(words), meaning)
         self._openings = {self._stems(words)[0] for words in self._exact}
@@ -70,7 +76,14 @@ class Lexicon(Generic[T]):
 
     def get(self, words: Words) -> T | None:
         """The meaning of exactly this phrase."""
-        return self._exact.get(words, self._stemmed.get(self._stems(words)))
+        return self._meaning(words, self._stems(words))
+
+    def _meaning(self, words: Words, stems: Words) -> T | None:
+        meaning = self._exact.get(words)
+        # A Latin word with no ending is no form of one that has an ending: "jam" is not "jamás".
+        if meaning is None and (words != stems or not "".join(words).isascii()):
+            return self._stemmed.get(stems)
+        return meaning
 
     def is_listed(self, word: str) -> bool:
         return (word,) in self._exact
@@ -86,6 +99,8 @@ class Lexicon(Generic[T]):
             return None
         alike = self._by_initial.get(word[0], {})
         if len(word) <= _LONGEST_ABBREVIATION:
+            # With every language's words to choose from, most short words would abbreviate something.
+            alike = {full: meaning for full, meaning in alike.items() if full in self._abbreviable}
             fitting = [full for full in alike if full.startswith(word)] or [
                 full for full in alike if _shortens(word, full)
             ]
@@ -125,7 +140,7 @@ class Lexicon(Generic[T]):
             if start < reached or stem not in self._openings:
                 continue
             for stop in range(min(len(words), start + self._longest), start, -1):
-                meaning = self._exact.get(words[start:stop], self._stemmed.get(stems[start:stop]))
+                meaning = self._meaning(words[start:stop], stems[start:stop])
                 if meaning is not None:
                     yield Hit(start, stop, meaning)
                     reached = stop
