@@ -148,8 +148,7 @@ def _fit(plan: Plan, request: Request) -> Pipeline:
     table, training = request.table, request.training
     model = request.model if plan.steps else request.model.for_no_columns()
     transformer = EncodingTransformer(plan.transformers(), output=plan.output, **request.transformer_options())
-    with threadpool_limits(1):
-        inputs = transformer.join(transformer.learn(table, training), table)
+    inputs = transformer.join(transformer.learn(table, training), table)
     labels = training.target.labels
     labels = labels.astype(object) if labels.dtype.kind == "U" else labels
     fitted = model.fitted(inputs, labels, training.weights if model.takes_weights else None)

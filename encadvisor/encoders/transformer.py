@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.utils import Tags
+from threadpoolctl import threadpool_limits
 
 from encadvisor.arrays import Block
 from encadvisor.encoders.base import Encoder
@@ -111,7 +112,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
             for name, step, columns in self.transformers
             if step != "drop" and (names := [each for each in selected(columns, whole, frame) if each in table])
         ]
-        blocks = [step.learn(table.select(columns), training) for _, step, columns in self.transformers_]
+        # More threads would change the rounding from one machine to the next, and are slower on such small products.
+        with threadpool_limits(1):
+            blocks = [step.learn(table.select(columns), training) for _, step, columns in self.transformers_]
         steps = [step for _, step, _ in self.transformers_]
         self.out_of_fold_: list[tuple[int, Block]] = [
             (position, blocks[position]) for position, step in enumerate(steps) if step.supervised

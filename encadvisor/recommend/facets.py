@@ -116,12 +116,12 @@ def _worth_having(facet: Facet) -> bool:
 def _why_barred(facet: Facet, codes: Array, training: Training, is_group: bool) -> str | None:
     if is_group:
         return "It defines the groups, so its own rows' targets say nothing of a new group."
-    if facet.kind != "nominal":
+    if facet.kind != "nominal" and facet.role != "spelling":
         return None
     known = codes >= 0
     if training.groups is not None and known.any() and not spans(codes[known], training.groups[known]).any():
         return "Each of its levels lies within one group, so out of fold a target mean is only the prior."
-    if training.time is not None:
+    if training.time is not None and facet.role != "spelling":  # a new level may be spelt like an old one
         later = training.time > np.quantile(training.time, 0.7, method="lower")
         if (later & known).any() and np.isin(codes[later & known], codes[~later]).mean() < _MIN_RECURRING_SHARE:
             return "Its levels do not recur later in time, so their past targets say nothing of new rows."

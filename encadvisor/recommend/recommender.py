@@ -15,7 +15,7 @@ from encadvisor.models import Model
 from encadvisor.profiling import Profile
 from encadvisor.recommend.facets import Facet, facets_of
 from encadvisor.recommend.overrides import Overrides
-from encadvisor.recommend.rulebook import DROP, EFFECT, Rule, Rulebook, View
+from encadvisor.recommend.rulebook import DROP, EFFECT, JOINT, Rule, Rulebook, View
 from encadvisor.recommend.space import Choice, ColumnRules, Space, Switch
 from encadvisor.recommend.width import estimate_width, widest_allowed
 from encadvisor.table import Table
@@ -212,7 +212,9 @@ class _Recommender:
         if isinstance(wanted, str):
             if wanted == DROP:
                 return "Dropped, as you asked."
-            view = View(wanted, wanted, scaled=wanted in self.views and self.views[wanted].scaled)
+            # The view named "joint" switches on a part of the shared additive model, and this is a step of its own.
+            name = "joint_effect" if wanted == JOINT else wanted
+            view = View(name, wanted, scaled=wanted in self.views and self.views[wanted].scaled)
             order = self.profile[facets[0].field.column].order
             tuning = {"order": order} if order and "order" in CATALOGUE[wanted].__dataclass_fields__ else {}
             switch = self._switch(view, [self._read_for(wanted, facet) for facet in facets], tuning)

@@ -54,5 +54,5 @@ class Clock:
     def advance(self, steps: int = 1, status: str | None = None) -> None:
         if self._bar is not None:
             if status:
-                self._bar.set_postfix_str(status, refresh=not steps)
+                self._bar.set_postfix_str(status, refresh=status != self._bar.postfix)
             self._bar.update(min(steps, self._bar.total - self._bar.n))

@@ -9,6 +9,7 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders import Encoder
@@ -30,6 +31,10 @@ class Problem:
     model: Model
     metric: Metric
     clusters: Array
+
+    @cached_property
+    def thread_pools(self) -> ThreadpoolController:
+        return ThreadpoolController().select(user_api="openmp")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +69,9 @@ class Fold:
             return self._encoded[step]
 
     def evaluate(self, plan: Plan) -> Result:
-        return self.score(plan, self.fit(plan))
+        # OpenMP's limit is each thread's own, so a worker must set it again.
+        with self.problem.thread_pools.limit(limits=1):
+            return self.score(plan, self.fit(plan))
 
     def fit(self, plan: Plan) -> Any:
         model = self.problem.model if plan.steps else self.problem.model.for_no_columns()

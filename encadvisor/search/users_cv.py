@@ -1,5 +1,6 @@
 """Draws and checks the splits of the user's own `cv`."""
 
+import warnings
 from copy import deepcopy
 from itertools import islice
 from typing import Any
@@ -25,7 +26,10 @@ def users_splits(cv: Any, training: Training, has_target: Array) -> list[Split]:
         splitter = deepcopy(check_cv(cv))
         seed_splitter(splitter, training.seed)
         drawn = splitter.split(np.zeros((training.n_rows, 1)), training.target.labels, training.groups)
-        splits = [(_kept(position, train), _kept(position, valid)) for train, valid in islice(drawn, MAX_SPLITS + 1)]
+        with warnings.catch_warnings(action="ignore"):  # that groups are ignored, which is checked below
+            splits = [
+                (_kept(position, train), _kept(position, valid)) for train, valid in islice(drawn, MAX_SPLITS + 1)
+            ]
     except (ValueError, TypeError, IndexError) as error:
         raise InputError(f"cv cannot split this table: {error}") from error
     if not 1 <= len(splits) <= MAX_SPLITS:
