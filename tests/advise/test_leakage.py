@@ -1,0 +1,69 @@
+"""No row is encoded with its own target."""
+
+import pickle
+from copy import deepcopy
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from advise.tools import dense, noise, quick
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import cross_val_score
+
+FORMS = {
+    "whole": lambda df: df,
+    "shuffled subset": lambda df: df.sample(3000, random_state=0),
+    "subset that lost its labels": lambda df: df.sample(3000, random_state=0).reset_index(drop=True),
+    "among new rows": lambda df: pd.concat([noise(500, 2, 1000, seed=1), df], ignore_index=True),
+    "as categories": lambda df: df.astype({"c0": "category", "c1": "category"}),
+    "in polars": pl.from_pandas,
+}
+
+
+@pytest.fixture(scope="module")
+def table():
+    return noise(4000, 2, 1000)
+
+
+@pytest.fixture(scope="module")
+def advice(table):
+    return quick(table, columns={"c0": "m_estimate", "c1": "woe"})
+
+
+def worst_auc(transformer, rows):
+    aucs = [roc_auc_score(rows["y"], output) for output in dense(transformer.transform(rows)).T]
+    return 0.5 + max(abs(auc - 0.5) for auc in aucs)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_noise_stays_noise(advice, table, form):
+    assert worst_auc(advice.transformer, FORMS[form](table)) < 0.55
+
+
+def test_noise_would_leak_if_training_rows_were_not_recognised(advice, table):
+    forgetful = deepcopy(advice.transformer)
+    forgetful.memory_ = None
+    assert worst_auc(forgetful, table) > 0.7
+
+
+@pytest.mark.parametrize("family", ["linear", "tree", "neighbors", "naive_bayes"])
+def test_the_rules_own_plans_do_not_leak(table, family):
+    assert worst_auc(quick(table, model=family).transformer, table) < 0.55
+
+
+def test_a_pickled_transformer_still_recognises_its_rows(advice, table):
+    assert worst_auc(pickle.loads(pickle.dumps(advice.transformer)), table.sample(frac=1, random_state=0)) < 0.55
+
+
+def test_a_clone_of_the_pipeline_cross_fits_again(advice, table):
+    assert cross_val_score(advice.pipeline, table, table["y"], scoring="roc_auc").mean() == pytest.approx(0.5, abs=0.04)
+
+
+def test_repeated_rows_are_known_by_label_and_otherwise_count_as_new():
+    table = noise(4000, 1, 1000)
+    transformer = quick(table, columns={"c0": "m_estimate"}).transformer
+    assert worst_auc(transformer, table.sample(3000, random_state=0)) < 0.55
+    relabelled = table.set_axis(table.index + len(table))[::-1]
+    assert worst_auc(transformer, relabelled) > 0.7
+    assert np.all(pd.DataFrame(transformer.transform(relabelled)).groupby(relabelled["c0"].to_numpy()).nunique() == 1)

@@ -1,0 +1,105 @@
+"""Scores agree with scikit-learn's, for any metric and with weights."""
+
+import numpy as np
+import pytest
+from advise.tools import quick, shop
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score, f1_score, fbeta_score, get_scorer, make_scorer
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
+
+from encadvisor import InputError
+
+TRAIN, VALID = np.arange(100), np.arange(100, 150)
+
+
+def assert_agrees(table, scoring, reference, model="linear", weights=None):
+    advice = quick(table, model=model, scoring=scoring, cv=[(TRAIN, VALID)], sample_weight=weights, construct=False)
+    X, y = table.drop(columns="y"), table["y"]
+    steps = () if weights is None else ("encode", "model")
+    pipeline = clone(advice.pipeline).fit(
+        X[:100], y[:100], **{f"{step}__sample_weight": weights[TRAIN] for step in steps}
+    )
+    expected = reference(pipeline, X[100:], y[100:], **({} if weights is None else {"sample_weight": weights[VALID]}))
+    assert advice.score.value == pytest.approx(expected, rel=1e-4)
+    assert advice.score.low < expected < advice.score.high
+    return advice
+
+
+@pytest.mark.parametrize("weights", [None, np.arange(150) % 3], ids=["unweighted", "weighted"])
+@pytest.mark.parametrize(
+    ("task", "name"),
+    [
+        *(("binary", name) for name in ("neg_log_loss", "neg_brier_score", "accuracy", "roc_auc")),
+        *(("multiclass", name) for name in ("neg_log_loss", "accuracy", "balanced_accuracy")),
+        *(("regression", f"neg_{name}_error") for name in ("mean_squared", "root_mean_squared", "mean_absolute")),
+        ("regression", "r2"),
+    ],
+)
+def test_a_named_metric(task, name, weights):
+    table = shop(task=task)
+    table = table.assign(y=(table["y"] == "stay") * 1) if task == "binary" else table
+    assert assert_agrees(table, name, get_scorer(name), weights=weights).score.metric == name
+
+
+@pytest.mark.parametrize("model", [SVC(), KNeighborsClassifier(3)], ids=["margins", "tied probabilities"])
+def test_auc(model):
+    assert_agrees(shop(), "roc_auc", get_scorer("roc_auc"), model)
+
+
+def test_a_metric_that_needs_a_positive_class_takes_the_second_label_and_says_so():
+    advice = assert_agrees(shop(), "f1", make_scorer(f1_score, pos_label="stay"))
+    assert any("counts 'stay' as positive" in note for note in advice.notes)
+
+
+def test_a_scorer_with_arguments():
+    scorer = make_scorer(fbeta_score, beta=2, pos_label="churn")
+    assert assert_agrees(shop(), scorer, scorer).score.metric == "fbeta_score"
+
+
+def test_a_function_gets_the_real_model_and_its_input():
+    def frugal(model, X, y):
+        return np.mean(model.predict(X) == y) - 0.01 * X.shape[1] - 0.01 * np.abs(model.coef_).sum()
+
+    assert_agrees(shop(), frugal, lambda pipeline, X, y: frugal(pipeline[-1], pipeline[0].transform(X), y))
+
+
+def test_the_search_can_run_on_auc(poor_rules):
+    table = shop(8000).groupby("city").head(350)
+    assert quick(table, rules=poor_rules, scoring="roc_auc", n_trials=4).score.low > 0.9
+
+
+def test_a_weight_column_is_no_feature_and_rows_of_no_weight_do_not_count():
+    table = shop(300, "regression").assign(weight=np.arange(300) % 2)
+    spoilt = table.assign(y=table["y"].where(table["weight"] > 0, 1000))
+    advice = quick(spoilt, sample_weight="weight", construct=False, columns={"city": "target"})
+    assert "weight" not in advice.summary.index
+    assert advice.score.value > -2
+
+
+def test_a_model_that_takes_no_weights_is_noted():
+    advice = quick(shop(), model=KNeighborsClassifier(), sample_weight=np.ones(150))
+    assert "takes no sample weights" in advice.notes[0]
+
+
+def test_a_perfect_score_has_an_interval_within_the_metrics_range():
+    table = shop()
+    score = quick(table.assign(y=table["city"] == "Oslo"), model="tree", scoring="roc_auc").score
+    assert score.low < score.value == score.high == 1
+
+
+@pytest.mark.parametrize(
+    ("scoring", "model", "message"),
+    [
+        ("roc_acu", "linear", "Did you mean 'roc_auc'"),
+        (["accuracy"], "linear", "one metric's name"),
+        (accuracy_score, "linear", r"make_scorer\(accuracy_score\)"),
+        ("r2", LogisticRegression(), "does not suit LogisticRegression"),
+        ("neg_log_loss", SVC(), "needs probabilities"),
+        ("roc_auc", "linear", "cannot score this model and target"),
+    ],
+)
+def test_a_metric_that_does_not_suit_is_refused(scoring, model, message):
+    with pytest.raises(InputError, match=message):
+        quick(shop(task="multiclass"), model=model, scoring=scoring)
