@@ -16,7 +16,8 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a level may be in any script, and the terminal in one
+        # A level may be in any script. A terminal shows what it can, and a pipe gets it all.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     arguments = build_parser().parse_args(argv)
     try:
         import_module(f"{__name__}.commands.{arguments.command}").run(arguments)

@@ -24,8 +24,8 @@ def run(arguments: Namespace) -> None:
         if (name := getattr(arguments, flag)) is not None and name not in table:
             raise InputError(f"--{flag} {name!r} is not a column of {arguments.file}. {suggest(name, table.names)}")
     model = arguments.model
-    if arguments.task:
-        model = stand_in(model, classify=arguments.task == "classification")
+    if arguments.task and (model := stand_in(model, classify=arguments.task == "classification")) is None:
+        raise InputError(f"The {arguments.model} family predicts only classes. Give another --model.")
     advice = advise(
         _with_amounts(table, [arguments.weight, None if arguments.task == "classification" else arguments.target]),
         arguments.target,

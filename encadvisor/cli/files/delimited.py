@@ -3,7 +3,8 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 
 import chardet
@@ -17,6 +18,7 @@ _DELIMITERS = [",", ";", "\t", "|"]
 _SNIFFED_LINES = 200
 _SNIFFED_SIZE = 2**16
 _LONGEST_CELL = 2**24
+_END = "\uffff"  # a non-character
 _NOT_ASCII_WORD = re.compile(r"\w*[^\x00-\x7f]\w*")
 
 
@@ -39,23 +41,22 @@ class DelimitedFile:
     def rows(self) -> Iterator[Row]:
         csv.field_size_limit(_LONGEST_CELL)
         reader = csv.reader(
-            self._lines(),
+            chain(self._lines(), [_END]),
             delimiter=self.delimiter,
             quotechar=self._quote,
             escapechar=self._escape,
             skipinitialspace=self._spaced,
-            strict=True,
         )
         line = 1
-        try:
+        # Strict parsing would also refuse a harmless '"big" one'. An open quote shows by swallowing the end mark.
+        with suppress(csv.Error):
             for cells in reader:
-                yield line, cells
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise InputError(
-                f"{self.path}, line {line}: a quoted cell is not closed properly ({error}). "
-                "Mend its quotes, or give --delimiter."
-            ) from error
+                if cells == [_END]:
+                    return
+                if not (cells and cells[-1].endswith(_END)):
+                    yield line, cells
+                    line = reader.line_num + 1
+        raise InputError(f"{self.path}, line {line}: a quoted cell is not closed. Mend its quotes.")
 
     def _lines(self) -> Iterator[str]:
         try:

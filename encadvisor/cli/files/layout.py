@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 from unicodedata import normalize
 
@@ -16,6 +16,7 @@ Row = tuple[int, list[Any]]
 """A line's or row's number from 1, and its cells. An empty cell is ""."""
 
 _ROWS_SURVEYED = 200
+_TOTAL = ("total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "итого", "合计")
 
 
 class Layout:
@@ -41,7 +42,7 @@ class Layout:
                 if name in self._places:
                     raise InputError(f"{where}, line {number}: two columns are named {name!r}. Rename one.")
                 self._places[name] = position
-        self._rows = self._even(chain(first[place + 1 :], rows))
+        self._rows = self._even(self._without_totals(chain(first[place + 1 :], rows)))
 
     def tables(self, batch_rows: int | None) -> Iterator[Table]:
         """At least one table, even if there are no rows."""
@@ -51,6 +52,15 @@ class Layout:
             yield Table.of_columns([_column(name, cells[:, place]) for name, place in self._places.items()], len(rows))
             if not (rows := list(islice(self._rows, batch_rows))):
                 return
+
+    def _without_totals(self, rows: Iterator[Row]) -> Iterator[Row]:
+        """A spreadsheet's sums under the table would pass for one huge row."""
+        for row, following in pairwise(chain(rows, [None])):
+            assert row is not None
+            if following is None and _is_totals(row[1], self._width):
+                say(f"{self._where}: line {row[0]} holds totals, and is skipped.")
+            else:
+                yield row
 
     def _even(self, rows: Iterator[Row]) -> Iterator[list[Any]]:
         """Every row at the header's width."""
@@ -64,18 +74,24 @@ class Layout:
                 )
             if len(cells) < self._width and not self._ragged:
                 is_remark = len(cells) == 1 and self._width > 2
-                fate = "no delimiter, and are skipped" if is_remark else "too few cells, and the rest count as missing"
+                fate = "with no delimiter are skipped" if is_remark else "with too few cells end in missing values"
                 odd[fate] += 1
                 first.setdefault(fate, number)
                 if is_remark:
                     continue
             yield cells if len(cells) == self._width else (cells + [""] * self._width)[: self._width]
         for fate, count in odd.items():
-            say(f"{self._where}: {count:,} lines have {fate}. The first is line {first[fate]}.")
+            say(f"{self._where}: lines {fate} ({count:,}, the first at line {first[fate]}).")
 
 
 def _is_filled(cell: Any) -> bool:
     return not isinstance(cell, str) or bool(cell.strip())
+
+
+def _is_totals(cells: list[Any], width: int) -> bool:
+    label, *sums = (level_text(cell) for cell in cells if _is_filled(cell))
+    has_gaps = 1 + len(sums) < width
+    return has_gaps and label.strip(" :").casefold() in _TOTAL and not any(each[0].isalpha() for each in sums)
 
 
 def _used_columns(rows: Sequence[list[Any]]) -> set[int]:

@@ -42,7 +42,7 @@ class Matcher:
 
     def report(self) -> None:
         for name, count in self._unread.items():
-            say(f"Column {name!r}: {count:,} cells, such as {self._example[name]!r}, are unreadable and so missing.")
+            say(f"Column {name!r}: unreadable cells count as missing ({count:,}, such as {self._example[name]!r}).")
 
     def _named(self, table: Table) -> Table:
         """A column may have changed its case or its word breaks. Those that the plan never saw are left out."""
@@ -96,9 +96,13 @@ class Matcher:
         example = self._example.setdefault(name, column.texts[column.codes[lost][0]][:40])
         self._unread[name] += int(lost.sum())
         if lost.sum() == (~column.missing).sum() >= _ENOUGH_TO_JUDGE and not all(map(is_off_scale, column.texts)):
-            way_out = f"Give --column '{name}=datetime:FORMAT'." if isinstance(reader, DateReader) else "Check it."
-            kind = "dates" if isinstance(reader, DateReader) else "numbers"
-            raise InputError(f"Column {name!r} held {kind} at fit, but here holds such as {example!r}. {way_out}")
+            is_date = isinstance(reader, DateReader)
+            kind = "dates" if is_date else "numbers"
+            flag = f", or give --column '{name}=datetime:FORMAT'" if is_date else ""
+            raise InputError(
+                f"Column {name!r} held {kind} at fit, but here has values such as {example!r}. "
+                f"Save them as {kind}{flag}."
+            )
 
 
 def _measured_fields(plan: EncodingTransformer) -> Iterator[Field]:
