@@ -89,11 +89,13 @@ def everything(frame: pd.DataFrame, kind: str = "binary", *, portable: bool = Fa
         (make_encoder("relative", how="ratio", scale="standard"), ["amount", "region"]),
         (make_encoder("effects", terms=terms, n_crosses=3, joint=True, joint_as="target"), columns),
     ]
+    if not portable:
+        steps.append((make_encoder("effects", terms=[Term(Field("region"), "text")]), ["region"]))
     return fitted(steps, frame, crossed_target(frame, kind))
 
 
 def crossed_target(frame: pd.DataFrame, kind: str) -> np.ndarray:
     """A target that only a cross of region and size explains."""
-    swapped = frame["region"].where(frame["size"] > 25, frame["region"].map({"hill": "coast"}).fillna("hill"))
+    swapped = frame["region"].where(frame["size"] > 15, frame["region"].map({"hill": "coast"}).fillna("hill"))
     clear = 4.0 * (swapped == "hill").to_numpy() + target_for(frame, "regression") / 4
     return {"regression": clear, "binary": np.where(clear > 2, "yes", "no")}.get(kind, np.digitize(clear, [0.1, 2]))

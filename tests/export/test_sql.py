@@ -32,7 +32,7 @@ def test_every_portable_encoder_and_reader_agrees(engine: DuckDB, kind: str) -> 
     assert_sql_agrees(engine, everything(messy(), kind, portable=True), new)
 
 
-def test_the_portable_flags_are_true() -> None:
+def test_encoders_without_sql_are_not_portable() -> None:
     assert {name for name, cls in CATALOGUE.items() if not cls.portable} >= NOT_IN_SQL
 
 
@@ -57,12 +57,14 @@ def test_lists_in_brackets_stay_portable(duck: DuckDB) -> None:
     assert_sql_agrees(duck, advice.transformer, frame)
 
 
-@pytest.mark.parametrize("power", [1, 2, 8])
-def test_the_joint_prediction_follows_its_link(engine: DuckDB, power: int) -> None:
-    frame = shops()
-    y = (1 + (frame["amount"].fillna(10) + frame["size"].fillna(20) / 2) / 20) ** power
+@pytest.mark.parametrize(("link", "inverse"), [("identity", np.negative), ("root", np.square), ("log", np.exp)])
+def test_the_joint_prediction_follows_its_link(engine: DuckDB, link: str, inverse: Any) -> None:
+    frame = shops().dropna()
+    y = inverse((frame["amount"] + frame["size"] / 3) / 8)
     encoder = make_encoder("joint", joint_as="target", step=0.01, joint_weight=2.0)
-    assert_sql_agrees(engine, fitted([(encoder, ["amount", "size"])], frame, y), shops(seed=1))
+    transformer = fitted([(encoder, ["amount", "size"])], frame, y)
+    assert transformer.named_transformers_["step0"].link_.kind == link
+    assert_sql_agrees(engine, transformer, shops(seed=1))
 
 
 _MOMENTS = pd.date_range("1969-12-25", periods=60, freq="317h7min3s250ms")
@@ -87,8 +89,9 @@ _MOMENTS = pd.date_range("1969-12-25", periods=60, freq="317h7min3s250ms")
 )
 def test_each_type_is_read_as_transform_reads_it(engine: DuckDB, values: Any) -> None:
     frame = pd.DataFrame({"c": values})
-    is_date = isinstance(values[0], date)
-    names = ["label", "datetime" if is_date else "bins"] if not isinstance(values[0], str | np.int64) else ["label"]
+    names = ["label"]
+    if not isinstance(values[0], str | np.int64):
+        names.append("datetime" if isinstance(values[0], date) else "bins")
     assert_sql_agrees(engine, fitted([(make_encoder(name), ["c"]) for name in names], frame[:50]), frame)
 
 
@@ -103,7 +106,7 @@ def test_names_and_levels_stay_text(engine: DuckDB) -> None:
 
 def test_a_level_that_the_engine_cannot_hold_is_left_out(engine: DuckDB) -> None:
     transformer = fitted([(make_encoder("label"), ["c"])], {"c": ["b\0x", "\ud800", "a"]})
-    held = ["a", "b", "b\0x"] if engine.dialect == "duckdb" else ["a", "b"]
+    held = ["a", "c", "b\0x"] if engine.dialect == "duckdb" else ["a", "b"]
     assert_sql_agrees(engine, transformer, pd.DataFrame({"c": held}))
 
 
@@ -115,6 +118,12 @@ def test_ten_thousand_levels_keep_the_rows_in_order(engine: DuckDB) -> None:
     # With fewer rows than levels, DuckDB builds its hash table from the rows.
     assert_sql_agrees(engine, transformer, pd.DataFrame({"c": [f"level {k}" for k in random.integers(0, 12_000, 900)]}))
     assert to_sql(transformer, "t", engine.dialect).count("'level 9999'") == 1
+
+
+def test_many_long_tables_take_few_joins(engine: DuckDB) -> None:
+    frame = pd.DataFrame({f"c{k}": np.roll(np.arange(220) / 4, k) for k in range(40)})
+    assert_sql_agrees(engine, transformer := fitted([(make_encoder("label"), list(frame))], frame[5:]), frame[:20])
+    assert to_sql(transformer, "t", engine.dialect).count("JOIN") == 32
 
 
 def test_long_output_names_stay_distinct_in_postgres(postgres: Postgres) -> None:
@@ -136,7 +145,7 @@ def test_a_plan_of_nothing_gives_the_constant(engine: DuckDB) -> None:
 
 
 def test_a_key_can_be_kept(engine: DuckDB) -> None:
-    frame = pd.DataFrame({"Row Id": range(100, 140), "c": range(39, -1, -1)})
+    frame = pd.DataFrame({"Row Id": range(1000, 1300), "c": range(299, -1, -1)})
     transformer = fitted([(make_encoder("label"), ["c"])], frame[["c"]])
     engine.fill("t", frame)
     names, values = engine.run(to_sql(transformer, "t", engine.dialect, keep="Row Id"))

@@ -67,7 +67,7 @@ def test_parts(engine: DuckDB) -> None:
 
 
 def test_tables_of_labels(engine: DuckDB) -> None:
-    many = tuple((f"k{k}", float(k)) for k in range(40))
+    many = tuple((f"k{k}", float(k)) for k in range(250))
     ranks = (("1", 0.0), ("2.50", 1.0), ("True", 5.0), ("low", 2.0), *many)
     frame = mutations(["1", "1.0", "2.5", "2.50", "true", "low", "k7", "k39", "?", "RED", "red"])
     numbered = RankReader(ranks, ("?", "7"), False, "number", anchors=((1, 0), (2.5, 1), (9, 4)))

@@ -64,7 +64,8 @@ def _as_given(step: Any) -> Any:
 def _summary(step: Any) -> str:
     if isinstance(step, PluggedEncoder):
         return "Your own transformer."
-    return (inspect.getdoc(step) or "").partition("\n")[0].partition(". ")[0].rstrip(".") + "."
+    paragraph = (inspect.getdoc(step) or "").partition("\n\n")[0].replace("\n", " ")
+    return paragraph.partition(". ")[0].rstrip(".") + "."
 
 
 def _stepless(transformer: EncodingTransformer, name: Hashable, reason: str) -> str:

@@ -8,7 +8,7 @@ from math import inf, ulp
 from sqlglot import exp, parse_one
 
 from encadvisor.export.sql.patterns import ANY, SPACE, translate
-from encadvisor.export.sql.syntax import Sql, call, case, cast, double, finite, literal
+from encadvisor.export.sql.syntax import Sql, array, call, case, cast, double, element, finite, literal
 
 
 class Dialect(ABC):
@@ -74,7 +74,7 @@ class DuckDB(Dialect):
         return call("REGEXP_MATCHES", text, self.pattern(pattern))
 
     def search(self, text: Sql, pattern: str, flags: str) -> Sql:
-        names = exp.Array(expressions=[literal(f"g{k + 1}") for k in range(re.compile(pattern).groups)])
+        names = array(f"g{k + 1}" for k in range(re.compile(pattern).groups))
         return call("REGEXP_EXTRACT", text, self.pattern(pattern), names, flags)
 
     def group(self, found: Sql, number: int) -> Sql:
@@ -109,7 +109,7 @@ class Postgres(Dialect):
         return call("REGEXP_MATCH", text, self.pattern(to_the_end), flags)
 
     def group(self, found: Sql, number: int) -> Sql:
-        return exp.Bracket(this=found, expressions=[literal(number)], offset=1)
+        return element(found, number)
 
     def parse_number(self, digits: Sql) -> Sql:
         # A cast that overflows or underflows is an error here, and a code such as 12E3456 would do that.

@@ -12,6 +12,7 @@ from encadvisor.export.sql.dialects import Dialect
 from encadvisor.export.sql.syntax import Sql, call, literal
 
 _SOURCE = "source"
+_MOST_JOINS = 32  # DuckDB takes minutes to plan a few hundred
 
 
 def source_column(name: Hashable) -> Sql:
@@ -36,6 +37,7 @@ class Query:
         """What the next names start with, for whoever reads the SQL."""
         self._named: dict[str, _Named] = {}
         self._name_of: dict[Sql, str] = {}
+        self._join_keys: set[str] = set()
 
     def name(self, value: Sql) -> Sql:
         """A reference to this value, which is cheap to repeat."""
@@ -48,9 +50,13 @@ class Query:
             self._named[name] = _Named(value, layer, needs)
         return exp.column(self._name_of[value])
 
+    def may_join(self, key: Sql) -> bool:
+        return len(self._join_keys) < _MOST_JOINS or self.name(key).name in self._join_keys
+
     def join(self, key: Sql, entries: Mapping[Any, Any]) -> Sql:
         """The entry for the key's value, or NULL. All tables with one key share one join."""
         key, name = self.name(key).name, self._new_name()
+        self._join_keys.add(key)
         value = exp.column(name, table=f"{key}_table")
         self._named[name] = _Named(value, self._named[key].layer + 1, frozenset([key]), (key, entries))
         return exp.column(name)

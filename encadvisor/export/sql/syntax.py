@@ -80,6 +80,15 @@ def coalesce(*values: Any) -> Sql:
     return call("COALESCE", *known) if len(known) > 1 else known[0] if known else literal(values[0])
 
 
+def array(values: Iterable[Any]) -> Sql:
+    return exp.Array(expressions=[literal(each) for each in values])
+
+
+def element(values: Sql, place: Any) -> Sql:
+    """Counted from 1."""
+    return exp.Bracket(this=values, expressions=[literal(place)], offset=1)
+
+
 def is_null(value: Sql) -> Sql:
     return value.is_(exp.Null())
 

@@ -1,22 +1,35 @@
-"""Tables from level to value: a CASE when they are short, and otherwise a join."""
+"""Tables from level to value: a CASE, a pair of arrays or a join, by their length."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from math import isfinite, isnan
+from datetime import UTC, datetime, timedelta
+from math import isfinite, isnan, nan
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from encadvisor.arrays import Array, Block
 from encadvisor.export.sql.query import Query
-from encadvisor.export.sql.syntax import Sql, case, cast, coalesce, double, is_null, literal, total, when
+from encadvisor.export.sql.syntax import (
+    Sql,
+    array,
+    call,
+    case,
+    cast,
+    coalesce,
+    double,
+    element,
+    is_null,
+    literal,
+    total,
+    when,
+)
 from encadvisor.export.sql.values import Value
 from encadvisor.reading.lookup import Lookup
 from encadvisor.table import Vocabulary, level_text
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER, level_number
 
-_LONGEST_CASE = 24
+_LONGEST_CASE, _LONGEST_ARRAY = 12, 200
 
 
 def look_up(query: Query, key: Sql, entries: Mapping[Any, Any], otherwise: Any = None) -> Sql:
@@ -24,7 +37,9 @@ def look_up(query: Query, key: Sql, entries: Mapping[Any, Any], otherwise: Any =
     held = query.dialect.can_hold
     entries = {level: value for level, value in entries.items() if not isinstance(level, str) or held(level)}
     if len(entries) > _LONGEST_CASE and not any(isinstance(each, float) and isnan(each) for each in entries.values()):
-        return coalesce(query.join(key, entries), otherwise)
+        if len(entries) > _LONGEST_ARRAY and query.may_join(key):
+            return coalesce(query.join(key, entries), otherwise)
+        return coalesce(element(array(entries.values()), call("ARRAY_POSITION", array(entries), key)), otherwise)
     levels_of: dict[Any, list[Sql]] = {}
     for level, value in entries.items():
         levels_of.setdefault(value, []).append(literal(level))
@@ -80,15 +95,23 @@ def _keys(value: Value, vocabulary: Vocabulary) -> tuple[Sql, Array, Array]:
     if not vocabulary.numeric and value.storage == "text":
         return value.sql, levels, every
     if not vocabulary.numeric and value.storage == "moment":
-        moments = pd.to_datetime(levels, format="ISO8601", utc=True, errors="coerce").as_unit("us")
+        known = np.array([_microseconds(level) for level in levels], dtype=float)
         microseconds = value.query.name(value.query.dialect.round_half_even(value.sql * 10**6))
-        return microseconds, moments.asi8[moments.notna()].astype(float), every[moments.notna()]
+        return microseconds, known[~np.isnan(known)], every[~np.isnan(known)]
     if not vocabulary.numeric:
         levels = np.array([number for number in set(map(level_number, levels)) if isfinite(number)])
         every = vocabulary.find(levels := np.sort(levels))
     if value.origin.single_precision:  # its levels are the shortest decimals, and the table may hold either
         levels, every = np.append(levels.astype(np.float32), levels), np.tile(every, 2)
     return value.numbers, levels, every
+
+
+def _microseconds(level: str) -> float:
+    try:
+        moment = datetime.fromisoformat(level)
+    except ValueError:
+        return nan
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.fromtimestamp(0, UTC)) // timedelta(microseconds=1)
 
 
 def _columns(table: Block) -> Iterator[Array]:
