@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from encadvisor.report.digest import Digest
     from encadvisor.request import Request
     from encadvisor.search.clock import Clock
-    from encadvisor.search.journal import Trial
     from encadvisor.search.score import Score
+    from encadvisor.search.trial import Trial
 
 
 @dataclass(frozen=True)

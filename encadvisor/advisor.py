@@ -141,7 +141,7 @@ def advise(
 
 
 def _default_trials(n_columns: int) -> int:
-    return min(30, 12 + 3 * n_columns)
+    return min(26, 12 + 3 * n_columns)
 
 
 def _fit(plan: Plan, request: Request) -> Pipeline:

@@ -9,6 +9,7 @@ from encadvisor.encoders.effects import EffectsEncoder
 from encadvisor.profiling import Profile
 from encadvisor.recommend import Choice, Space
 from encadvisor.search.procedure import Verdict
+from encadvisor.search.trial import Trial
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ def explain_columns(
     space: Space, verdict: Verdict, transformer: EncodingTransformer, profile: Profile
 ) -> dict[Hashable, ColumnAdvice]:
     encoders, ruled = _encoders(space, verdict.choice, profile), _encoders(space, space.default, profile)
+    chosen = {name: set(each) for name, each in encoders.items()}
     for _, step, _ in transformer.transformers_:
         for output in step.outputs_ if isinstance(step, EffectsEncoder) else ():
             shared = "joint" if step.joint and output in step.outputs_[-step.width_ :] else "cross"
@@ -51,20 +53,9 @@ def explain_columns(
     explained = {}
     for position, name in enumerate(profile):
         rules = space.columns[name]
-        touched = (
-            [each for each in kept if position in each.columns or not each.columns]
-            if name in transformer.columns_used_ or ruled[name]
-            else []
-        )
-        changes = tuple(
-            f"The search then chose “{each.move}”: "
-            + (
-                f"a gain of {each.gain:.3g} ± {each.error:.2g}."
-                if each.outcome == "kept"
-                else "narrower, and no worse."
-            )
-            for each in touched
-        )
+        # A change to the whole plan is told only of the columns whose own views it changed.
+        changed = chosen[name] != ruled[name].keys()
+        changes = tuple(_change(each) for each in kept if position in each.columns or (changed and not each.columns))
         explained[name] = ColumnAdvice(
             tuple(encoders[name]) or ("drop",),
             widths[name],
@@ -75,6 +66,14 @@ def explain_columns(
             verdict.importance[name],
         )
     return explained
+
+
+def _change(trial: Trial) -> str:
+    if trial.outcome == "narrowed":
+        return f"The search then chose “{trial.move}”: narrower, and shown to be no worse."
+    gain, error = trial.gain or 0.0, trial.error or 0.0
+    before = abs((trial.value or 0.0) - gain) or 1.0
+    return f"The search then chose “{trial.move}”: the score gained {gain / before:.2%} ± {error / before:.2%}."
 
 
 def _encoders(space: Space, choice: Choice, profile: Profile) -> dict[Hashable, dict[str, None]]:

@@ -92,6 +92,11 @@ class Space:
     def width(self, choice: Choice) -> int:
         return sum(switch.width for switch in self.active(choice))
 
+    def narrows(self, choice: Choice, against: Choice) -> bool:
+        """Crosses are exempt: those that a fold is too small to find may be there on all rows."""
+        lost = {self.switches[each].view.name for each in against.on - choice.on}
+        return CROSSES not in lost and self.width(choice) < self.width(against)
+
     def plan(self, choice: Choice) -> Plan:
         active = self.active(choice)
         additive = [switch for switch in active if switch.view.name in (EFFECT, CROSSES, JOINT)]

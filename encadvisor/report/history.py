@@ -10,7 +10,7 @@ from encadvisor.report.distribution import Interval
 from encadvisor.report.verdict import Measure
 
 if TYPE_CHECKING:
-    from encadvisor.search.journal import Trial
+    from encadvisor.search.trial import Trial
 
 _TAKEN = ("start", "kept", "narrowed")
 _OUTCOMES = {"narrowed": "kept: narrower", "pruned": "stopped early"}

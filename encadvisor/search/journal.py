@@ -5,9 +5,9 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from os import PathLike, fspath
-from typing import Any, Literal
+from typing import Any
 
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution
@@ -17,38 +17,11 @@ from optuna.trial import TrialState
 
 from encadvisor.errors import InputError
 from encadvisor.recommend import Choice, Space
+from encadvisor.search.trial import Trial
 
-Outcome = Literal["start", "kept", "narrowed", "not proven", "pruned", "failed"]
 _ON_OFF = CategoricalDistribution(["off", "on"])
 _AS_RULED = "as ruled"
 _FIRST_BYTES = b'{"op_code"'
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One plan, compared with the best so far on the same rows.
-
-    Attributes:
-        move: The change, in words.
-        columns: Positions of the columns that it touched; empty if it replaced the whole plan.
-        value: Its cross-validated score. For a pruned trial, the best plan's score plus `gain`.
-        gain, error: Its paired gain over the best plan, and that gain's standard error.
-        evidence, needed: The gain as a normal deviate, and what it had to reach, given how many were tried.
-        first_gain: Its gain on the first fold, which decided whether it went on.
-    """
-
-    move: str
-    columns: tuple[int, ...]
-    outcome: Outcome
-    value: float | None = None
-    gain: float | None = None
-    error: float | None = None
-    evidence: float | None = None
-    needed: float | None = None
-    first_gain: float | None = None
-    width: int = 0
-    seconds: float = 0.0
-    failure: str | None = None
 
 
 @contextmanager

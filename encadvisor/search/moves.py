@@ -17,6 +17,7 @@ from encadvisor.search.fold import Fold
 _MAX_SCREENED = 150
 _MAX_SCREENED_WIDTH = 200
 _MIN_PROMISE = 2.0
+_EARLY_DROPS = 3  # a drop refits the additive model, so it costs more than other moves
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,17 @@ def whole_views(space: Space, best: Choice, promise: dict[str, float]) -> list[M
     for name, switches in by_view.items():
         on, off = ([switch for switch in switches if (switch.id in best.on) == state] for state in (True, False))
         if on:
-            ranked.append((np.inf, _flip(f"without {name}", on, add=False)))
-        if off:
-            unscreened = name in (EFFECT, CROSSES, JOINT, "native", "label")
-            gain = np.inf if unscreened else sum(promise.get(each.id, 0) for each in off) / np.sqrt(len(off))
+            ranked.append((_MIN_PROMISE, _flip(f"without {name}", on, add=False)))
+        # The screen cannot see what these offer, and the others must earn their trial.
+        if off and name in (EFFECT, CROSSES, JOINT, "native", "label"):
+            ranked.append((_MIN_PROMISE, _flip(f"with {name}", off, add=True)))
+        elif off and (gain := sum(promise.get(each.id, 0) for each in off) / np.sqrt(len(off))) > 0:
             ranked.append((gain, _flip(f"with {name}", off, add=True)))
     return [move for _, move in sorted(ranked, key=lambda pair: -pair[0])]
 
 
 def single_columns(space: Space, best: Choice, promise: dict[str, float]) -> Iterator[Move]:
-    """Add the views that the residuals call for, then drop columns, then flip each other switch."""
+    """Add the views that the residuals call for, then drop the widest columns, then flip each other switch."""
     switches = [space.switches[each] for each in space.searchable]
     called_for = sorted(
         (each for each in switches if promise.get(each.id, 0) > _MIN_PROMISE), key=lambda each: -promise[each.id]
@@ -62,7 +64,8 @@ def single_columns(space: Space, best: Choice, promise: dict[str, float]) -> Ite
     drops = sorted(
         (each for each in switches if each.view.name == DROP), key=lambda each: -widths.get(each.columns[0], 0)
     )
-    for switch in dict.fromkeys([*called_for, *drops, *switches]):
+    others = sorted((each for each in switches if each.view.name != DROP), key=lambda each: -promise.get(each.id, 0))
+    for switch in dict.fromkeys([*called_for, *drops[:_EARLY_DROPS], *others, *drops]):
         subject = "*".join(field.name for field in switch.fields)
         add = switch.id not in best.on
         if subject and switch.view.name == DROP:

@@ -18,13 +18,14 @@ from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Fold, Problem
 from encadvisor.search.importance import importances
 from encadvisor.search.metric import Result
+from encadvisor.search.runner import Runner
 from encadvisor.search.score import Score
 from encadvisor.search.splits import Splitter
 
 if TYPE_CHECKING:
     from optuna import Study
 
-    from encadvisor.search.journal import Trial
+    from encadvisor.search.trial import Trial
 
 MAX_SEARCH_ROWS = 20_000
 MAX_SCORED_MODEL_ROWS = 50_000
@@ -153,15 +154,8 @@ def _search(
             journal = Journal(space, settings.storage, name, settings.fingerprint, problem.training.seed)
             later = len(searched) - 1 - number
             shared = (clock.left - scoring_seconds) * later / (later + 1) if np.isfinite(clock.left) else 0.0
-            race = Race(
-                _safe_on_sample(space, problem, sample, rows),
-                folds,
-                journal,
-                clock,
-                settings.n_trials,
-                settings.n_jobs,
-                scoring_seconds + max(0.0, shared),
-            )
+            runner = Runner(folds, clock, settings.n_jobs, reserve=scoring_seconds + max(0.0, shared))
+            race = Race(_safe_on_sample(space, problem, sample, rows), runner, journal, settings.n_trials)
             with clock.until_interrupted():
                 race.run()
             races.append((race.best, tuple(trial for _, trial in race.history), journal.study))

@@ -14,7 +14,7 @@ from sklearn.dummy import DummyRegressor
 from encadvisor import Advice, Score, advise, profile
 from encadvisor.report.content import Content
 from encadvisor.report.verdict import Verdict
-from encadvisor.search.journal import Trial
+from encadvisor.search.trial import Trial
 
 
 def scored(advice: Advice, metric: str, ours: float, theirs: float, reach: float) -> Advice:

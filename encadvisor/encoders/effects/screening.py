@@ -20,6 +20,7 @@ _MAX_KEYS = 36
 _COARSE_BINS, _FINE_BINS = 4, 12
 _SMOOTHING = 10.0
 _MIN_EVIDENCE = 2.5
+_LEVERAGE_TRUSTED = 1.0  # the estimate is too high where several terms share the work
 _SCREENING_FOLDS = 4
 _MAX_DIRECTIONS = 3
 
@@ -55,9 +56,8 @@ class Screen:
         seen = self._seen(weight)
         trust = 1 / (seen + _SMOOTHING)
         # The residuals within a fitted level must nearly cancel, which would hide a cross that divides it.
-        agreement = self.noise * np.vdot(
-            seen * trust, by_slot(np.maximum.reduce([self._leverage(key) for key in keys]))
-        )
+        leverage = np.maximum.reduce([self._leverage(key) for key in keys])
+        agreement = _LEVERAGE_TRUSTED * self.noise * np.vdot(seen * trust, by_slot(leverage))
         spread = variance = 0.0
         for residual in self.residuals:
             sums = by_slot(residual)
