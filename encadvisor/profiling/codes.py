@@ -91,6 +91,8 @@ def _key(evidence: Evidence, role: str | None) -> ColumnProfile | None:
 def _named_code(evidence: Evidence, role: str | None) -> ColumnProfile | None:
     if role not in ("place_code", "key", "code", "category"):
         return None
+    if evidence.hinted("year") and _are_years(evidence):  # a year is a point in time even where it is a key
+        return None
     if role == "category" and (evidence.distinct_share > 0.5 or _are_years(evidence) or _is_bell_or_tail(evidence)):
         return None
     reason = "Whole numbers under a name that marks them as codes, not amounts."

@@ -8,7 +8,7 @@ import numpy as np
 from encadvisor.profiling.evidence import Evidence
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import ClockReader, CycleReader
-from encadvisor.reading.calendar import Field, locales_for
+from encadvisor.reading.calendar import SPACED_LOCALES, Field, locales_for, name_key
 from encadvisor.reading.cycles import COMPASS, calendar_place, named_place
 from encadvisor.reading.vocabulary import is_off_scale, lexicon
 from encadvisor.reading.words import words_of
@@ -16,6 +16,7 @@ from encadvisor.table import Reader
 
 _MOST_NAMES = 60
 _LONGEST_NAME = 16
+_MOST_OPENINGS = 16
 _CALENDAR: dict[Field, int] = {"month": 12, "weekday": 7}
 
 
@@ -107,11 +108,21 @@ def find_named_cycle(evidence: Evidence, *, insist: bool = False) -> ColumnProfi
     return _vocabulary_cycle(evidence, texts, insist) or _calendar_cycle(evidence, texts, insist)
 
 
+def _likely_locales(names: list[str], *, few_suffice: bool) -> list[str]:
+    """Loading locales is most of a first call's time, so labels that cannot be a calendar's rule them out."""
+    openings = {name_key(name)[:2] for name in names if name[:1].isalpha()}
+    if len(openings) > _MOST_OPENINGS or (len(names) < 3 and not few_suffice):
+        return []
+    locales = locales_for(min(names))
+    phrases = sum(len(name.split()) > 1 and name.replace(" ", "").isalpha() for name in names)
+    return SPACED_LOCALES if "en" in locales and 3 * phrases > len(names) else locales
+
+
 def _calendar_cycle(evidence: Evidence, texts: list[str], insist: bool) -> ColumnProfile | None:
     names = [text for text in texts if len(text) <= _LONGEST_NAME and len(text.split()) <= 2]
     if len(names) < 0.8 * len(texts):
         return None
-    for locale in locales_for(min(names)):
+    for locale in _likely_locales(names, few_suffice=insist or evidence.hinted(*_CALENDAR, "day_of_month")):
         for field, period in _CALENDAR.items():
             exact = sum(calendar_place(text, field, locale) is not None for text in names)
             if exact < 0.7 * len(texts):

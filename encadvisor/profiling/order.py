@@ -9,7 +9,7 @@ import numpy as np
 
 from encadvisor.profiling.evidence import RARE, Evidence
 from encadvisor.profiling.order_by_number import by_grade, by_range, by_rate
-from encadvisor.profiling.order_by_wording import by_prefix, by_wording
+from encadvisor.profiling.order_by_wording import by_contrast, by_prefix, by_wording
 from encadvisor.profiling.ordering import Ordering
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.profiling.rewordings import rewordings
@@ -77,6 +77,7 @@ def _orderings(evidence: Evidence, labels: list[str], named: bool) -> Iterator[O
 def _by_meaning(evidence: Evidence, labels: list[str], named: bool) -> Iterator[Ordering]:
     yield from by_wording(labels, named=named, column_name=words_of(str(evidence.column.name)))
     yield from by_prefix(labels)
+    yield from by_contrast(labels)
 
 
 def _fits(ordering: Ordering, labels: list[str], rows: Mapping[str, int], named: bool) -> bool:

@@ -100,6 +100,8 @@ def _same_subject(spans: list[Span]) -> bool:
 
 
 def _one_subject(spans: list[Span]) -> bool:
+    if len(spans) > 2:  # the singular may be another word: "1 person", "2 people"
+        spans = [span for span in spans if span.position != 1]
     subjects = {frozenset(stem[:5] for stem in stems_of(span.rest)) for span in spans} - {frozenset()}
     return len(subjects) <= 1 or bool(frozenset.intersection(*subjects))
 

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
+from math import inf
 
 from encadvisor.profiling.ordering import Ordering
 from encadvisor.reading.ladders import EDUCATION, ladder_placing
 from encadvisor.reading.prefixes import prefix_position, roots_of
+from encadvisor.reading.ranks import NO_SCALE
 from encadvisor.reading.scales import MIXED_SCALE, OPEN_SCALE, OPPOSED, Placing, scale_placing
 from encadvisor.reading.vocabulary import lexicon, list_names, lists_opened_by, spellings
 from encadvisor.reading.wording import label_words, scale_words
@@ -33,6 +35,7 @@ def by_wording(labels: list[str], *, named: bool, column_name: Words = ()) -> It
             yield _ordering(f"{section[:-1]}:{name}", what, placings, topic)
     for context in dict.fromkeys((topic, _with_poles(topic, worded))):
         placings = {label: placing for label in labels if (placing := scale_placing(label, OPEN_SCALE, context))}
+        placings = _with_hedge(placings, labels)
         positions = {placing.position for placing in placings.values()}
         # "Yes", "No" and "No phone" differ in their modifiers too, but not by degree.
         by_degree = any(position > -1 and position != 1 for position in positions)
@@ -43,6 +46,17 @@ def by_wording(labels: list[str], *, named: bool, column_name: Words = ()) -> It
         ):
             what = "Degrees of one thing, ordered by their modifiers"
             yield _ordering(f"scale:{OPEN_SCALE}", what, _with_middle(placings, labels, OPEN_SCALE), context)
+
+
+def by_contrast(labels: list[str]) -> Iterator[Ordering]:
+    """Two like-worded answers around a neutral one: "mainly a risk", "neither", "mainly an opportunity"."""
+    neutral = lexicon("words", "neutral", inflected=False)
+    ends = [label for label in labels if not neutral.find(words_of(label))] if len(labels) == 3 else []
+    if len(ends) == 2 and len(opening := {words_of(label)[:1] for label in ends}) == 1:
+        weight = lexicon("values", "modifiers", inflected=False).get(opening.pop())
+        if weight is not None and weight > 0:
+            positions = dict.fromkeys(labels, 0.0) | {ends[0]: -1.0, ends[1]: 1.0}
+            yield Ordering(NO_SCALE, "Two opposites around a neutral answer", positions, unexplained=inf)
 
 
 def by_prefix(labels: list[str]) -> Iterator[Ordering]:
@@ -79,6 +93,15 @@ def _with_poles(topic: Words, worded: list[Words]) -> Words:
         ):
             return first, OPPOSED + second
     return topic
+
+
+def _with_hedge(placings: dict[str, Placing], labels: list[str]) -> dict[str, Placing]:
+    """Beside a plain yes and no, an answer that holds a word such as "some" lies between them."""
+    others = [label for label in labels if label.casefold() not in spellings("words", "yes_no")]
+    if len(labels) != 3 or len(others) != 1 or others[0] in placings:
+        return placings
+    hedges = lexicon("values", "modifiers", inflected=False).find(words_of(others[0]))
+    return placings | {others[0]: Placing(0.5, False, ())} if any(0 < hit.meaning < 1 for hit in hedges) else placings
 
 
 def _with_middle(placings: dict[str, Placing], labels: list[str], scale: str) -> dict[str, Placing]:

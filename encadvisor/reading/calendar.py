@@ -22,6 +22,9 @@ _LOCALES = {
     "THAI": "th",
 }
 
+SPACED_LOCALES = ["ca", "vi"]
+"""The locales in Latin script with names of two plain words: "de gener", "thứ hai"."""
+
 
 def locales_for(text: str) -> list[str]:
     """The locales written in the script of a text's first letter."""

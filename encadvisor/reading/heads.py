@@ -26,8 +26,10 @@ def _misspelt_head(known: Lexicon[float], words: Words) -> list[Hit[float]]:
     modifiers = lexicon("values", "modifiers", inflected=False).find(words)
     rest = [word for word in without(words, modifiers) if not word.isdigit()]
     negated = any(hit.meaning <= -1 for hit in modifiers)
+    numbered = any(map(str.isdigit, words[1:]))  # "Grade 9" is no slip for "grad"
     if (
         len(rest) != 1
+        or numbered
         or negated
         or (len(words) > 1 and _is_short(rest[0]))
         or (meaning := known.nearest(rest[0])) is None

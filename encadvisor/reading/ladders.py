@@ -15,6 +15,8 @@ EDUCATION = "education"
 """Its rungs are years of school, so "9th grade" finds its place too."""
 
 _SCHOOL_YEARS = 20
+_HIGH_SCHOOL = 12.0
+_COLLEGE = (15.5, 16.0)
 _NOTHING = -1.0
 _NEGATIONS = ("no", "not", "non")
 
@@ -34,6 +36,8 @@ def ladder_placing(text: str, ladder: str, topic: Words = ()) -> Placing | None:
     if head.start > 0 and ladder != EDUCATION and words[0] in _NEGATIONS:
         return Placing(_NOTHING, True, ())
     rung = fmean(hit.meaning for hit in heads) if _is_span(heads, words) else head.meaning
+    if ladder == EDUCATION and _COLLEGE[0] <= rung <= _COLLEGE[1] and span and span.unit and span.position < 9:
+        rung = _HIGH_SCHOOL + span.position  # "2 years of college"
     if leading:  # "Current smoker (some days)"
         rung += sum(hit.meaning - head.meaning for hit in heads[len(leading) :][:1]) / 100
     others = without(words, heads)

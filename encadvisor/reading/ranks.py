@@ -21,13 +21,16 @@ from encadvisor.table.levels import level_number
 # A label beyond the ends gets at most this many ranks more, so that one wild value cannot swamp a linear model.
 FURTHEST = 3.0
 
+NO_SCALE = ""
+"""For an order that places no other label."""
+
 
 def position_on(scale: str, text: str, topic: Words = ()) -> float | None:
     """Where a label lies on a scale, which is named by its family and details: "ladder:education", "rate"."""
     family, _, detail = scale.partition(":")
     if family == "number":
         return level_number(text)
-    if is_off_scale(text):
+    if scale == NO_SCALE or is_off_scale(text):
         return None
     if family == "range":
         dimension, _, unit = detail.partition(":")

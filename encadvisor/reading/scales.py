@@ -49,7 +49,7 @@ def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
     """Where a label lies on a scale. `topic` holds the stems that the column's labels share."""
     words = _answer(text, scale, topic)
     if lexicon("words", "neutral", inflected=False).find(words):
-        return Placing(0.0, False, ())
+        return Placing(_tilt(text, scale, topic), False, ())
     heads = [] if scale == OPEN_SCALE else find_heads("scales", scale, words)
     if len(heads) > 1:  # "little" is no head in "reduced a little"
         phrases = [
@@ -90,6 +90,14 @@ def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
     if modifiers and (not rest or strength <= -1 or explained):
         return Placing(strength if scale == OPEN_SCALE or strength > -1 else 3 * strength, False, rest)
     return Placing(_NOTHING, False, ()) if lexicon("words", "nothing", inflected=False).get(words) else None
+
+
+def _tilt(text: str, scale: str, topic: Words) -> float:
+    """How far a middle answer leans to one side: "Neutral (leaning positive)"."""
+    aside = clauses_of(text)[1]
+    leans = any(0 < hit.meaning < 1 for hit in lexicon("values", "modifiers", inflected=False).find(aside))
+    placing = scale_placing(" ".join(aside), scale, topic) if leans else None
+    return placing.position / 10 if placing else 0.0
 
 
 def _answer(text: str, scale: str, topic: Words) -> Words:

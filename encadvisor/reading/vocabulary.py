@@ -118,18 +118,19 @@ def lists_opened_by(words: Words) -> set[tuple[str, str]]:
 
 @cache
 def _openings() -> dict[str, set[tuple[str, str]]]:
-    holders: dict[str, set[tuple[str, str]]] = {}
-    for entries in _languages().values():
-        for section in ("scales", "ladders"):
-            for name, phrases in entries.get(section, {}).items():
-                for phrase, _ in phrases:
-                    holders.setdefault(phrase.partition(" ")[0], set()).add((section, name))
     openings: dict[str, set[tuple[str, str]]] = {}
-    for opening, lists in holders.items():
-        for word in words_of(opening)[:1]:
-            for stem in stems_of((word, f"{word}s")):
-                openings.setdefault(stem, set()).update(lists)
+    for section in ("scales", "ladders"):
+        for name in list_names(section):
+            for language, entries in _listed(section, name).items():
+                firsts = {_first_word(phrase.partition(" ")[0]) for phrase, _ in entries}
+                plurals = {f"{word}s" for word in firsts} if language == "en" else set()
+                for stem in stems_of((*firsts, *plurals)):
+                    openings.setdefault(stem, set()).add((section, name))
     return openings
+
+
+def _first_word(text: str) -> str:
+    return text if text.isascii() and text.isalpha() and text.islower() else "".join(words_of(text)[:1])
 
 
 def is_off_scale(text: str) -> bool:

@@ -8,13 +8,15 @@ from encadvisor.reading.words import LONGEST_LABEL, Lexicon, Words, words_of
 
 _SHORTEST_RESTORED = 6
 _VOWELS = re.compile("(?<=.)[aeiou]")
+_INITIALS = re.compile(r"\b(?:[A-Z]\.)+[A-Z]\b")
 _ASIDE = re.compile(r"[,;:(]| [-–—] ")
 
 
 @lru_cache(maxsize=8192)
 def label_words(text: str) -> Words:
-    """The words of a label, with the vowels put back into "slghtly" and "sevrl"."""
-    return tuple(map(_restored, words_of(text)))
+    """The words of a label, with the vowels put back into "slghtly" and the dots taken out of "H.S"."""
+    undotted = _INITIALS.sub(lambda initials: initials[0].replace(".", ""), text[:LONGEST_LABEL])
+    return tuple(map(_restored, words_of(undotted)))
 
 
 def _restored(word: str) -> str:
