@@ -1,9 +1,11 @@
 """The encoders that read their values off the additive model."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 from typing import ClassVar, Literal
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders.base import SupervisedEncoder, encoder
@@ -17,6 +19,8 @@ from encadvisor.errors import InputError
 from encadvisor.table import Table
 
 Sum = tuple[str, tuple[Hashable, ...], list[int]]
+
+_thread_pools = cache(ThreadpoolController)
 
 
 @encoder("effects")
@@ -66,7 +70,9 @@ class EffectsEncoder(SupervisedEncoder):
         if self.joint_as not in ("sum", "target"):
             raise InputError(f"joint_as must be 'sum' or 'target', got {self.joint_as!r}.")
         model = (self.terms_, self.n_crosses, self.cross_size)
-        fitted = training.memo(model, lambda: fit_model(self.terms_, table, training, *model[1:]))
+        # The solver's stopping points depend on rounding, and rounding on the number of threads.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            fitted = training.memo(model, lambda: fit_model(self.terms_, table, training, *model[1:]))
         self.effects_ = fitted.effects
         self.link_, self.base_ = fitted.link, fitted.base
         self.target_mean_, self.target_spread_ = fitted.target_mean, fitted.target_spread

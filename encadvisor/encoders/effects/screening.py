@@ -20,7 +20,7 @@ _MAX_KEYS = 36
 _COARSE_BINS, _FINE_BINS = 4, 12
 _SMOOTHING = 10.0
 _MIN_EVIDENCE = 2.5
-_LEVERAGE_TRUSTED = 1.0  # the estimate is too high where several terms share the work
+_MIN_RECURRING_SHARE = 0.1
 _SCREENING_FOLDS = 4
 _MAX_DIRECTIONS = 3
 
@@ -54,10 +54,12 @@ class Screen:
 
         weight = by_slot(self.weights)
         seen = self._seen(weight)
+        if np.vdot(weight, seen > 0) < _MIN_RECURRING_SHARE * self.weights.sum():
+            return 0.0, 0.0
         trust = 1 / (seen + _SMOOTHING)
         # The residuals within a fitted level must nearly cancel, which would hide a cross that divides it.
         leverage = np.maximum.reduce([self._leverage(key) for key in keys])
-        agreement = _LEVERAGE_TRUSTED * self.noise * np.vdot(seen * trust, by_slot(leverage))
+        agreement = self.noise * np.vdot(seen * trust, by_slot(leverage))
         spread = variance = 0.0
         for residual in self.residuals:
             sums = by_slot(residual)
@@ -66,8 +68,10 @@ class Screen:
             guess *= guess
             spread += np.vdot(guess, weight)
             variance += np.vdot(guess, by_slot(residual**2))
-        if agreement <= 0 or variance <= 0:
+        if agreement <= 0 or spread <= 0:
             return 0.0, 0.0
+        # Residuals that are small by chance, or because a level's term absorbed them, are no sign of precision.
+        variance = max(variance, self.noise**2 / len(self.residuals) * np.vdot(seen * trust**2, weight))
         # Each pair of rows counts twice unless only the later one is predicted.
         return agreement**2 / spread, agreement / np.sqrt(variance * (1 if self.forward else 2))
 
