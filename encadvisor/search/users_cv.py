@@ -25,8 +25,8 @@ def users_splits(cv: Any, training: Training, has_target: Array) -> list[Split]:
     try:
         splitter = deepcopy(check_cv(cv))
         seed_splitter(splitter, training.seed)
-        drawn = splitter.split(np.zeros((training.n_rows, 1)), training.target.labels, training.groups)
         with warnings.catch_warnings(action="ignore"):  # that groups are ignored, which is checked below
+            drawn = splitter.split(np.zeros((training.n_rows, 1)), training.target.labels, training.groups)
             splits = [
                 (_kept(position, train), _kept(position, valid)) for train, valid in islice(drawn, MAX_SPLITS + 1)
             ]

@@ -46,7 +46,7 @@ BOOSTERS = {
 WRAPPERS = {
     "pipeline": lambda model: make_pipeline(model),
     "search": lambda model: GridSearchCV(make_pipeline(model), {}, cv=2),
-    "calibration": lambda model: CalibratedClassifierCV(model, cv=2),
+    "calibration": lambda model: CalibratedClassifierCV(model, method="isotonic", cv=2),
     "transformed target": lambda model: TransformedTargetRegressor(model, func=np.log, inverse_func=np.exp),
 }
 
