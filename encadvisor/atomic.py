@@ -16,5 +16,9 @@ def replacing(path: str | PathLike[str]) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(target)
+    except OSError as error:
+        if error.filename == str(draft):  # the user knows it by the name that they gave
+            error.filename = str(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)

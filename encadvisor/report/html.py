@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from functools import cache
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from encadvisor import __version__
+from encadvisor.atomic import replacing
 from encadvisor.report import charts, numbers
 from encadvisor.report.attention import TOPICS
 from encadvisor.report.content import Content
@@ -47,7 +47,8 @@ def _page(template: str, path: Destination, **content: Any) -> str:
     # A badly decoded file can leave lone surrogates in a label, which UTF-8 cannot hold.
     page = _environment().get_template(template).render(content).encode(errors="replace")
     if path is not None:
-        Path(path).write_bytes(page)
+        with replacing(path) as draft:
+            draft.write_bytes(page)
     return page.decode()
 
 

@@ -106,6 +106,15 @@ def test_a_plan_fitted_in_python_on_decimal_commas_reads_points(run):
     np.testing.assert_allclose(transformed(run, "p", "t.csv"), advice.transformer.transform(with_commas), atol=1e-9)
 
 
+def test_a_plan_fitted_on_numbers_reads_them_with_zeros_and_currencies(run):
+    table = shop().assign(code=np.arange(150) % 7, spend=lambda df: 1000 * df["spend"].abs().round(2))
+    advice = quick(table)
+    advice.save("p")
+    written = table.assign(code=table["code"].map("{:03}".format), spend=table["spend"].map("${:,}".format))
+    written.to_csv("t.csv", index=False)
+    np.testing.assert_allclose(transformed(run, "p", "t.csv"), advice.transformer.transform(table), atol=1e-9)
+
+
 def test_one_row_with_decimal_commas_and_other_spellings_of_the_names(run, plan, customers):
     row = german(customers[1:2]).rename(columns=lambda name: name.replace("_", " ").title())
     row.to_csv("t.csv", index=False, sep=";", decimal=",")

@@ -63,7 +63,7 @@ class Matcher:
     def _amounts(self, column: Column, mark: str) -> Column:
         reader = self._readers.get(column.name)
         if column.name in self._readers and reader is None:
-            return without_grouping(column, mark, currencies=True)
+            return without_grouping(column, mark, insist=True)
         return with_mark(column, mark, reader.decimal if isinstance(reader, AmountReader) else ".")
 
     def _dates(self, column: Column, fitted: DateReader) -> Column:

@@ -75,16 +75,16 @@ def with_mark(column: Column, mark: str, wanted: str) -> Column:
     return column.with_texts([text.translate(_SWAP_MARKS) if _split(text, mark) else text for text in column.texts])
 
 
-def without_grouping(column: Column, mark: str, currencies: bool = False) -> Column:
-    """Each bare number as Python spells it. Other texts, codes with leading zeros among them, stay as they are."""
+def without_grouping(column: Column, mark: str, insist: bool = False) -> Column:
+    """Each bare number as Python spells it. With `insist`, leading zeros and currencies go too."""
     if mark == "." and _is_plain(column):
         return column
 
     def plain(text: str) -> str:
-        if text.isdigit() or not (split := _split(text, mark)):
+        if (text.isdigit() and not insist) or not (split := _split(text, mark)):
             return text
         number, before, after = split
-        is_bare = bare_unit(before, after) == "" if currencies else not before + after
+        is_bare = bare_unit(before, after) == "" if insist else not before + after
         return level_text(number) if is_bare else text
 
     return column.with_texts([plain(text) for text in column.texts])
