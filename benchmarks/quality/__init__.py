@@ -1,0 +1,1 @@
+"""Test-set quality on real tables: `python -m benchmarks.quality --help`."""
