@@ -54,7 +54,7 @@ def advise(
     """Find how to encode a table for a model, score that choice honestly, and fit it on all rows.
 
     Args:
-        df: A pandas or Polars frame, an Arrow table or a 2-D array.
+        df: A pandas or Polars frame, an Arrow table or a 2-D array. Of a Dask DataFrame, a sample is used.
         y: The target. Like `groups`, `time` and `sample_weight`, a column's name or one value a row.
         model: A scikit-learn-compatible estimator, or a family's name such as "linear" or "boosting".
         scoring: A scikit-learn metric's name, or a scorer. By default a proper loss that suits the model.

@@ -19,6 +19,8 @@ from encadvisor.models import Model
 from encadvisor.profiling import profile_column
 from encadvisor.recommend import Overrides
 from encadvisor.table import Column, Table
+from encadvisor.table.intake import is_partitioned
+from encadvisor.table.partitions import draw_sample
 
 MIN_ROWS = 8
 MAX_COLUMNS = 20_000
@@ -50,6 +52,10 @@ class Request:
 
     @classmethod
     def of(cls, df: Any, model: Any, columns: Any, seed: int, **per_row: Any) -> Request:
+        notes = []
+        if is_partitioned(df):
+            df, per_row, how = draw_sample(df, per_row, seed)
+            notes.append(how)
         whole = Table.of(df)
         if per_row["y"] is None:
             raise InputError("advise requires y to be passed, but the target y is None.")
@@ -60,7 +66,8 @@ class Request:
         for role in ("groups", "time", "sample_weight"):
             if given.get(role) is given["y"]:
                 raise InputError(f"{role}={named[role]!r} is the target. Give another column, or leave {role} out.")
-        notes, has_target = list(given["y"].origin.notes), ~given["y"].missing
+        notes += given["y"].origin.notes
+        has_target = ~given["y"].missing
         if _is_copy_of_column(given["y"], whole) and "y" not in named:
             named["y"] = given["y"].name
             notes.append(f"The table also holds the target, {named['y']!r}, which is not used as a feature.")

@@ -13,10 +13,12 @@ from encadvisor.arrays import Array
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.folds import Folds, inner_folds
 from encadvisor.errors import InputError
+from encadvisor.memo import Memo
 from encadvisor.profiling import profile_column
 from encadvisor.table import Column, Table, Target, Task
 
 T = TypeVar("T")
+_MAX_SHARED_BYTES = 2**28
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,7 @@ class Training:
     groups: Array | None = None
     time: Array | None = None
     seed: int = 0
-    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    _memo: Memo = field(default_factory=lambda: Memo(_MAX_SHARED_BYTES), init=False, repr=False)
 
     @classmethod
     def of(
@@ -70,9 +72,7 @@ class Training:
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share one piece of work between the encoders that are fitted on these rows."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        return self._memo[key]
+        return self._memo(key, compute)
 
     def take(self, rows: Array) -> Training:
         weights, groups, time = (

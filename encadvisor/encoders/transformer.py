@@ -17,11 +17,13 @@ from encadvisor.encoders.estimator import TableContract, named_columns
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.memory import NEW, RowMemory, recall
 from encadvisor.encoders.parameters import check_choice
+from encadvisor.encoders.partitions import also_partitioned
 from encadvisor.encoders.plugged import as_encoder
 from encadvisor.encoders.selectors import selected
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
 from encadvisor.table import Table, Task
+from encadvisor.table.partitions import PLACE
 
 Step = tuple[str, Any, Any]
 CONSTANT = Output("constant", ())
@@ -50,6 +52,8 @@ class EncodingTransformer(TableContract, ColumnTransformer):
     transformer_weights = None
     verbose = False
     verbose_feature_names_out = False
+
+    labelled_by_place_ = False
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}
 
@@ -87,14 +91,25 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         return self.join(self._fit(X, table, y, sample_weight, groups, time), table)
 
     def transform(self, X: Any) -> Any:
-        """Training rows get their out-of-fold values, and every other row the full-data values."""
+        """Training rows get their out-of-fold values, and every other row the full-data values.
+
+        A Dask DataFrame is mapped lazily: to a Dask DataFrame, or to a Dask array if the output is sparse.
+        """
+        table = self.check(X)
+        return self.join(self.encode(table), table)
+
+    def check(self, X: Any) -> Table:
+        """Later rows as checked columns."""
         self._check_fitted()
-        table = self._later_rows(X, self.columns_used_)
+        return self._later_rows(X, self.columns_used_)
+
+    def encode(self, table: Table) -> list[Block]:
+        """Each step's values for checked columns."""
         blocks = [step.encode(table) for _, step, _ in self.transformers_]
         if self.memory_ is not None and ((found := self.memory_.find(table)) != NEW).any():
             for position, out_of_fold in self.out_of_fold_:
                 blocks[position] = recall(blocks[position], out_of_fold, found)
-        return self.join(blocks, table)
+        return blocks
 
     def learn(self, table: Table, training: Training) -> list[Block]:
         """Fit on checked columns, and return each step's values for the training rows."""
@@ -121,6 +136,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         ]
         fields = [field for step in steps for field in step.fields_]
         self.memory_ = RowMemory.of(table, fields) if self.out_of_fold_ else None
+        self.labelled_by_place_ = table.index is not None and table.index.name == PLACE
         self.columns_used_ = list(dict.fromkeys(field.column for field in fields))
         # SQL is written for the types that the columns had.
         self.stored_as_ = {
@@ -165,3 +181,6 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
         tags.input_tags.sparse = False
         return tags
+
+
+EncodingTransformer.transform = also_partitioned(EncodingTransformer.transform)  # type: ignore[assignment]

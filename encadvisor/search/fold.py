@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
-from threading import Lock
+from functools import lru_cache
+from time import monotonic
 from typing import Any
 
 import numpy as np
+from joblib import parallel_config
+from sklearn import config_context
 from threadpoolctl import ThreadpoolController
 
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders import Encoder
 from encadvisor.encoders.blocks import assemble
 from encadvisor.encoders.training import Training
+from encadvisor.memo import Memo
 from encadvisor.models import Model
 from encadvisor.recommend import Plan, Step
 from encadvisor.search.metric import Answers, Metric, Result
 from encadvisor.search.replay import Replay
 from encadvisor.table import Table
+
+Attempt = tuple[Result | Exception, float]
+"""A plan's result or failure, and the seconds that it took."""
+_MAX_BLOCK_BYTES = 2**29
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +41,6 @@ class Problem:
     metric: Metric
     clusters: Array
 
-    @cached_property
-    def thread_pools(self) -> ThreadpoolController:
-        return ThreadpoolController().select(user_api="openmp")
-
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
@@ -44,58 +49,86 @@ class Encoded:
     valid: Block
 
 
+@dataclass(frozen=True, eq=False)
+class FittedPlan:
+    plan: Plan
+    steps: list[Encoded]
+    model: Any
+
+
 class Fold:
-    """Encoders learn from all of `train`. The model learns from `model_rows`, positions in it, if they are given."""
+    """Encoders learn from all of `train`. The model learns from `model_rows`, positions in it, if they are given.
+
+    It holds only its own rows, so that it can be sent to another machine.
+    """
 
     def __init__(self, problem: Problem, train: Array, valid: Array, model_rows: Array | None = None) -> None:
-        self.problem = problem
-        self.train, self.training = problem.table.take(train), problem.training.take(train)
-        self.valid_rows, self.valid = valid, problem.table.take(valid)
+        self.model, self.metric, whole = problem.model, problem.metric, problem.training
+        self.train, self.training = problem.table.take(train), whole.take(train)
+        self.valid = problem.table.take(valid)
+        self.answers = Answers(whole.target, whole.weights, problem.clusters).take(valid)
         self.model_rows = slice(None) if model_rows is None else model_rows
-        self._encoded: dict[Step, Encoded] = {}
-        self._lock = Lock()
-
-    @cached_property
-    def answers(self) -> Answers:
-        training = self.problem.training
-        return Answers(training.target, training.weights, self.problem.clusters).take(self.valid_rows)
+        self._encoded = Memo(_MAX_BLOCK_BYTES)
 
     def encoded(self, step: Step) -> Encoded:
-        with self._lock:
-            if step not in self._encoded:
-                encoder = step.build()
-                train = encoder.learn(self.train.select(step.columns), self.training)[self.model_rows]
-                self._encoded[step] = Encoded(encoder, train, encoder.encode(self.valid))
-            return self._encoded[step]
+        return self._encoded(step, lambda: self._encode(step))
 
-    def evaluate(self, plan: Plan) -> Result:
-        # OpenMP's limit is each thread's own, so a worker must set it again.
-        with self.problem.thread_pools.limit(limits=1):
-            return self.score(plan, self.fit(plan))
+    def attempt(self, plan: Plan) -> Attempt:
+        started = monotonic()
+        try:
+            result: Result | Exception = self.score(self.fit(plan))
+        except Exception as error:
+            result = error
+        return result, monotonic() - started
 
-    def fit(self, plan: Plan) -> Any:
-        model = self.problem.model if plan.steps else self.problem.model.for_no_columns()
-        target = self.training.target
-        labels = target.labels[self.model_rows]
-        inputs = self._join(plan, [self.encoded(step).train for step in plan.steps], len(labels))
-        weights = self.training.weights
+    def fit(self, plan: Plan) -> FittedPlan:
+        model = self.model if plan.steps else self.model.for_no_columns()
+        labels, weights = self.training.target.labels[self.model_rows], self.training.weights
         weights = weights[self.model_rows] if weights is not None and model.takes_weights else None
-        return model.fitted(inputs, labels, weights, one_thread=True)
+        with one_thread():
+            steps = [self.encoded(step) for step in plan.steps]
+            inputs = _join(plan, steps, [each.train for each in steps], len(labels))
+            return FittedPlan(plan, steps, model.fitted(inputs, labels, weights, one_thread=True))
 
-    def score(self, plan: Plan, fitted: Any) -> Result:
-        inputs = self._join(plan, [self.encoded(step).valid for step in plan.steps], self.valid.n_rows)
-        replay = Replay(fitted, inputs, self.training.target.classes)
-        return self.problem.metric.result(replay, np.arange(self.valid.n_rows), self.answers)
+    def score(self, fitted: FittedPlan) -> Result:
+        replay = self._replay(fitted, [each.valid for each in fitted.steps], self.valid.n_rows)
+        with one_thread():
+            return self.metric.result(replay, np.arange(self.valid.n_rows), self.answers)
 
-    def replay(self, plan: Plan, fitted: Any, rows: Table) -> Replay:
+    def replay(self, fitted: FittedPlan, rows: Table) -> Replay:
         """The fitted plan on other rows."""
-        blocks = [self.encoded(step).encoder.encode(rows) for step in plan.steps]
-        return Replay(fitted, self._join(plan, blocks, rows.n_rows), self.training.target.classes)
+        return self._replay(fitted, [each.encoder.encode(rows) for each in fitted.steps], rows.n_rows)
 
-    def _join(self, plan: Plan, blocks: Sequence[Block], n_rows: int) -> Any:
-        outputs = [output for step in plan.steps for output in self.encoded(step).encoder.outputs_]
-        if not outputs:
-            return np.ones((n_rows, 1))
-        if plan.output == "frame":
-            outputs = [replace(output, name=f"x{k}") for k, output in enumerate(outputs)]
-        return assemble(blocks, outputs, plan.output, n_rows)
+    def _replay(self, fitted: FittedPlan, blocks: Sequence[Block], n_rows: int) -> Replay:
+        return Replay(fitted.model, _join(fitted.plan, fitted.steps, blocks, n_rows), self.training.target.classes)
+
+    def _encode(self, step: Step) -> Encoded:
+        encoder = step.build()
+        train = encoder.learn(self.train.select(step.columns), self.training)[self.model_rows]
+        return Encoded(encoder, train, encoder.encode(self.valid))
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """These settings are each thread's own, so every worker must make them again."""
+    with (
+        _openmp(len(sys.modules)).limit(limits=1),
+        parallel_config(backend="sequential"),
+        config_context(transform_output="default", enable_metadata_routing=False),
+    ):
+        yield
+
+
+@lru_cache(maxsize=1)
+def _openmp(n_modules: int) -> ThreadpoolController:
+    """The search for libraries is slow, so it is repeated only after an import, which may have loaded one."""
+    return ThreadpoolController().select(user_api="openmp")
+
+
+def _join(plan: Plan, steps: Sequence[Encoded], blocks: Sequence[Block], n_rows: int) -> Any:
+    outputs = [output for step in steps for output in step.encoder.outputs_]
+    if not outputs:
+        return np.ones((n_rows, 1))
+    if plan.output == "frame":
+        outputs = [replace(output, name=f"x{k}") for k, output in enumerate(outputs)]
+    return assemble(blocks, outputs, plan.output, n_rows)

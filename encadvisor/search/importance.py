@@ -1,13 +1,11 @@
 """How much the score falls when one input column is shuffled among held-back rows."""
 
 from collections.abc import Hashable
-from typing import Any
 
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.recommend import Plan
-from encadvisor.search.fold import Fold
+from encadvisor.search.fold import FittedPlan, Fold
 from encadvisor.table import Table
 
 _PREDICTIONS = 12_000
@@ -15,19 +13,19 @@ _MIN_ROWS = 100
 _CELLS_AT_ONCE = 2**24
 
 
-def importances(fold: Fold, plan: Plan, fitted: Any, n_folds: int) -> dict[Hashable, float]:
+def importances(fold: Fold, fitted: FittedPlan, n_folds: int) -> dict[Hashable, float]:
     """Shuffling the input, and not its outputs, keeps a one-hot column's importance in one piece."""
-    columns = list(dict.fromkeys(name for step in plan.steps for name in step.columns))
+    columns = list(dict.fromkeys(name for step in fitted.plan.steps for name in step.columns))
     random = np.random.default_rng([fold.training.seed, 4])
     n_rows = max(_MIN_ROWS, _PREDICTIONS // (len(columns) + 1)) // n_folds
     rows = random.permutation(fold.valid.n_rows)[:n_rows]
-    answers, metric = fold.answers.take(rows), fold.problem.metric
-    width = sum(len(fold.encoded(step).encoder.outputs_) for step in plan.steps)
+    answers, metric = fold.answers.take(rows), fold.metric
+    width = sum(len(step.encoder.outputs_) for step in fitted.steps)
     step = max(1, _CELLS_AT_ONCE // (len(rows) * max(1, width)))
     falls: dict[Hashable, float] = {}
     for first in range(0, len(columns), step):
         batch = columns[first : first + step]
-        replay = fold.replay(plan, fitted, _shuffled_copies(fold.valid, rows, batch))
+        replay = fold.replay(fitted, _shuffled_copies(fold.valid, rows, batch))
         copies = np.arange((len(batch) + 1) * len(rows)).reshape(-1, len(rows))
         intact, *shuffled = (
             metric.estimate([metric.result(replay, each, answers, resample=False)]).value for each in copies

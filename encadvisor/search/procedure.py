@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -15,12 +16,13 @@ from encadvisor.errors import InputError
 from encadvisor.recommend import Choice, Plan, Space
 from encadvisor.recommend.rulebook import DROP
 from encadvisor.search.clock import Clock
-from encadvisor.search.fold import Fold, Problem
+from encadvisor.search.fold import FittedPlan, Fold, Problem, one_thread
 from encadvisor.search.importance import importances
 from encadvisor.search.metric import Result
 from encadvisor.search.runner import Runner
 from encadvisor.search.score import Score
 from encadvisor.search.splits import Splitter
+from encadvisor.search.workers import local_attempts, on_threads, workers
 
 if TYPE_CHECKING:
     from optuna import Study
@@ -71,27 +73,20 @@ def choose_and_score(
     with clock.progress(len(baselines) + 2 + settings.n_trials * len(searched)):
         # The rules' plan comes first, so that a model that cannot fit at all fails at once.
         started, ruled = monotonic(), space.plan(space.default)
-        fitted = [{ruled: fold.fit(ruled)} for fold in folds]
+        fitted = list(on_threads([partial(fold.fit, ruled) for fold in folds], settings.n_jobs))
         scoring_seconds = 2 * (monotonic() - started)
-        if np.isnan(
-            problem.metric.estimate(
-                [fold.score(ruled, each[ruled]) for fold, each in zip(folds, fitted, strict=True)]
-            ).value
-        ):
+        if np.isnan(problem.metric.estimate(list(map(Fold.score, folds, fitted))).value):
             raise InputError(
                 f"The metric {problem.metric.name!r} is undefined on this target's validation rows. Choose another."
             )
         clock.advance()
-        plain, notes = _score_baselines(folds, baselines, clock, scoring_seconds)
+        plain, notes = _score_baselines(folds, baselines, settings.n_jobs, clock, scoring_seconds)
         choices, trials, study = _search(problem, space, searched, splitter, settings, clock, scoring_seconds)
         if settings.n_trials and not trials and not (clock.interrupted or clock.cut_short):
             notes.append("The search's folds are too small for this model or metric, so the rules' plan stands.")
-        results, falls = [], []
-        for fold, choice, known in zip(folds, choices[-len(folds) :], fitted, strict=True):
-            plan = space.plan(choice)
-            model = known[plan] if plan in known else fold.fit(plan)
-            results.append(fold.score(plan, model))
-            falls.append(importances(fold, plan, model, len(folds)))
+        chosen = zip(folds, map(space.plan, choices[-len(folds) :]), fitted, strict=True)
+        scored = on_threads([partial(_score_choice, *each, len(folds)) for each in chosen], settings.n_jobs)
+        results, falls = zip(*scored, strict=True)
     metric, n_scored = problem.metric, sum(fold.valid.n_rows for fold in folds)
     widen = _CROSS_VALIDATION_WIDENING if len(folds) > 1 else 1.0
     ours, theirs = metric.estimate(results), {name: metric.estimate(each) for name, each in plain.items()}
@@ -114,20 +109,26 @@ def _model_rows(train: Array, splitter: Splitter) -> Array | None:
     return train.searchsorted(splitter.sample(train, MAX_SCORED_MODEL_ROWS))
 
 
+def _score_choice(fold: Fold, plan: Plan, ruled: FittedPlan, n_folds: int) -> tuple[Result, dict[Hashable, float]]:
+    fitted = ruled if plan == ruled.plan else fold.fit(plan)
+    with one_thread():
+        return fold.score(fitted), importances(fold, fitted, n_folds)
+
+
 def _score_baselines(
-    folds: Sequence[Fold], plans: Mapping[str, Plan], clock: Clock, seconds: float
+    folds: Sequence[Fold], plans: Mapping[str, Plan], n_jobs: int, clock: Clock, seconds: float
 ) -> tuple[dict[str, list[Result]], list[str]]:
-    by_plan: dict[Plan, list[Result]] = {}
-    notes = []
+    runner = Runner(folds, local_attempts(folds, n_jobs), clock, reserve=1.5 * seconds)
     with clock.until_interrupted():
-        for name, plan in plans.items():
-            if plan not in by_plan and clock.allows(1.5 * seconds):
-                try:
-                    by_plan[plan] = [fold.evaluate(plan) for fold in folds]
-                except Exception as error:  # a baseline is only reported
-                    notes.append(f"The {name} baseline could not be fitted: {type(error).__name__}.")
-            clock.advance()
-    return {name: by_plan[plan] for name, plan in plans.items() if plan in by_plan}, notes
+        runner.run(list(plans.values()), len(folds))
+    clock.advance(len(plans))
+    results, notes = {}, []
+    for name, plan in plans.items():
+        if error := runner.failure(plan):  # a baseline is only reported
+            notes.append(f"The {name} baseline could not be fitted: {type(error).__name__}.")
+        elif runner.has_run(plan, len(folds)):
+            results[name] = [runner.result(plan, fold) for fold in range(len(folds))]
+    return results, notes
 
 
 def _search(
@@ -154,10 +155,11 @@ def _search(
             journal = Journal(space, settings.storage, name, settings.fingerprint, problem.training.seed)
             later = len(searched) - 1 - number
             shared = (clock.left - scoring_seconds) * later / (later + 1) if np.isfinite(clock.left) else 0.0
-            runner = Runner(folds, clock, settings.n_jobs, reserve=scoring_seconds + max(0.0, shared))
-            race = Race(_safe_on_sample(space, problem, sample, rows), runner, journal, settings.n_trials)
-            with clock.until_interrupted():
-                race.run()
+            with workers(folds, space, settings.n_jobs) as attempts:
+                runner = Runner(folds, attempts, clock, reserve=scoring_seconds + max(0.0, shared))
+                race = Race(_safe_on_sample(space, problem, sample, rows), runner, journal, settings.n_trials)
+                with clock.until_interrupted():
+                    race.run()
             races.append((race.best, tuple(trial for _, trial in race.history), journal.study))
     return [best for best, _, _ in races], races[0][1], races[0][2]
 

@@ -125,7 +125,7 @@ class Race:
     def _judge(self, move: Move, choice: Choice, against: Choice, needed: float, first_gain: float | None) -> None:
         trial = self.journal.recall(choice, against)
         if trial is None:
-            names = self.runner.folds[0].problem.table.names
+            names = self.runner.folds[0].train.names
             columns, width = tuple(map(names.index, move.columns)), self.space.width(choice)
             unjudged = Trial(move.description, columns, "failed", needed=needed, first_gain=first_gain, width=width)
             if (trial := self._compare(choice, against, unjudged, needed)) is None:
@@ -165,4 +165,4 @@ class Race:
         self._tried.add(self.space.plan(choice))
         if trial.outcome in ("start", "kept", "narrowed"):
             self.best, self._value = choice, trial.value or 0.0
-        self.runner.clock.advance(status=f"best {self.runner.folds[0].problem.metric.name} {self._value:.4g}")
+        self.runner.clock.advance(status=f"best {self.runner.folds[0].metric.name} {self._value:.4g}")

@@ -1,22 +1,21 @@
 """Runs plans on folds, several at once, and never the same one twice."""
 
 from collections.abc import Sequence
-from time import monotonic
-
-from joblib import Parallel, delayed
+from itertools import takewhile
 
 from encadvisor.recommend import Plan
 from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Fold
 from encadvisor.search.metric import Result
 from encadvisor.search.score import Estimate
+from encadvisor.search.workers import Attempts
 
 
 class Runner:
     """`reserve` is the time to leave on the clock. A plan's failure is kept, and raised when its result is read."""
 
-    def __init__(self, folds: Sequence[Fold], clock: Clock, n_jobs: int, reserve: float) -> None:
-        self.folds, self.clock, self.n_jobs, self.reserve = folds, clock, n_jobs, reserve
+    def __init__(self, folds: Sequence[Fold], attempts: Attempts, clock: Clock, reserve: float) -> None:
+        self.folds, self.attempts, self.clock, self.reserve = folds, attempts, clock, reserve
         self.seconds: dict[Plan, float] = {}
         self._results: dict[tuple[Plan, int], Result | Exception] = {}
         self._fit_seconds = 0.0
@@ -28,16 +27,15 @@ class Runner:
         """Fit and score each plan on the first folds. False if time ran out."""
         tasks = [(plan, fold) for plan in dict.fromkeys(plans) for fold in range(n_folds)]
         if todo := [task for task in tasks if task not in self._results]:
-            started = (delayed(_attempt)(self.folds[fold], plan) for plan, fold in todo if self.has_time())
-            done = Parallel(self.n_jobs, prefer="threads", return_as="generator", pre_dispatch="n_jobs")(started)
+            done = self.attempts(takewhile(lambda _: self.has_time(), todo))
             for (result, seconds), (plan, fold) in zip(done, todo, strict=False):
                 self._results[plan, fold] = result
                 self.seconds[plan] = self.seconds.get(plan, 0.0) + seconds
                 self._fit_seconds = max(seconds, 0.8 * self._fit_seconds)
         return all(task in self._results for task in tasks)
 
-    def has_run(self, plan: Plan) -> bool:
-        return (plan, 0) in self._results
+    def has_run(self, plan: Plan, n_folds: int = 1) -> bool:
+        return all((plan, fold) in self._results for fold in range(n_folds))
 
     def failure(self, plan: Plan) -> Exception | None:
         results = (self._results.get((plan, fold)) for fold in range(len(self.folds)))
@@ -49,13 +47,4 @@ class Runner:
         return result
 
     def estimate(self, plan: Plan, n_folds: int) -> Estimate:
-        return self.folds[0].problem.metric.estimate([self.result(plan, fold) for fold in range(n_folds)])
-
-
-def _attempt(fold: Fold, plan: Plan) -> tuple[Result | Exception, float]:
-    started = monotonic()
-    try:
-        result: Result | Exception = fold.evaluate(plan)
-    except Exception as error:
-        result = error
-    return result, monotonic() - started
+        return self.folds[0].metric.estimate([self.result(plan, fold) for fold in range(n_folds)])

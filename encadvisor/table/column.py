@@ -78,6 +78,11 @@ class Column:
     def __len__(self) -> int:
         return self._length
 
+    def __getstate__(self) -> dict[str, Any]:
+        """With what readers made of these rows, and without the column that they were taken from."""
+        readings = {key: value for key, value in self._memo.items() if isinstance(key, Reader)}
+        return {**vars(self), "_memo": readings, "_taken_from": None}
+
     @cached_property
     def _factors(self) -> tuple[Array, Array]:
         codes, levels = pd.factorize(self.numbers)

@@ -13,7 +13,7 @@ from scipy import sparse
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError, suggest
 from encadvisor.table.column import Column
-from encadvisor.table.intake import library_of, to_column
+from encadvisor.table.intake import is_partitioned, library_of, to_column
 
 
 class Table:
@@ -52,6 +52,11 @@ class Table:
             return cls(frame.columns, len(frame), lambda name: to_column(name, frame[name]))
         if library_of(data) == "pyarrow" and hasattr(data, "column_names"):
             return cls(data.column_names, len(data), lambda name: to_column(name, data[name]))
+        if is_partitioned(data):
+            raise InputError(
+                "Only advise and its transformer's transform take a Dask DataFrame. Here, pass a part that fits "
+                "in memory, such as df.sample(frac=0.01).compute()."
+            )
         if sparse.issparse(data):
             raise InputError("Sparse input is not supported: pass a data frame or a dense array.")
         if isinstance(data, Mapping):
@@ -84,6 +89,11 @@ class Table:
     def of_columns(cls, columns: Sequence[Column], n_rows: int) -> Table:
         by_name = {column.name: column for column in columns}
         return cls(by_name, n_rows, by_name.__getitem__)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """With every column read, since the frame stays behind."""
+        columns = {name: self[name] for name in self.names}
+        return {**vars(self), "_columns": columns, "_fetch": columns.__getitem__}
 
     def __contains__(self, name: object) -> bool:
         return name in self._columns

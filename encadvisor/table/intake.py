@@ -22,6 +22,11 @@ def library_of(value: Any) -> str:
     return type(value).__module__.partition(".")[0]
 
 
+def is_partitioned(value: Any) -> bool:
+    """Whether this is a Dask DataFrame or Series."""
+    return library_of(value) == "dask" and hasattr(value, "map_partitions")
+
+
 def to_column(name: Hashable, values: Any) -> Column:
     """Read a pandas, Polars or Arrow column, an array or a list. The values are never changed."""
     values = _as_array(values)

@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_info
 
 from encadvisor import InputError
-from encadvisor.search import clock, procedure, runner
+from encadvisor.search import clock, fold, procedure
 
 TABLE = shop(8000, "regression").groupby("city").head(350)
 SEARCH_ROWS = 1500  # a fit on fewer is the search's
@@ -39,7 +39,7 @@ def count_fits(table=TABLE, **options):
 @pytest.mark.parametrize(("n_rows", "budget"), [(2000, 8), (2000, 25), (200, 30), (200, 90)])
 def test_the_budget_holds_to_within_a_tenth_and_the_final_fit(monkeypatch, n_rows, budget):
     fits = []
-    for module in (clock, procedure, runner):
+    for module in (clock, fold, procedure):
         monkeypatch.setattr(module, "monotonic", lambda: float(len(fits)))  # each fit takes a second
     advice = quick(shop(n_rows, "regression"), model=hooked(fits.append), n_trials=200, time_budget=budget)
     assert 0.5 * budget < len(fits) <= 1.1 * budget + 1

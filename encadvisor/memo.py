@@ -1,0 +1,50 @@
+"""A bounded cache that threads can share."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import is_dataclass
+from threading import Lock
+from typing import Any, TypeVar
+
+from scipy import sparse
+
+T = TypeVar("T")
+
+
+class Memo:
+    """Computes each value once, and beyond `max_bytes` forgets those that were used longest ago.
+
+    The newest value is always kept. A copy starts empty.
+    """
+
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes, self._bytes = max_bytes, 0
+        self._values: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._turns: dict[Hashable, Lock] = {}
+        self._lock = Lock()
+
+    def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._turns.setdefault(key, Lock()):  # only a thread that wants the same value waits
+            with self._lock:
+                if key in self._values:
+                    self._values.move_to_end(key)
+                    return self._values[key][0]
+            value = compute()
+            size = _array_bytes(value)
+            with self._lock:
+                self._bytes += size
+                while self._values and self._bytes > self._max_bytes:
+                    self._bytes -= self._values.popitem(last=False)[1][1]
+                self._values[key] = value, size
+            return value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Memo, (self._max_bytes,)
+
+
+def _array_bytes(value: Any) -> int:
+    if sparse.issparse(value):
+        return 2 * value.data.nbytes
+    if is_dataclass(value):
+        value = list(vars(value).values())
+    return sum(map(_array_bytes, value)) if isinstance(value, list | tuple) else getattr(value, "nbytes", 0)
