@@ -29,6 +29,9 @@ from encadvisor.search.metric import Metric
 from encadvisor.search.procedure import Settings, choose_and_score
 from encadvisor.search.splits import Splitter
 
+_TRIALS = 24
+_TRIALS_FOR_SMALL_TABLE = 12  # it is searched six times, and can prove only large gains
+
 
 def advise(
     df: Any,
@@ -97,9 +100,8 @@ def advise(
             unconstructed = recommend(table, profile, training, known, replace(options, construct=False))
             baselines["construct=False"] = unconstructed.plan(unconstructed.default)
 
-            settings = Settings(
-                _default_trials(len(table.names)) if n_trials is None else n_trials, effective_n_jobs(n_jobs)
-            )
+            usual_trials = _TRIALS if splitter.holds_back else _TRIALS_FOR_SMALL_TABLE
+            settings = Settings(usual_trials if n_trials is None else n_trials, effective_n_jobs(n_jobs))
             if storage is not None:
                 fingerprint = request.fingerprint(
                     problem.metric.name,
@@ -138,10 +140,6 @@ def advise(
         context=Context.of(request, verdict.method, clock),
         digest=digest,
     )
-
-
-def _default_trials(n_columns: int) -> int:
-    return min(26, 12 + 3 * n_columns)
 
 
 def _fit(plan: Plan, request: Request) -> Pipeline:

@@ -19,7 +19,7 @@ class ColumnAdvice:
         encoders: The catalogue encoders that read the column, or ("drop",).
         width: The outputs that come from this column alone.
         rule: The reason that the rules gave for their choice.
-        changes: What the search changed, with what it measured.
+        changes: What was measured of it since, and what the search changed.
         candidates: The views that the search was allowed to try.
         ruled_out: Views that it was not, each with the reason.
         importance: The fall in the score when the column is shuffled among held-back rows.
@@ -43,8 +43,10 @@ def explain_columns(
 ) -> dict[Hashable, ColumnAdvice]:
     encoders, ruled = _encoders(space, verdict.choice, profile), _encoders(space, space.default, profile)
     chosen = {name: set(each) for name, each in encoders.items()}
-    for _, step, _ in transformer.transformers_:
-        for output in step.outputs_ if isinstance(step, EffectsEncoder) else ():
+    effectless: set[Hashable] = set()
+    for step in (step for _, step, _ in transformer.transformers_ if isinstance(step, EffectsEncoder)):
+        effectless |= set(step.columns_read).difference(*(effect.shape.columns for effect in step.effects_))
+        for output in step.outputs_:
             shared = "joint" if step.joint and output in step.outputs_[-step.width_ :] else "cross"
             for name in output.columns if shared == "joint" or len(output.columns) > 1 else ():
                 encoders[name][shared] = None
@@ -56,6 +58,8 @@ def explain_columns(
         # A change to the whole plan is told only of the columns whose own views it changed.
         changed = chosen[name] != ruled[name].keys()
         changes = tuple(_change(each) for each in kept if position in each.columns or (changed and not each.columns))
+        if name in effectless:
+            changes += ("The additive model found no effect of it.",)
         explained[name] = ColumnAdvice(
             tuple(encoders[name]) or ("drop",),
             widths[name],

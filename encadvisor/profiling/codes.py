@@ -149,10 +149,10 @@ def _is_bell_or_tail(evidence: Evidence) -> bool:
     column = evidence.column
     counts = column.counts[np.argsort(column.levels)]
     peak = int(counts.argmax())
-    steady = np.concatenate([np.diff(counts[: peak + 1]) >= 0, np.diff(counts[peak:]) <= 0]).mean() >= 0.85
     # Codes are often numbered from the commonest down, so a peak at 1 says nothing.
     shaped = len(counts) >= 6 if column.levels.min() == 0 else len(counts) >= 8 and peak > 1
-    return bool(shaped and steady and counts.max() > 4 * counts.min())
+    steady = np.concatenate([np.diff(counts[: peak + 1]) >= 0, np.diff(counts[peak:]) <= 0])
+    return bool(shaped and steady.mean() >= 0.85 and counts.max() > 4 * counts.min())
 
 
 def _same_width(evidence: Evidence) -> float:

@@ -81,13 +81,11 @@ class _Recommender:
         if self.terms:
             self._apply(self.options.rulebook.rule_for({**self.facts, "kind": "table"}), ())
         plain = {name: self._plain(view) for name, view in _PLAIN.items() if view != "native" or self.model.native}
-        starts = {
+        recipes = self.options.rulebook.recipes
+        starts = {rule.reason: self._recipe(rule) for rule in recipes if rule.applies(self.facts)} | {
             f"plain {name}": choice.switched(on=self.fixed)
             for name, choice in plain.items()
             if not self.model.discrete and (name != "codes" or self.model.family in ("tree", "forest", "boosting"))
-        }
-        starts |= {
-            rule.reason: self._recipe(rule) for rule in self.options.rulebook.recipes if rule.applies(self.facts)
         }
         baselines = {name: choice for name, choice in plain.items() if name != "native"}
         baselines["no categorical columns"] = self._plain(None)

@@ -18,14 +18,18 @@ from encadvisor.search.trial import Outcome, Trial
 
 MARGIN = 0.0002
 """As a share of the score: the least gain worth a change, and the most that a narrower plan may lose."""
-_FALSE_WINS = 0.5
+_LUCK_OF_FIRST_MOVE = 0.12
 _EVIDENCE_TO_GO_ON = 0.25
 _MOVES_A_ROUND = 6
 
 
-def evidence_needed(n_tried: int) -> float:
-    """About what the luckiest of this many useless moves would show."""
-    return float(ndtri(1 - _FALSE_WINS / max(n_tried, 10)))
+def evidence_needed(place: int) -> float:
+    """The normal deviate that the move in this place, from 1, must reach.
+
+    Earlier moves are broader and likelier to help, so they get more of the allowance for luck. Over a default
+    search, moves that change nothing would win less than half a time in all.
+    """
+    return float(ndtri(1 - _LUCK_OF_FIRST_MOVE / place))
 
 
 class Race:
@@ -82,9 +86,9 @@ class Race:
             for plan, trial in recalled.items()
             if trial or self.runner.has_run(plan)
         }
-        needed = evidence_needed(len(self.history) + len(gains))
+        places = {plan: place for place, plan in enumerate(gains, len(self.history))}
         for plan in sorted(gains, key=lambda plan: -(gains[plan] or 0.0)):
-            move, choice = fresh[plan]
+            (move, choice), needed = fresh[plan], evidence_needed(places[plan])
             # Once another move has been kept, a promising one is judged on top of it.
             if self.best != against and (gains[plan] or 0) > 0 and self._is_new(on_top := move.apply(self.best)):
                 self._judge(move, on_top, self.best, needed, gains[plan])

@@ -108,3 +108,14 @@ def test_the_values_do_not_depend_on_the_number_of_threads():
         alone = make_encoder("joint").fit_transform(X, y)
     with threadpool_limits(2):
         np.testing.assert_array_equal(make_encoder("joint").fit_transform(X, y), alone)
+
+
+def test_rows_of_no_weight_have_no_say():
+    random = np.random.default_rng(0)
+    codes = random.integers(6, size=(1000, 2))
+    X, y, weights = labels(codes), codes[:, 0] + random.normal(size=1000), np.arange(1000) % 4 > 0
+    calm, wild = (
+        make_encoder("joint").fit_transform(X, each, sample_weight=weights) for each in (y, np.where(weights, y, -1e9))
+    )
+    np.testing.assert_array_equal(calm, wild)
+    assert np.corrcoef(calm[:, 0], codes[:, 0])[0, 1] > 0.99

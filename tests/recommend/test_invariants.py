@@ -48,7 +48,8 @@ def test_nor_does_a_postcode_stored_as_an_integer(space_of, family):
     codes = np.random.default_rng(0).integers(10_000, 99_999, 30)[ROWS % 30]
     space = space_of(table_with(codes).rename(columns={"c": "postcode"}), family)
     own = [switch for switch in space.active(space.default) if switch.columns == ("postcode",)]
-    assert encoders(own) - {"number", "label", "ordinal"}
+    assert own
+    assert not encoders(own) & {"number", "label", "ordinal"}
 
 
 @pytest.mark.parametrize("construct", [True, False])
@@ -109,8 +110,7 @@ def test_a_column_that_repeats_another_may_be_pooled_or_left_out(space_of, famil
     assert not defaults(space) or "drop" in encoders(candidates(space))
 
 
-# Neighbours and kernel machines get one effect a column, so that width never matters to them.
-@pytest.mark.parametrize("family", ["linear", "neural", *TREES])
+@pytest.mark.parametrize("family", [*SMOOTH, *TREES])
 def test_hashing_and_binary_are_candidates_where_width_matters(space_of, family):
     assert {"hashing", "binary"} <= encoders(candidates(space_of(table_with(words(ROWS % 300)), family)))
 

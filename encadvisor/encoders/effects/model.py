@@ -59,7 +59,10 @@ class Fitted:
 
 def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses: int, max_size: int) -> Fitted:
     """Choose the link, the shrinkage and the crosses on a bounded sample, and fit the values on all rows."""
-    target, weights = training.target, _independent_weights(training)
+    # A row of no weight must have no say, even in the target's range, so it borrows another row's target.
+    weighted = training.row_weights > 0
+    target = training.target.take(np.where(weighted, np.arange(table.n_rows), weighted.argmax()))
+    weights = _independent_weights(training, target)
     random = np.random.default_rng(training.seed)
     sample = np.sort(random.permutation(table.n_rows)[:_ROWS_TO_TUNE_ON])
     sampled = len(sample) < table.n_rows
@@ -102,7 +105,7 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
             spreads = _spreads(ridge, designs, tune(ridge, link, responses, sums, random, rounds=3))
 
     # A term shrunk to almost nothing would only cost time. On a sample, more is shrunk than will be on all rows.
-    noise = (residuals**2).mean() / variances.mean() ** 2
+    noise = np.average((residuals**2).mean(axis=1), weights=weights[sample]) / variances.mean() ** 2
     alive = np.array(spreads) > _NEGLIGIBLE * noise * (len(sample) / table.n_rows) ** 2
     known = ridge.variances[np.repeat([True, *alive], [len(each.parts) for each in designs])]
     designs = [intercept, *compress(designs[1:], alive)]
@@ -191,12 +194,12 @@ def _in_own_fold(rows: sparse.csr_matrix, values: Array, fold: Array) -> Array:
     return pick @ values.reshape(-1, width)
 
 
-def _independent_weights(training: Training) -> Array:
+def _independent_weights(training: Training, target: Target) -> Array:
     """Weights of about 1 a row, and less where the rows of a group say the same thing."""
     weights = training.row_weights * (np.count_nonzero(training.row_weights) / training.row_weights.sum())
     if (groups := training.groups) is None:
         return weights
-    centered = training.target.responses - training.target.responses.mean(axis=0)
+    centered = target.responses - target.responses.mean(axis=0)
     sizes = np.bincount(groups)
     alike = sum((np.bincount(groups, each) ** 2).sum() - each @ each for each in centered.T)
     possible = (sizes * (sizes - 1.0)).sum() * centered.var(axis=0).sum()
