@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
@@ -62,10 +64,14 @@ class Grams:
         parts = [self._tf_idf(texts[start : start + step]) for start in range(0, len(texts), step)]
         return sparse.vstack([*parts, sparse.csr_matrix((1, len(self.buckets)))], format="csr")
 
+    @cached_property
+    def _places(self) -> pd.Index:
+        return pd.Index(self.buckets)
+
     def _tf_idf(self, texts: Sequence[str]) -> sparse.csr_matrix:
         grams = _hashed_grams(texts, self.sizes)
-        place = self.buckets.searchsorted(grams.indices)
-        known = np.append(self.buckets, -1)[place] == grams.indices
+        place = self._places.get_indexer(grams.indices)
+        known = place >= 0
         rows, place = np.repeat(np.arange(len(texts)), np.diff(grams.indptr))[known], place[known]
         values = self.idf[place]
         values /= np.sqrt(np.bincount(rows, values**2))[rows]

@@ -28,7 +28,7 @@ from encadvisor.table import Table
 
 Attempt = tuple[Result | Exception, float]
 """A plan's result or failure, and the seconds that it took."""
-_MAX_BLOCK_BYTES = 2**29
+_MAX_BLOCK_BYTES = 2**28
 
 
 @dataclass(frozen=True, eq=False)

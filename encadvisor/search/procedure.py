@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -143,6 +145,9 @@ def _search(
     """The choice on each set of rows, with the trials and the study of the first."""
     if not settings.n_trials:
         return [space.default] * len(searched), (), None
+    # Optuna keeps the tracebacks of optional imports that fail, and so would keep this stack and its tables for good.
+    with ThreadPoolExecutor(1) as other_stack:
+        other_stack.submit(import_module, "encadvisor.search.journal").result()
     from encadvisor.search.journal import Journal, quiet_optuna
     from encadvisor.search.race import Race
 

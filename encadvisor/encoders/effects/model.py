@@ -109,6 +109,7 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
     alive = np.array(spreads) > _NEGLIGIBLE * noise * (len(sample) / table.n_rows) ** 2
     known = ridge.variances[np.repeat([True, *alive], [len(each.parts) for each in designs])]
     designs = [intercept, *compress(designs[1:], alive)]
+    del ridge  # the next is the largest thing that a fit holds
     ridge = Ridge(designs, weights)
     ridge.variances = known
     if link.kind == "logit":

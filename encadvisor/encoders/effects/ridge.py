@@ -6,6 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from encadvisor.arrays import Array
+from encadvisor.encoders.blocks import side_by_side
 from encadvisor.encoders.effects.shapes import Design
 
 _EXACT_COEFFICIENTS = 200
@@ -18,9 +19,11 @@ class Ridge:
 
     def __init__(self, designs: Sequence[Design], weights: Array) -> None:
         self.weights = weights
-        self.rows = sparse.hstack([design.rows for design in designs], format="csr")
-        self.expansions = [sparse.hstack([sparse.csr_matrix(part) for part in each.parts]) for each in designs]
-        self.expand = sparse.block_diag(self.expansions, format="csr")
+        self.expansions = [sparse.csr_matrix(side_by_side(each.parts, each.rows.shape[1])) for each in designs]
+        # A sample has rows in only some of the slots, and the others would only cost time.
+        held = [np.bincount(each.rows.indices, minlength=each.rows.shape[1]) > 0 for each in designs]
+        self.rows = _held_rows(designs, held)
+        self.expand = _block_diagonal([each[own] for each, own in zip(self.expansions, held, strict=True)])
         widths = [part.shape[1] for design in designs for part in design.parts]
         self.n_parts = len(widths)
         self.part_of = np.repeat(np.arange(self.n_parts), widths)
@@ -34,6 +37,8 @@ class Ridge:
         self._head = np.argsort(-promise, kind="stable")[: min(_EXACT_COEFFICIENTS, np.count_nonzero(promise))]
         self._stride = 1 + (len(weights) - 1) // _ROWS_FOR_PRECONDITIONER
         self._sample = (self.rows[:: self._stride] @ self.expand[:, self._head]).toarray()
+        if self.rows.shape[1] > self.rows.shape[0]:  # so that the products jump about in the shorter side
+            self.rows = self.rows.tocsc()
         self.expect(weights)
 
     def predict(self, coefficients: Array) -> Array:
@@ -101,3 +106,27 @@ class Ridge:
     def by_slot(self, coefficients: Array) -> list[Array]:
         """For each design, the vector of each slot."""
         return [each @ own for each, own in zip(self.expansions, self.by_design(coefficients), strict=True)]
+
+
+def _held_rows(designs: Sequence[Design], held: Sequence[Array]) -> sparse.csr_matrix:
+    """Rows by the held slots of all designs. It is filled in place: `hstack` would take thrice the memory."""
+    starts = sum((design.rows.indptr for design in designs), np.zeros(1, dtype=np.int64))
+    free, first_slot = starts[:-1].copy(), 0
+    shares, slots = np.empty(starts[-1]), np.empty(starts[-1], dtype=np.int32)
+    for design, own in zip(designs, held, strict=True):
+        rows, counts = design.rows, np.diff(design.rows.indptr)
+        places = np.repeat(free - rows.indptr[:-1], counts) + np.arange(rows.nnz)
+        shares[places], slots[places] = rows.data, (own.cumsum() + (first_slot - 1))[rows.indices]
+        free += counts
+        first_slot += own.sum()
+    return sparse.csr_matrix((shares, slots, starts), shape=(len(free), first_slot))
+
+
+def _block_diagonal(blocks: Sequence[sparse.csr_matrix]) -> sparse.csr_matrix:
+    """SciPy's own goes through coordinates, at several times the cost."""
+    starts = np.cumsum([0, *(each.shape[1] for each in blocks)]).tolist()
+    shifted = [
+        sparse.csr_matrix((each.data, each.indices + start, each.indptr), shape=(each.shape[0], starts[-1]))
+        for each, start in zip(blocks, starts, strict=False)
+    ]
+    return sparse.vstack(shifted, format="csr")
