@@ -1,0 +1,1 @@
+"""Times every public interface beside its fastest peer. Run `python -m benchmarks.speed --help`."""
