@@ -40,12 +40,14 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         impute: Replace NaN by the training median, and flag it where training had gaps.
         scale: "standard"; "soft", which also squashes outliers; or "unit", for [0, 1].
         weight: Multiplies the outputs, which sets their say in a distance.
+        guess: If False, nothing is guessed of a new unit, step or spelling, which SQL could not do.
     """
 
     fields: Sequence[Field] | None = None
     impute: bool = False
     scale: Scale = None
     weight: float = 1.0
+    guess: bool = True
 
     supervised: ClassVar[bool] = False
     portable: ClassVar[bool] = True
@@ -66,7 +68,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         """Fit on checked columns, and return the finished values of the training rows."""
         self._remember_columns(table)
         self.__dict__.pop("memory_", None)  # of an earlier fit
-        self.fields_ = self._choose_fields(table)
+        self.fields_ = [field if self.guess else field.closed() for field in self._choose_fields(table)]
         block, outputs = self._learn(table, training)
         if (self.scale or self.weight != 1) and any(output.n_categories for output in outputs):
             raise InputError(f"Categories cannot be scaled, got scale={self.scale!r} and weight={self.weight!r}.")

@@ -1,7 +1,7 @@
 """What an encoder reads."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from encadvisor.table import Column, Reader, Table
@@ -22,6 +22,9 @@ class Field:
 
     def of(self, table: Table) -> Column:
         return table[self.column].read(self.reader)
+
+    def closed(self) -> Self:
+        return replace(self, reader=self.reader and self.reader.closed())
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self  # frozen, and `clone` copies every parameter

@@ -66,7 +66,7 @@ class MultiHotEncoder(LookupEncoder):
         check_separator(self.separator)
         check_whole("max_items", self.max_items, optional=True)
         check_number("min_rows", self.min_rows)
-        separator = self.separator or _detect_separator(column)
+        separator = self.separator or detect_separator(column)
         codes, texts = _items_by_level(column, separator)
         items = to_column(column.name, texts)
         rows = np.bincount(items.codes, column.counts[codes])
@@ -76,7 +76,7 @@ class MultiHotEncoder(LookupEncoder):
         )
 
 
-def _detect_separator(column: Column) -> str:
+def detect_separator(column: Column) -> str:
     if all(text.startswith("[") and text.endswith("]") for text in column.texts):
         return "json"
     # The profiler wants evidence that cells are multi-valued; here the user has said so.

@@ -32,7 +32,6 @@ class DateReader(Reader):
         locale: The language of month names.
         per_second: The ticks in a second, for "%s".
         variants: Shorter forms of the format that occur in the column, such as a date without its time.
-        accepts_iso: Whether ISO 8601 text is read too, which is how a date column comes back from a CSV file.
     """
 
     format: str = ISO
@@ -40,7 +39,6 @@ class DateReader(Reader):
     locale: str = "en"
     per_second: int = 1
     variants: tuple[str, ...] = ()
-    accepts_iso: bool = True
 
     def apply(self, column: Column) -> Column:
         if column.storage == "moment":
@@ -78,7 +76,7 @@ class DateReader(Reader):
     def _parsers(self) -> list[Parser]:
         named = any(directive in self.format for directive in ("%b", "%B", "%h"))
         months = calendar_names("month", self.locale) if named else {}
-        formats = dict.fromkeys((self.format, *self.variants, *(ISO,) * self.accepts_iso))
+        formats = dict.fromkeys((self.format, *self.variants, ISO))  # a date comes back from a CSV file as ISO text
         return [format_parser(date_format, months) for date_format in formats if date_format != EPOCH]
 
     def __getstate__(self) -> dict[str, object]:

@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from encadvisor.encoders import CATALOGUE, Field
+from encadvisor.encoders import CATALOGUE
 from encadvisor.encoders.effects import Term
-from encadvisor.encoders.plugged import as_encoder
 from encadvisor.encoders.training import Training
-from encadvisor.errors import InputError
 from encadvisor.models import Model
 from encadvisor.profiling import Profile
 from encadvisor.recommend.facets import Facet, facets_of
+from encadvisor.recommend.forced import forced_switch
 from encadvisor.recommend.overrides import Overrides
-from encadvisor.recommend.rulebook import DROP, EFFECT, JOINT, Rule, Rulebook, View
+from encadvisor.recommend.plain import PLAIN_VIEWS, plain_choice
+from encadvisor.recommend.rulebook import DROP, Rule, Rulebook
 from encadvisor.recommend.space import Choice, ColumnRules, Space, Switch
-from encadvisor.recommend.width import estimate_width, widest_allowed
+from encadvisor.recommend.switches import Switches
+from encadvisor.recommend.width import widest_allowed
 from encadvisor.table import Table
 
-_UNSCALED_FAMILIES = ("tree", "forest", "boosting", "naive_bayes")
-_TAKE_NUMBERS = ("number", "piecewise", "bins", "grid")
-_TAKE_EITHER = ("relative", "cross", "effects")
-_PLAIN = {"one-hot": "plain_onehot", "codes": "plain_codes", "target": "target", "native": "native"}
 _MAX_PAIRS = 20
 
 
@@ -58,7 +55,7 @@ class _Recommender:
             "discrete": model.discrete,
             "forward": training.time is not None,
         }
-        self.switches: dict[tuple[Any, ...], Switch] = {}
+        self.switches = Switches(self.views, profile, model, training.target.width, options.construct)
         self.on: list[str] = []
         self.fixed: list[str] = []
         self.searchable: dict[str, None] = {}
@@ -80,7 +77,12 @@ class _Recommender:
             self._apply(self.options.rulebook.rule_for({**self.facts, "kind": kind}), facets)
         if self.terms:
             self._apply(self.options.rulebook.rule_for({**self.facts, "kind": "table"}), ())
-        plain = {name: self._plain(view) for name, view in _PLAIN.items() if view != "native" or self.model.native}
+        unforced = [facets[0] for facets in self.facets.values()]
+        plain = {
+            name: plain_choice(self.switches, unforced, view)
+            for name, view in PLAIN_VIEWS.items()
+            if view != "native" or self.model.native
+        }
         recipes = self.options.rulebook.recipes
         starts = {rule.reason: self._recipe(rule) for rule in recipes if rule.applies(self.facts)} | {
             f"plain {name}": choice.switched(on=self.fixed)
@@ -88,8 +90,8 @@ class _Recommender:
             if not self.model.discrete and (name != "codes" or self.model.family in ("tree", "forest", "boosting"))
         }
         baselines = {name: choice for name, choice in plain.items() if name != "native"}
-        baselines["no categorical columns"] = self._plain(None)
-        switches = {switch.id: switch for switch in self.switches.values()}
+        baselines["no categorical columns"] = plain_choice(self.switches, unforced, None)
+        switches = {switch.id: switch for switch in self.switches.made.values()}
         candidates: dict[Hashable, dict[str, None]] = {name: {} for name in self.profile}
         for each in self.searchable:
             for name in switches[each].columns:
@@ -121,7 +123,7 @@ class _Recommender:
             if term and not (options.portable and term.shape == "text"):
                 self.terms[term] = None
         if any(rule and (rule.use or rule.additive) for rule in rules):
-            self.searchable[self._switch(self.views[DROP], facets[:1]).id] = None
+            self.searchable[self.switches.of(self.views[DROP], facets[:1]).id] = None
         reason = rules[0].reason if rules[0] else "No rule applies, so it is dropped."
         return " ".join(filter(None, [reason.replace("{other}", str(repeats)), facets[0].barred]))
 
@@ -146,7 +148,7 @@ class _Recommender:
     def _apply(self, rule: Rule | None, facets: Sequence[Facet]) -> None:
         for name in (*rule.use, *rule.candidates) if rule else ():
             assert rule is not None
-            switch = self._switch(self.views[name], facets, rule.tuning.get(name, {}))
+            switch = self.switches.of(self.views[name], facets, rule.tuning.get(name, {}))
             if objection := self._objection(switch, facets):
                 if len(facets) == 1:
                     self.ruled_out[facets[0].field.column].setdefault(name, objection)
@@ -170,102 +172,18 @@ class _Recommender:
             return f"It would give about {switch.width:,} outputs for {self.table.n_rows:,} rows, {size:.1f} GiB."
         return None
 
-    def _switch(self, view: View, facets: Sequence[Facet], tuning: Mapping[str, Any] | None = None) -> Switch:
-        fields = tuple(facet.field for facet in facets)
-        if view.name in (EFFECT, DROP):  # these speak for the whole column
-            fields = (Field(fields[0].column),)
-        if (key := (view.name, fields)) not in self.switches:
-            params = {**self._finishing(view), **self._detected(view.encoder, facets), **view.params, **(tuning or {})}
-            width = estimate_width(view.encoder, params, facets[0].levels if facets else 1, self.training.target.width)
-            name = f"{len(self.switches)} {'*'.join(field.name for field in fields) or 'table'}: {view.name}"
-            self.switches[key] = Switch(name, view, fields, params, width, CATALOGUE[view.encoder].supervised is True)
-        return self.switches[key]
-
-    def _finishing(self, view: View) -> dict[str, Any]:
-        """The imputing and scaling that this model needs."""
-        params: dict[str, Any] = {}
-        if view.scaled and not self.model.takes_nan:
-            params["impute"] = True
-        if view.scaled and self.model.discrete:
-            params["scale"] = "unit"
-        elif view.scaled and self.model.family not in _UNSCALED_FAMILIES:
-            params["scale"] = "soft" if self.options.construct else "standard"
-        return params
-
-    def _detected(self, encoder: str, facets: Sequence[Facet]) -> dict[str, Any]:
-        """Parameters that the profiler has already settled."""
-        if len(facets) != 1:
-            return {}
-        facet, accepted = facets[0], CATALOGUE[encoder].__dataclass_fields__
-        found: dict[str, Any] = {
-            "period": facet.period,
-            "separator": facet.separator if encoder == "multi_hot" else None,
-        }
-        if facet.kind == "ordinal" and facet.field.reader is not None and encoder == "polynomial":
-            found["positions"] = self.profile[facet.field.column].positions
-        return {name: value for name, value in found.items() if name in accepted and value is not None}
-
     def _force(self, facets: Sequence[Facet], wanted: Any) -> str:
-        names = ", ".join(repr(facet.field.column) for facet in facets)
-        if isinstance(wanted, str):
-            if wanted == DROP:
-                return "Dropped, as you asked."
-            # The view named "joint" switches on a part of the shared additive model, and this is a step of its own.
-            name = "joint_effect" if wanted == JOINT else wanted
-            view = View(name, wanted, scaled=wanted in self.views and self.views[wanted].scaled)
-            order = self.profile[facets[0].field.column].order
-            tuning = {"order": order} if order and "order" in CATALOGUE[wanted].__dataclass_fields__ else {}
-            switch = self._switch(view, [self._read_for(wanted, facet) for facet in facets], tuning)
-            portable = CATALOGUE[wanted].portable
-        else:
-            encoder = as_encoder(wanted)
-            name = type(wanted).__name__.removesuffix("Encoder").lower() or "encoder"
-            params = {} if self.model.takes_nan or name == "native" else {"impute": True}
-            view = View(name, "native" if name == "native" else "")
-            fields = tuple(encoder.fields or [Field(facet.field.column) for facet in facets])
-            switch = Switch(
-                f"{len(self.switches)} {names}: {name}", view, fields, params, 1, encoder.supervised, encoder
-            )
-            self.switches[name, fields] = switch
-            portable = encoder.portable
-        if self.options.portable and not portable:
-            raise InputError(f"portable=True, but SQL cannot express the encoder given for column {names}.")
-        if view.encoder == "native" and not self.model.native:
-            raise InputError(f"Column {names} cannot be 'native': {self.model.name} cannot be given categories here.")
+        if wanted == DROP:
+            return "Dropped, as you asked."
+        switch = forced_switch(self.switches, self.table, facets, wanted, self.options.portable)
         self.fixed.append(switch.id)
-        return f"Encoded with {view.name}, as you asked."
-
-    def _read_for(self, encoder: str, facet: Facet) -> Facet:
-        """The reading of a column that an encoder of the user's choice needs."""
-        found = self.profile[facet.field.column]
-        is_measured = facet.kind in ("numeric", "ordinal", "cyclic", "datetime")
-        if encoder in _TAKE_NUMBERS:
-            return facet if is_measured else replace(facet, field=Field(found.name))
-        if encoder in _TAKE_EITHER and facet.kind == "numeric":
-            return facet
-        return replace(facet, field=Field(found.name, found.labels))
-
-    def _plain(self, categorical: str | None) -> Choice:
-        """Numbers as numbers, and every categorical column by one view."""
-        on = []
-        for name, (facet, *_) in self.facets.items():
-            if facet.kind in ("identifier", "constant"):
-                continue
-            if facet.kind in ("numeric", "datetime") or (facet.stored_as_number and facet.kind != "nominal"):
-                on.append(self._switch(self.views["number"], (facet,)))
-            elif categorical:
-                labels = replace(facet, field=Field(name, self.profile[name].labels), kind="nominal")
-                wide = self.model.takes_sparse and categorical == "plain_onehot"
-                on.append(self._switch(self.views[categorical], (labels,), {"max_levels": 2000} if wide else {}))
-                if facet.barred and on[-1].supervised:
-                    on.pop()
-        return Choice(frozenset(switch.id for switch in on))
+        return f"Encoded with {switch.view.name}, as you asked."
 
     def _recipe(self, rule: Rule) -> Choice:
         """The views in `use` wherever they are allowed, and those in `try` where they are a default."""
         on = [
             switch.id
-            for switch in self.switches.values()
+            for switch in self.switches.made.values()
             if switch.id in self.searchable
             and (switch.view.name in rule.use or (switch.view.name in rule.candidates and switch.id in self.on))
         ]

@@ -57,6 +57,30 @@ def test_lists_in_brackets_stay_portable(duck: DuckDB) -> None:
     assert_sql_agrees(duck, advice.transformer, frame)
 
 
+@pytest.mark.parametrize(
+    ("name", "column"), [("number", "weight"), ("bins", "size"), ("cyclic", "month"), ("relative", ("weight", "size"))]
+)
+def test_an_encoder_object_in_columns_stays_portable(duck: DuckDB, name: str, column: Any) -> None:
+    frame = pd.DataFrame(
+        {
+            "weight": [f"{k % 37}.5 kg" for k in range(120)],
+            "size": ["small", "medium", "large"] * 40,
+            "month": ["Jan", "Feb", "Jun", "Dec"] * 30,
+        }
+    )
+    columns = dict.fromkeys(frame, "drop") | {column: make_encoder(name)}
+    advice = advise(frame, np.arange(120.0), "linear", columns=columns, portable=True, n_trials=0, progress=False)
+    frame.loc[0] = ["300 g", "very large", "March"]
+    assert_sql_agrees(duck, advice.transformer, frame)
+
+
+@pytest.mark.parametrize("encoder", ["multi_hot", make_encoder("multi_hot")])
+def test_portable_refuses_to_parse_lists_in_brackets(encoder: Any) -> None:
+    frame = pd.DataFrame({"tags": [f'["a{k % 3}", "b{k % 7}"]' for k in range(60)]})
+    with pytest.raises(InputError, match="SQL cannot express the encoder given for column 'tags'"):
+        advise(frame, np.arange(60.0), "linear", columns={"tags": encoder}, portable=True, progress=False)
+
+
 @pytest.mark.parametrize(("link", "inverse"), [("identity", np.negative), ("root", np.square), ("log", np.exp)])
 def test_the_joint_prediction_follows_its_link(engine: DuckDB, link: str, inverse: Any) -> None:
     frame = shops().dropna()

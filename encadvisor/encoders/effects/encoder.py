@@ -1,6 +1,7 @@
 """The encoders that read their values off the additive model."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import ClassVar, Literal
 
@@ -57,7 +58,8 @@ class EffectsEncoder(SupervisedEncoder):
 
     def _choose_fields(self, table: Table) -> list[Field]:
         fields = super()._choose_fields(table)
-        self.terms_ = tuple(self.terms or (term for field in fields for term in self._default_terms(field, table)))
+        terms = self.terms or [term for field in fields for term in self._default_terms(field, table)]
+        self.terms_ = tuple(term if self.guess else replace(term, field=term.field.closed()) for term in terms)
         return list(dict.fromkeys(term.field for term in self.terms_))
 
     def _default_terms(self, field: Field, table: Table) -> list[Term]:

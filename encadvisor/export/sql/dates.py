@@ -44,7 +44,7 @@ def read_date(reader: DateReader, value: Value) -> Value:
     if value.storage == "text" and formats and not any("." in each for each in formats):
         text = call("REGEXP_REPLACE", text, r"^([0-9]+)\.0$", r"\1")
     moments = [_by_format(query, query.name(text), each, reader.locale) for each in formats]
-    if value.storage == "text" and (reader.accepts_iso or reader.format == ISO):
+    if value.storage == "text":
         moments.append(_by_iso(query, query.name(text)))
     readings += [_seconds(query, moment, reader.zone) for moment in moments]
     return value.with_numbers(coalesce(None, *readings), "moment")
