@@ -105,7 +105,7 @@ def advise(
             if storage is not None:
                 fingerprint = request.fingerprint(
                     problem.metric.name,
-                    list(space.switches),
+                    [(each.id, each.params, each.view.tune) for each in space.switches.values()],
                     sorted(space.default.on),
                     splitter.for_score()[-1][1].tolist(),
                     splitter.n_folds,
@@ -113,7 +113,7 @@ def advise(
                 settings = replace(settings, storage=storage, fingerprint=fingerprint)
             verdict = choose_and_score(problem, space, baselines, splitter, settings, clock)
         pipeline = _fit(space.plan(verdict.choice), request)
-        digest = Digest.of(table, training.target, profile, pipeline[0])
+        digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped)
 
     suspicions = find_suspicions(
         table,
@@ -128,7 +128,7 @@ def advise(
         suspicions += find_copied_rows(table)
     return Advice(
         pipeline=pipeline,
-        profile=profile,
+        profile=profile.without_values_of(request.overrides.dropped),
         score=verdict.score,
         baselines=verdict.baselines,
         gains=verdict.gains,

@@ -78,6 +78,8 @@ class Request:
             rows = np.flatnonzero(has_target)
             notes.append(f"{table.n_rows - len(rows):,} rows have no target, and are left out of fitting.")
             table, given = table.take(rows), {role: column.take(rows) for role, column in given.items()}
+            if table.index is None:  # so that the rows are known again in the table as it was passed
+                table.index = pd.Index(rows)
         _check_size(table)
         overrides = Overrides.of(columns, table.names)
         if "time" in named and named["time"] in overrides.declared:
@@ -121,12 +123,9 @@ class Request:
             digest.update((column.codes if column.storage == "text" else column.numbers).tobytes())
         for values in (training.target.values, training.weights, training.groups, training.time):
             digest.update(b"-" if values is None else values.tobytes())
-        plain = {
-            name: value
-            for name, value in self.model.estimator.get_params().items()
-            if isinstance(value, str | Real | None)
-        }
-        digest.update(ascii([self.model.name, sorted(plain.items()), training.seed, *options]).encode())
+        encoders = [*self.overrides.forced.values(), *self.overrides.joined.values()]
+        params = [_plain_params(each) for each in (self.model.estimator, *encoders) if hasattr(each, "get_params")]
+        digest.update(ascii([self.model.name, params, self.overrides.declared, training.seed, *options]).encode())
         return digest.hexdigest()
 
 
@@ -140,6 +139,15 @@ def check_options(n_trials: Any, time_budget: Any, n_jobs: Any, random_state: An
     for name, value, kind, in_range, rule in checks:
         if value is not None and not (isinstance(value, kind) and in_range(value)):
             raise InputError(f"{name} must be {rule}, got {value!r}.")
+
+
+def _plain_params(estimator: Any) -> list[tuple[str, Any]]:
+    """Those whose text is the same in any process."""
+
+    def is_plain(value: Any) -> bool:
+        return all(map(is_plain, value)) if isinstance(value, list | tuple) else isinstance(value, str | Real | None)
+
+    return sorted((name, value) for name, value in estimator.get_params().items() if is_plain(value))
 
 
 def _is_copy_of_column(column: Column, table: Table) -> bool:

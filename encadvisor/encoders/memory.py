@@ -75,11 +75,12 @@ class RowMemory:
         by_value = known.by_value.find(hashes)
         found = np.maximum(by_value, NEW) if known.mostly_unique else np.full(table.n_rows, NEW)
         unsettled, index = np.flatnonzero(by_value != found), table.index
-        if index is None or not len(unsettled):
+        if not len(unsettled) or (index is None and table.n_rows <= len(known.hashes)):
             return found
+        labels = pd.RangeIndex(table.n_rows) if index is None else index
 
         def by_label(rows: Array) -> Array:
-            return known.by_label(self._label_hashes()).find(_mix(hashes[rows], _hash_labels(index[rows])))
+            return known.by_label(self._label_hashes()).find(_mix(hashes[rows], _hash_labels(labels[rows])))
 
         # A few rows are enough to show that most batches are not the training rows.
         if doubt_labels and (by_label(unsettled[:_ROWS_TO_PROBE]) == NEW).any():
@@ -87,6 +88,8 @@ class RowMemory:
         labelled = found.copy()
         labelled[unsettled] = by_label(unsettled)
         trusted = not doubt_labels or ((labelled != NEW).all() and len(pd.unique(hashes)) < len(hashes))
+        if index is None:  # positions stand for labels only where every training row is in its place
+            trusted = trusted and np.count_nonzero(labelled >= 0) >= len(known.hashes)
         return labelled if trusted else found
 
     @cached_property

@@ -1,7 +1,7 @@
 """What the profiler found: frozen values that hold no rows."""
 
-from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any, Literal, get_args
 
@@ -64,6 +64,12 @@ class ColumnProfile:
     values: Reader | None = None
     override: str | None = None
 
+    def without_values(self) -> "ColumnProfile":
+        """What was found, less everything that lists or quotes the column's own values."""
+        unread = replace(self, labels=None, values=None, parts=(), order=None, positions=None)
+        reason = "You dropped it, so none of its values is kept."
+        return replace(unread, off_scale=(), aliases={}, placeholders=(), notes=(), reason=reason)
+
 
 @dataclass(frozen=True)
 class Relation:
@@ -106,6 +112,10 @@ class Profile(Mapping[Hashable, ColumnProfile]):
 
     def __len__(self) -> int:
         return len(self.columns)
+
+    def without_values_of(self, names: Collection[Hashable]) -> "Profile":
+        columns = {name: found.without_values() if name in names else found for name, found in self.items()}
+        return replace(self, columns=columns)
 
     def to_frame(self) -> pd.DataFrame:
         shown = ["kind", "n_levels", "missing_share", "rare_share", "unseen_share", "confidence", "reason"]

@@ -50,6 +50,11 @@ class Overrides:
                 )
         return overrides
 
+    @property
+    def dropped(self) -> set[Hashable]:
+        """The columns that the user wants nothing to read."""
+        return {name for name, value in self.forced.items() if value == "drop"}.difference(*self.joined)
+
 
 def _is_transformer(value: Any) -> bool:
     return hasattr(value, "fit") and hasattr(value, "transform") and not isinstance(value, type)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,14 +39,20 @@ class Digest:
     rare_classes: tuple[int, ...]
 
     @classmethod
-    def of(cls, table: Table, target: Target, profile: Profile, transformer: EncodingTransformer) -> Digest:
+    def of(
+        cls, table: Table, target: Target, profile: Profile, transformer: EncodingTransformer, hidden: Set[Hashable]
+    ) -> Digest:
+        """Nothing is kept of the `hidden` columns."""
         responses = Responses.of(target)
-        bins = {name: find_bins(table[name], found) for name, found in profile.items()}
-        bars = {name: distribution(table[name], found, bins[name], responses) for name, found in profile.items()}
-        probes = {name: Probe.of(table[name], found, bins[name], bars[name]) for name, found in profile.items()}
+        shown = {name: found for name, found in profile.items() if name not in hidden}
+        bins = {name: find_bins(table[name], found) for name, found in shown.items()}
+        bars = {name: distribution(table[name], found, bins[name], responses) for name, found in shown.items()}
+        probes = {name: Probe.of(table[name], found, bins[name], bars[name]) for name, found in shown.items()}
         encoded = encodings(transformer, probes)
         columns = {
             name: ColumnDigest(bars[name], shareable_levels(table[name], found), encoded.get(name))
+            if name in shown
+            else ColumnDigest((), frozenset(), None)
             for name, found in profile.items()
         }
         (overall,) = responses.by_slot(np.zeros(table.n_rows, np.intp), np.array([table.n_rows]))

@@ -67,3 +67,20 @@ def test_repeated_rows_are_known_by_label_and_otherwise_count_as_new():
     relabelled = table.set_axis(table.index + len(table))[::-1]
     assert worst_auc(transformer, relabelled) > 0.7
     assert np.all(pd.DataFrame(transformer.transform(relabelled)).groupby(relabelled["c0"].to_numpy()).nunique() == 1)
+
+
+@pytest.mark.parametrize("form", [pl.from_pandas, pd.DataFrame.to_numpy])
+def test_repeated_rows_with_no_index_are_known_among_rows_without_a_target(form):
+    table = noise(3000, 1, 750)
+    features, known = form(table[["c0"]]), table.index % 10 > 0
+    column = "c0" if form is pl.from_pandas else 0
+    transformer = quick(features, np.where(known, table["y"], np.nan), columns={column: "m_estimate"}).transformer
+    assert roc_auc_score(table["y"][known], transformer.transform(features)[known, 0]) < 0.55
+
+
+def test_with_no_index_positions_count_only_for_the_whole_training_table():
+    table = pl.from_pandas(noise(3000, 1, 750))
+    transformer = quick(table[:2000], columns={"c0": "m_estimate"}).transformer
+    np.testing.assert_array_equal(transformer.transform(table)[:2000], transformer.transform(table[:2000]))
+    new = table[::-1]
+    assert np.all(pd.DataFrame(transformer.transform(new)).groupby(new["c0"].to_numpy()).nunique() == 1)

@@ -50,3 +50,14 @@ def test_no_pickle_holds_the_training_table(advice: Advice, frame: pd.DataFrame)
     assert not [text for text in (*frame["key"], *frame["note"], *frame.index) if text.encode() in content]
     for name in ("y", "fine"):  # a few values are knots
         assert sum(value.tobytes() in content for value in frame[name].to_numpy()) < N_ROWS / 10
+
+
+def test_nothing_is_kept_of_the_values_of_a_column_that_the_user_dropped() -> None:
+    frame = shops(N_ROWS).assign(
+        stage=["Stage II", "Stage III", "Stage IV"] * 100, illness=["Measles", " measles", "Scurvy"] * 100
+    )
+    columns = {"stage": "drop", "illness": "drop"}
+    advice = advise(frame, target_for(frame, "binary"), "linear", n_trials=0, columns=columns, progress=False)
+    assert advice.profile["stage"].kind == "ordinal"
+    for content in (pickle.dumps(advice), advice.to_html().encode()):
+        assert not [text for text in (b"Stage I", b"easles", b"Scurvy") if text in content]
