@@ -15,6 +15,7 @@ class Clock:
         self.cut_short = False
         self._show = show
         self._bar: Any = None
+        self._status_held = False
 
     @property
     def elapsed(self) -> float:
@@ -53,6 +54,10 @@ class Clock:
 
     def advance(self, steps: int = 1, status: str | None = None) -> None:
         if self._bar is not None:
-            if status:
+            if status and not self._status_held:
                 self._bar.set_postfix_str(status, refresh=status != self._bar.postfix)
             self._bar.update(min(steps, self._bar.total - self._bar.n))
+
+    def hold_status(self) -> None:
+        """Keep showing the present status, since later scores are on other rows."""
+        self._status_held = True

@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import timedelta
 from os import PathLike, fspath
 from typing import Any
 
@@ -75,15 +76,13 @@ class Journal:
         for key, distribution in self._distributions(self.tunable).items():
             value = str(tuned.get(_key(key), _AS_RULED))
             params[key], distributions[key] = value if value in distribution.choices else _AS_RULED, distribution
-        self.study.add_trial(
-            optuna.trial.create_trial(
-                state=state,
-                value=trial.value,
-                params=params,
-                distributions=distributions,
-                user_attrs={"id": _id(choice, against), "move": trial.move, "trial": asdict(trial)},
-            )
+        attributes = {"id": _id(choice, against), "move": trial.move, "outcome": trial.outcome, "trial": asdict(trial)}
+        recorded = optuna.trial.create_trial(
+            state=state, value=trial.value, params=params, distributions=distributions, user_attrs=attributes
         )
+        assert recorded.datetime_start is not None
+        recorded.datetime_start -= timedelta(seconds=trial.seconds)
+        self.study.add_trial(recorded)
 
     def suggest(self, view: str, history: list[tuple[Choice, Trial]]) -> dict[tuple[str, str], Any]:
         """Values for one view's parameters, by TPE over the trials that tuned it."""

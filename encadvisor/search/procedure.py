@@ -77,11 +77,11 @@ def choose_and_score(
         started, ruled = monotonic(), space.plan(space.default)
         fitted = list(on_threads([partial(fold.fit, ruled) for fold in folds], settings.n_jobs))
         scoring_seconds = 2 * (monotonic() - started)
-        if np.isnan(problem.metric.estimate(list(map(Fold.score, folds, fitted))).value):
+        if np.isnan(value := problem.metric.estimate(list(map(Fold.score, folds, fitted))).value):
             raise InputError(
                 f"The metric {problem.metric.name!r} is undefined on this target's validation rows. Choose another."
             )
-        clock.advance()
+        clock.advance(status=f"rules' plan {problem.metric.name} {value:.4g}")
         plain, notes = _score_baselines(folds, baselines, settings.n_jobs, clock, scoring_seconds)
         choices, trials, study = _search(problem, space, searched, splitter, settings, clock, scoring_seconds)
         if settings.n_trials and not trials and not (clock.interrupted or clock.cut_short):
@@ -165,6 +165,7 @@ def _search(
                 race = Race(_safe_on_sample(space, problem, sample, rows), runner, journal, settings.n_trials)
                 with clock.until_interrupted():
                     race.run()
+            clock.hold_status()
             races.append((race.best, tuple(trial for _, trial in race.history), journal.study))
     return [best for best, _, _ in races], races[0][1], races[0][2]
 

@@ -1,5 +1,7 @@
 """The budget, Ctrl-C, resuming, failures and progress."""
 
+import re
+
 import numpy as np
 import optuna
 import pytest
@@ -7,7 +9,7 @@ from advise.tools import hooked, quick, shop, story
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_info
 
-from encadvisor import InputError
+from encadvisor import InputError, make_encoder
 from encadvisor.search import clock, fold, procedure
 
 TABLE = shop(8000, "regression").groupby("city").head(350)
@@ -153,3 +155,37 @@ def test_progress_shows_the_best_score_on_stderr(capsys):
     assert not shown.out
     assert f"best neg_mean_squared_error {advice.trials[0].value:.4g}" in shown.err
     assert "\n" not in shown.err
+
+
+def test_progress_starts_from_the_rules_plan(capsys):
+    advice = quick(shop(), progress=True)
+    assert f"rules' plan neg_log_loss {advice.score.value:.4g}" in capsys.readouterr().err
+
+
+def test_progress_shows_only_the_search_that_chooses_the_plan(capsys):
+    advice = quick(shop(), n_trials=2, progress=True)
+    shown = set(re.findall(r"best neg_log_loss (\S+)]", capsys.readouterr().err))
+    assert shown == {f"{each.value:.4g}" for each in advice.trials if each.outcome in ("start", "kept", "narrowed")}
+
+
+def test_the_study_gives_each_trials_outcome_and_duration():
+    advice = quick(TABLE, n_trials=3)
+    frame = advice.study.trials_dataframe()
+    assert frame["user_attrs_outcome"].tolist() == [each.outcome for each in advice.trials]
+    np.testing.assert_allclose(frame["duration"].dt.total_seconds(), [each.seconds for each in advice.trials], 0, 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (["Oslo", "Lima", "Pune"], ["Lima", "Oslo", "Pune"]),
+        (make_encoder("m_estimate", m=1), make_encoder("m_estimate", m=50)),
+        (make_encoder("ordinal", order=["Oslo", "Lima"]), make_encoder("ordinal", order=["Lima", "Oslo"])),
+    ],
+)
+def test_a_study_made_with_another_override_is_refused(tmp_path, first, second):
+    options = {"n_trials": 1, "storage": tmp_path / "study"}
+    started = quick(TABLE, columns={"city": first}, **options)
+    assert story(quick(TABLE, columns={"city": first}, **options)) == story(started)
+    with pytest.raises(InputError, match="other options"):
+        quick(TABLE, columns={"city": second}, **options)
