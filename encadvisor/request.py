@@ -15,7 +15,7 @@ from encadvisor.arrays import Array
 from encadvisor.encoders import Field
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
-from encadvisor.models import Model
+from encadvisor.models import UNSCALED, Model
 from encadvisor.profiling import profile_column
 from encadvisor.recommend import Overrides
 from encadvisor.table import Column, Table
@@ -93,7 +93,7 @@ class Request:
             table, target, task="classification" if known.classify else "regression", seed=seed, **given
         )
         notes += [*known.notes, *_check_target(training, known, target.name)]
-        if known.family in ("tree", "forest", "boosting", "naive_bayes"):  # the others get their numbers scaled
+        if known.family in UNSCALED:  # the others get their numbers scaled
             for name in table.names:
                 if table[name].storage == "number" and name not in overrides.forced:
                     _check_magnitude(table[name].numbers, f"Column {name!r}")

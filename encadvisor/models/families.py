@@ -5,6 +5,9 @@ from typing import Any, Literal, get_args
 
 Family = Literal["linear", "tree", "forest", "boosting", "neighbors", "svm", "neural", "naive_bayes", "unknown"]
 FAMILIES: tuple[Family, ...] = get_args(Family)[:-1]
+TREES: tuple[Family, ...] = ("tree", "forest", "boosting")
+UNSCALED: tuple[Family, ...] = (*TREES, "naive_bayes")
+"""The families to which a number's scale makes no difference."""
 
 # The first prefix of a class's full name, or of a base class's, decides.
 _BY_PREFIX: dict[str, Family] = {

@@ -9,7 +9,7 @@ from typing import Any
 from encadvisor.encoders import CATALOGUE
 from encadvisor.encoders.effects import Term
 from encadvisor.encoders.training import Training
-from encadvisor.models import Model
+from encadvisor.models import TREES, Model
 from encadvisor.profiling import Profile
 from encadvisor.recommend.facets import Facet, facets_of
 from encadvisor.recommend.forced import forced_switch
@@ -87,7 +87,7 @@ class _Recommender:
         starts = {rule.reason: self._recipe(rule) for rule in recipes if rule.applies(self.facts)} | {
             f"plain {name}": choice.switched(on=self.fixed)
             for name, choice in plain.items()
-            if not self.model.discrete and (name != "codes" or self.model.family in ("tree", "forest", "boosting"))
+            if not self.model.discrete and (name != "codes" or self.model.family in TREES)
         }
         baselines = {name: choice for name, choice in plain.items() if name != "native"}
         baselines["no categorical columns"] = plain_choice(self.switches, unforced, None)

@@ -4,14 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from encadvisor.encoders import CATALOGUE, Encoder, Field
-from encadvisor.models import Model
+from encadvisor.models import UNSCALED, Model
 from encadvisor.profiling import Profile
 from encadvisor.recommend.facets import Facet
 from encadvisor.recommend.rulebook import DROP, EFFECT, View
 from encadvisor.recommend.space import Switch
 from encadvisor.recommend.width import estimate_width
-
-_UNSCALED_FAMILIES = ("tree", "forest", "boosting", "naive_bayes")
 
 
 class Switches:
@@ -50,7 +48,7 @@ class Switches:
             params["impute"] = True
         if view.scaled and self.model.discrete:
             params["scale"] = "unit"
-        elif view.scaled and self.model.family not in _UNSCALED_FAMILIES:
+        elif view.scaled and self.model.family not in UNSCALED:
             params["scale"] = "soft" if self.construct else "standard"
         return params
 
