@@ -8,7 +8,7 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from joblib import effective_n_jobs
+from joblib import cpu_count, effective_n_jobs
 from sklearn import config_context
 from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
@@ -112,7 +112,7 @@ def advise(
                 )
                 settings = replace(settings, storage=storage, fingerprint=fingerprint)
             verdict = choose_and_score(problem, space, baselines, splitter, settings, clock)
-        pipeline = _fit(space.plan(verdict.choice), request)
+        pipeline = _fit(space.plan(verdict.choice), request, min(settings.n_jobs, cpu_count()))
         digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped)
 
     suspicions = find_suspicions(
@@ -142,12 +142,13 @@ def advise(
     )
 
 
-def _fit(plan: Plan, request: Request) -> Pipeline:
+def _fit(plan: Plan, request: Request, n_threads: int) -> Pipeline:
     table, training = request.table, request.training
     model = request.model if plan.steps else request.model.for_no_columns()
     transformer = EncodingTransformer(plan.transformers(), output=plan.output, **request.transformer_options())
     inputs = transformer.join(transformer.learn(table, training), table)
     labels = training.target.labels
     labels = labels.astype(object) if labels.dtype.kind == "U" else labels
-    fitted = model.fitted(inputs, labels, training.weights if model.takes_weights else None)
+    with model.spread_over(n_threads):
+        fitted = model.fitted(inputs, labels, training.weights if model.takes_weights else None)
     return Pipeline([("encode", transformer), ("model", fitted)])

@@ -76,13 +76,10 @@ def commands() -> Iterator[Timing]:
 def jobs(source: Source) -> Iterator[Timing]:
     """In wall time, so both cores must be free."""
     X, y, _ = _split(source)
-    seconds, outcomes = [], []
-    for n_jobs in (2, 1):
-        advice = advise(X, y, make_model("forest", source.regression), n_jobs=n_jobs, progress=False)
-        seconds.append(advice.context.seconds)
-        outcomes.append((advice.score, advice.to_python()))
-    assert outcomes[0] == outcomes[1], "The advice depends on n_jobs."
-    yield Timing("advise, forest, n_jobs=2", seconds[0], "n_jobs=1", seconds[1])
+    for family in ("forest", "boosting"):
+        two, one = (advise(X, y, family, n_jobs=n_jobs, progress=False) for n_jobs in (2, 1))
+        assert (two.score, two.to_python()) == (one.score, one.to_python()), "The advice depends on n_jobs."
+        yield Timing(f"advise, {family}, n_jobs=2", two.context.seconds, "n_jobs=1", one.context.seconds)
 
 
 def _split(source: Source) -> tuple[pd.DataFrame, pd.Series, pd.DataFrame]:

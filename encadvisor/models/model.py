@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from joblib import parallel_config
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.pipeline import Pipeline
@@ -14,7 +16,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError, suggest
-from encadvisor.models.families import FAMILIES, Family, class_names, family_of, stand_in
+from encadvisor.models.families import FAMILIES, TREES, Family, class_names, family_of, stand_in
 from encadvisor.models.relabelled import Relabelled
 from encadvisor.models.seeding import seed_estimator
 from encadvisor.table import Column
@@ -88,7 +90,7 @@ class Model:
             path,
             family,
             _classifies(estimator, target),
-            takes_nan=bool(takes and takes.allow_nan and family in ("tree", "forest", "boosting")),
+            takes_nan=bool(takes and takes.allow_nan and family in TREES),
             takes_sparse=bool(takes and takes.sparse and family == "linear" and library == "sklearn"),
             native=direct and family != "linear" and _splits_on_categories(core, library, aided),
             discrete=family == "naive_bayes" and not any(name.endswith(".GaussianNB") for name in class_names(core)),
@@ -101,6 +103,11 @@ class Model:
             return self
         constant = DummyClassifier() if self.classify else DummyRegressor()
         return replace(self, estimator=constant, library="sklearn", path="")
+
+    def spread_over(self, n_threads: int) -> AbstractContextManager[Any]:
+        """Lets a fit use spare threads, if it comes out the same on any number of them, as a forest does."""
+        spreads = self.family == "forest" and n_threads > 1
+        return parallel_config(backend="threading", n_jobs=n_threads) if spreads else nullcontext()
 
     def fitted(self, X: Any, y: Array, weights: Array | None, one_thread: bool = False) -> Any:
         """A clone, fitted. It is told of any `category` columns, and kept from logging or writing files."""

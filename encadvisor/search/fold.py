@@ -73,22 +73,23 @@ class Fold:
     def encoded(self, step: Step) -> Encoded:
         return self._encoded(step, lambda: self._encode(step))
 
-    def attempt(self, plan: Plan) -> Attempt:
+    def attempt(self, plan: Plan, n_threads: int = 1) -> Attempt:
         started = monotonic()
         try:
-            result: Result | Exception = self.score(self.fit(plan))
+            result: Result | Exception = self.score(self.fit(plan, n_threads))
         except Exception as error:
             result = error
         return result, monotonic() - started
 
-    def fit(self, plan: Plan) -> FittedPlan:
+    def fit(self, plan: Plan, n_threads: int = 1) -> FittedPlan:
         model = self.model if plan.steps else self.model.for_no_columns()
         labels, weights = self.training.target.labels[self.model_rows], self.training.weights
         weights = weights[self.model_rows] if weights is not None and model.takes_weights else None
         with one_thread():
             steps = [self.encoded(step) for step in plan.steps]
             inputs = _join(plan, steps, [each.train for each in steps], len(labels))
-            return FittedPlan(plan, steps, model.fitted(inputs, labels, weights, one_thread=True))
+            with model.spread_over(n_threads):
+                return FittedPlan(plan, steps, model.fitted(inputs, labels, weights, one_thread=True))
 
     def score(self, fitted: FittedPlan) -> Result:
         replay = self._replay(fitted, [each.valid for each in fitted.steps], self.valid.n_rows)

@@ -111,8 +111,10 @@ def _model_rows(train: Array, splitter: Splitter) -> Array | None:
     return train.searchsorted(splitter.sample(train, MAX_SCORED_MODEL_ROWS))
 
 
-def _score_choice(fold: Fold, plan: Plan, ruled: FittedPlan, n_folds: int) -> tuple[Result, dict[Hashable, float]]:
-    fitted = ruled if plan == ruled.plan else fold.fit(plan)
+def _score_choice(
+    fold: Fold, plan: Plan, ruled: FittedPlan, n_folds: int, n_threads: int
+) -> tuple[Result, dict[Hashable, float]]:
+    fitted = ruled if plan == ruled.plan else fold.fit(plan, n_threads)
     with one_thread():
         return fold.score(fitted), importances(fold, fitted, n_folds)
 

@@ -1,7 +1,6 @@
 """Runs plans on folds, several at once, and never the same one twice."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 
 from encadvisor.recommend import Plan
 from encadvisor.search.clock import Clock
@@ -27,7 +26,7 @@ class Runner:
         """Fit and score each plan on the first folds. False if time ran out."""
         tasks = [(plan, fold) for plan in dict.fromkeys(plans) for fold in range(n_folds)]
         if todo := [task for task in tasks if task not in self._results]:
-            done = self.attempts(takewhile(lambda _: self.has_time(), todo))
+            done = self.attempts(todo, self.has_time)
             for (result, seconds), (plan, fold) in zip(done, todo, strict=False):
                 self._results[plan, fold] = result
                 self.seconds[plan] = self.seconds.get(plan, 0.0) + seconds

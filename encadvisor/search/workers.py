@@ -1,8 +1,9 @@
 """Where fits run: on this process's threads or, under joblib's Dask backend, on the cluster."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
@@ -12,18 +13,27 @@ from encadvisor.recommend import Plan, Space
 from encadvisor.search.fold import Attempt, Fold
 
 T = TypeVar("T")
-Attempts = Callable[[Iterable[tuple[Plan, int]]], Iterator[Attempt]]
-"""Tries each plan on the fold of that number. It takes up a task only when there is room for it."""
+Attempts = Callable[[Sequence[tuple[Plan, int]], Callable[[], bool]], Iterator[Attempt]]
+"""Tries each plan on the fold of that number, and asks before it starts each whether to go on."""
 
 
-def on_threads(tasks: Iterable[Callable[[], T]], n_jobs: int) -> Iterator[T]:
-    """Threads share the encoded blocks, and the fits that take the time release the interpreter's lock."""
-    run = Parallel(min(n_jobs, cpu_count()), backend="threading", return_as="generator", pre_dispatch="n_jobs")
-    return run(delayed(task)() for task in tasks)
+def on_threads(
+    tasks: Sequence[Callable[[int], T]], n_jobs: int, go_on: Callable[[], bool] = lambda: True
+) -> Iterator[T]:
+    """Threads share the encoded blocks, and the fits that take the time release the interpreter's lock.
+
+    A task is told how many threads it may use: the last few share the cores that would otherwise be idle.
+    """
+    n_jobs = min(n_jobs, cpu_count())
+    n_last = len(tasks) % n_jobs
+    shares = [1 if k < len(tasks) - n_last else n_jobs // n_last for k in range(len(tasks))]
+    calls = (delayed(task)(share) for task, share in zip(tasks, shares, strict=True))
+    run = Parallel(n_jobs, backend="threading", return_as="generator", pre_dispatch="n_jobs")
+    return run(takewhile(lambda _: go_on(), calls))
 
 
 def local_attempts(folds: Sequence[Fold], n_jobs: int) -> Attempts:
-    return lambda tasks: on_threads((partial(folds[fold].attempt, plan) for plan, fold in tasks), n_jobs)
+    return lambda tasks, go_on: on_threads([partial(folds[k].attempt, plan) for plan, k in tasks], n_jobs, go_on)
 
 
 @contextmanager
@@ -35,4 +45,4 @@ def workers(folds: Sequence[Fold], space: Space, n_jobs: int) -> Iterator[Attemp
     from encadvisor.search.cluster import attempts_on_cluster, held_by_workers
 
     with held_by_workers(client, folds, space) as name:
-        yield partial(attempts_on_cluster, client, name)
+        yield lambda tasks, go_on: attempts_on_cluster(client, name, takewhile(lambda _: go_on(), tasks))
