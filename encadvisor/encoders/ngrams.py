@@ -23,23 +23,24 @@ _BUCKET_BITS = 22
 _MAX_CHARACTERS = 2000
 _MAX_LEVELS_TO_LEARN_FROM = 20_000
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+_NO_GRAMS = np.empty(0), np.empty(0, dtype=np.int32), np.zeros(1, dtype=np.intp)
 
 
-def _hashed_grams(texts: Sequence[str], sizes: tuple[int, int]) -> sparse.csr_matrix:
-    """Texts by hash buckets, 1 where a text has the gram. One rolling hash covers all texts at once."""
+def _hashed_grams(texts: Sequence[str], sizes: tuple[int, int]) -> tuple[Array, Array]:
+    """Each text's position beside each hash bucket of its grams, in order. One rolling hash covers all texts at once."""
     padded = [f" {text[:_MAX_CHARACTERS].casefold()} " for text in texts]
     characters = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.uint64)
-    owner = np.repeat(np.arange(len(padded), dtype=np.int32), [len(text) for text in padded])
-    rolling, rows, buckets = np.zeros(len(characters), np.uint64), [], []
+    owner = np.repeat(np.arange(len(padded), dtype=np.int64), [len(text) for text in padded])
+    rolling, found = np.zeros(len(characters), np.uint64), []
     for size in range(1, sizes[1] + 1):
         count = max(0, len(characters) - size + 1)
         rolling = (rolling[:count] + characters[size - 1 :]) * _ODD
         if size >= sizes[0]:
-            within = owner[:count] == owner[size - 1 :]
-            rows.append(owner[:count][within])
-            buckets.append((rolling[within] >> np.uint64(64 - _BUCKET_BITS)).astype(np.int32))
-    cells = np.concatenate(rows), np.concatenate(buckets)
-    return sparse.csr_matrix((np.ones(len(cells[0]), dtype=bool), cells), shape=(len(texts), 2**_BUCKET_BITS))
+            pairs = owner[:count] << _BUCKET_BITS | (rolling >> np.uint64(64 - _BUCKET_BITS)).view(np.int64)
+            found.append(pairs[owner[:count] == owner[size - 1 :]])
+    pairs = np.sort(np.concatenate([(-1,), *found]))
+    pairs = pairs[1:][pairs[1:] != pairs[:-1]]
+    return pairs >> _BUCKET_BITS, (pairs & (2**_BUCKET_BITS - 1)).astype(np.int32)
 
 
 @dataclass(eq=False)
@@ -53,7 +54,7 @@ class Grams:
     @classmethod
     def fit(cls, column: Column, sizes: tuple[int, int], at_most: int, min_levels: int = 2) -> Grams:
         texts = column.texts[:: 1 + len(column.levels) // _MAX_LEVELS_TO_LEARN_FROM]
-        buckets, n_levels = np.unique(_hashed_grams(texts, sizes).indices, return_counts=True)
+        buckets, n_levels = np.unique(_hashed_grams(texts, sizes)[1], return_counts=True)
         kept = np.argsort(-n_levels, kind="stable")[:at_most]
         kept = np.sort(kept[n_levels[kept] >= min_levels])
         return cls(sizes, buckets[kept], 1 + np.log((1 + len(texts)) / (1 + n_levels[kept])))
@@ -62,21 +63,23 @@ class Grams:
         """Tf-idf rows of unit length for the column's levels, and a last row of zeros for missing."""
         texts, step = column.texts, _MAX_LEVELS_TO_LEARN_FROM
         parts = [self._tf_idf(texts[start : start + step]) for start in range(0, len(texts), step)]
-        return sparse.vstack([*parts, sparse.csr_matrix((1, len(self.buckets)))], format="csr")
+        values, places, counts = map(np.concatenate, zip(*parts, _NO_GRAMS, strict=True))
+        starts = np.concatenate([(0,), counts.cumsum()])
+        return sparse.csr_matrix((values, places, starts), shape=(len(texts) + 1, len(self.buckets)))
 
     @cached_property
     def _places(self) -> pd.Index:
         return pd.Index(self.buckets)
 
-    def _tf_idf(self, texts: Sequence[str]) -> sparse.csr_matrix:
-        grams = _hashed_grams(texts, self.sizes)
-        place = self._places.get_indexer(grams.indices)
+    def _tf_idf(self, texts: Sequence[str]) -> tuple[Array, Array, Array]:
+        """The known grams' weights and places, and how many each text has."""
+        rows, buckets = _hashed_grams(texts, self.sizes)
+        place = self._places.get_indexer(buckets)
         known = place >= 0
-        rows, place = np.repeat(np.arange(len(texts)), np.diff(grams.indptr))[known], place[known]
+        rows, place = rows[known], place[known]
         values = self.idf[place]
         values /= np.sqrt(np.bincount(rows, values**2))[rows]
-        starts = rows.searchsorted(np.arange(len(texts) + 1))
-        return sparse.csr_matrix((values, place, starts), shape=(len(texts), len(self.buckets)))
+        return values, place.astype(np.int32), np.bincount(rows, minlength=len(texts))
 
 
 @encoder("ngrams")
