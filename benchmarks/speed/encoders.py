@@ -72,7 +72,7 @@ def _beside(name: str, peer: type, table: pd.DataFrame) -> Iterator[Timing]:
 
 def others() -> Iterator[Timing]:
     """The rest of the catalogue."""
-    table = generated(200_000, 2, 100, n_numbers=2)
+    table = generated(200_000, 2, 100, n_numbers=2, n_classes=2)
     reads = dict.fromkeys(("number", "piecewise", "bins", "cyclic"), ("amount0",))
     reads |= dict.fromkeys(("cross", "hierarchy", "effects", "joint"), ("word0", "word1"))
     reads |= {"relative": ("amount0", "word0"), "grid": ("amount0", "amount1"), "datetime": ("moment",)}

@@ -27,7 +27,7 @@ _NO_GRAMS = np.empty(0), np.empty(0, dtype=np.int32), np.zeros(1, dtype=np.intp)
 
 
 def _hashed_grams(texts: Sequence[str], sizes: tuple[int, int]) -> tuple[Array, Array]:
-    """Each text's position beside each hash bucket of its grams, in order. One rolling hash covers all texts at once."""
+    """Each text's position beside each hash bucket of its grams, in order. One rolling hash covers all texts."""
     padded = [f" {text[:_MAX_CHARACTERS].casefold()} " for text in texts]
     characters = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.uint64)
     owner = np.repeat(np.arange(len(padded), dtype=np.int64), [len(text) for text in padded])
