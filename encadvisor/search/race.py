@@ -19,7 +19,7 @@ from encadvisor.search.trial import Outcome, Trial
 MARGIN = 0.0002
 """As a share of the score: the least gain worth a change, and the most that a narrower plan may lose."""
 _LUCK_OF_FIRST_MOVE = 0.12
-_EVIDENCE_TO_GO_ON = 0.25
+_SLACK_ON_FIRST_FOLD = 1.25
 _MOVES_A_ROUND = 6
 
 
@@ -142,6 +142,8 @@ class Race:
         runner, plan, rival = self.runner, self.space.plan(choice), self.space.plan(against)
         margin = MARGIN * abs(self._value)
         bound = -margin if self.space.narrows(choice, against) else 0.0
+        # What a move that will just pass shows on one fold, less an allowance for bad luck there.
+        to_go_on = needed / self.n_folds**0.5 - _SLACK_ON_FIRST_FOLD
         outcome: Outcome = "not proven"
         for n_folds in dict.fromkeys([1, self.n_folds]):
             if not runner.run([rival, plan], n_folds):
@@ -152,7 +154,7 @@ class Race:
             gain = runner.estimate(plan, n_folds) - runner.estimate(rival, n_folds)
             if isnan(gain.value) and n_folds == self.n_folds:
                 return replace(trial, failure="The score is undefined.")
-            if against != self.best or (n_folds < self.n_folds and gain.evidence(bound) < _EVIDENCE_TO_GO_ON):
+            if against != self.best or (n_folds < self.n_folds and gain.evidence(bound) < to_go_on):
                 outcome = "pruned"
                 break
         else:

@@ -119,3 +119,12 @@ def test_rows_of_no_weight_have_no_say():
     )
     np.testing.assert_array_equal(calm, wild)
     assert np.corrcoef(calm[:, 0], codes[:, 0])[0, 1] > 0.99
+
+
+def test_the_columns_order_and_names_change_nothing():
+    random = np.random.default_rng(0)
+    codes = random.integers(12, size=(800, 3))
+    X = labels(codes, columns=list("abc")).assign(u=random.normal(size=800), v=random.normal(size=800))
+    y = codes[:, 0] * X["u"] + codes[:, 1] + 4 * random.normal(size=800) > 5
+    other = X.iloc[:, ::-1].set_axis(list("pqrst"), axis="columns")
+    np.testing.assert_array_equal(*(make_encoder("joint").fit_transform(each, y) for each in (X, other)))

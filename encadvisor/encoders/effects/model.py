@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from encadvisor.arrays import Array
@@ -21,6 +22,7 @@ from encadvisor.encoders.training import Training
 from encadvisor.table import Table, Target
 
 _ROWS_TO_TUNE_ON = 60_000
+_ROWS_TO_ORDER_BY = 1000
 _SOLVED_CELLS_AT_ONCE = 2**22
 _GAIN_TO_LEAVE_IDENTITY = 0.03
 _LOG_ODDS_START = 2.0
@@ -72,7 +74,7 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
         on_sample = [Design(each.rows[sample], each.parts) for each in designs] if sampled else designs
         return Ridge(on_sample, weights[sample])
 
-    shapes = [fit_shape(term, table) for term in terms]
+    shapes = [fit_shape(term, table) for term in sorted(terms, key=lambda term: _pattern(term, table))]
     designs = [intercept, *(shape.design(table) for shape in shapes)]
     ridge = ridge_on_sample()
     link = _choose_link(Link.candidates(target, weights), ridge, target.responses[sample])
@@ -115,6 +117,14 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
     if link.kind == "logit":
         ridge.expect(weights * (variances.mean() if sampled else variances.mean(axis=1)))
     return _cross_fit(ridge, link, list(compress(shapes, alive)), designs, target, training.folds)
+
+
+def _pattern(term: Term, table: Table) -> tuple[str, bytes]:
+    """Orders the terms by their values, so that random draws and rounding ignore the columns' names and order."""
+    column = term.field.of(table)
+    if term.shape in ("curve", "cycle"):
+        return term.shape, np.argsort(column.numbers[:_ROWS_TO_ORDER_BY], kind="stable").tobytes()
+    return term.shape, pd.factorize(column.codes[:_ROWS_TO_ORDER_BY])[0].tobytes()
 
 
 def _spreads(ridge: Ridge, designs: list[Design], coefficients: Array) -> list[float]:
