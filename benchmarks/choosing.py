@@ -32,7 +32,7 @@ def cell(book: Rulebook, facts: dict[str, object]) -> str:
     if rule is None:
         return ""
     default, candidates = (", ".join(name.replace("_", " ") for name in names) for names in (rule.use, rule.candidates))
-    return "; ".join(filter(None, [f"**{default}**", candidates]))
+    return "; ".join(filter(None, [default and f"**{default}**", candidates]))
 
 
 def with_current_table(page: str) -> str:
