@@ -69,8 +69,8 @@ def test_luck_is_seldom_kept_and_would_be_without_the_bar(tmp_path, monkeypatch)
 
 
 def test_the_score_is_that_of_noise_however_good_the_best_trial_looks():
-    options = {"model": RidgeClassifier(), "scoring": "roc_auc", "construct": False, "n_trials": 8}
-    advised = [quick(noise(2000, 3, 150, seed), **options) for seed in range(8)]
+    options = {"model": RidgeClassifier(), "scoring": "roc_auc", "construct": False, "n_trials": 20}
+    advised = [quick(noise(2000, 6, 150, seed), **options) for seed in range(8)]
     scores = [advice.score for advice in advised]
     assert np.mean([score.value for score in scores]) == pytest.approx(0.5, abs=0.03)
     assert sum(score.low < 0.5 < score.high for score in scores) >= 7
