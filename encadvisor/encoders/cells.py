@@ -32,6 +32,11 @@ class Bins:
 Axis = Vocabulary | Bins
 
 
+def axis_slots(column: Column, axis: Axis) -> Array:
+    """Each row's slot on an axis, worked out once for a column."""
+    return column.memo(axis, lambda: axis.slots(column)) if isinstance(axis, Bins) else column.slots(axis)
+
+
 def cell_column(fields: Sequence[Field], axes: Sequence[Axis], table: Table) -> Column:
     """Each row's cell as one number, whose digits are the fields' slots, the first field's highest."""
     if prod(axis.size for axis in axes) > _MAX_CELLS:
@@ -39,8 +44,7 @@ def cell_column(fields: Sequence[Field], axes: Sequence[Axis], table: Table) -> 
         raise InputError(f"{names} have too many levels to be combined. Leave out the one that is a key.")
     cells = np.zeros(table.n_rows)
     for field, axis in zip(fields, axes, strict=True):
-        column = field.of(table)
-        cells = cells * axis.size + (axis.slots(column) if isinstance(axis, Bins) else column.slots(axis))
+        cells = cells * axis.size + axis_slots(field.of(table), axis)
     return Column(None, "number", numbers=cells)
 
 

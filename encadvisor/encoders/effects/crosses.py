@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.cells import Axis, Bins
+from encadvisor.encoders.cells import Axis, axis_slots
 from encadvisor.encoders.effects.shapes import Design, level_design
 from encadvisor.encoders.field import Field
 from encadvisor.table import Table
@@ -26,8 +26,7 @@ class Key:
         return self.axis.size
 
     def codes(self, table: Table) -> Array:
-        column, axis = self.field.of(table), self.axis
-        return column.memo(axis, lambda: axis.slots(column)) if isinstance(axis, Bins) else column.slots(axis)
+        return axis_slots(self.field.of(table), self.axis)
 
 
 def combine(keys: Sequence[Key], table: Table) -> Array:

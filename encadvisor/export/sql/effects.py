@@ -4,9 +4,8 @@ from collections import Counter
 from functools import singledispatch
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.cells import Bins
 from encadvisor.encoders.effects import EffectsEncoder
-from encadvisor.encoders.effects.crosses import Cross, Key
+from encadvisor.encoders.effects.crosses import Cross
 from encadvisor.encoders.effects.link import Link
 from encadvisor.encoders.effects.shapes import Curve, Levels, Spelling
 from encadvisor.export.sql.fields import Fields
@@ -24,7 +23,7 @@ from encadvisor.export.sql.syntax import (
     modulo,
     total,
 )
-from encadvisor.export.sql.tables import bin_slots, by_level, cell, look_up, slots
+from encadvisor.export.sql.tables import by_level, cell, look_up, slots
 
 _LARGEST_EXPONENT = 700  # beyond it, EXP is an error in PostgreSQL
 
@@ -94,13 +93,10 @@ def _curve(shape: Curve, values: Array, fields: Fields) -> list[Sql]:
 
 @_apply.register
 def _cross(shape: Cross, values: Array, fields: Fields) -> list[Sql]:
-    key = cell(fields.query, [_codes(each, fields) for each in shape.keys], [each.size for each in shape.keys])
+    key = cell(
+        fields.query, [slots(fields[each.field], each.axis) for each in shape.keys], [each.size for each in shape.keys]
+    )
     return [
         double(look_up(fields.query, key, dict(zip(shape.cells.tolist(), seen, strict=True)), unseen))
         for *seen, unseen in values.T.tolist()
     ]
-
-
-def _codes(key: Key, fields: Fields) -> Sql:
-    value = fields[key.field]
-    return bin_slots(value.numbers, key.axis.edges) if isinstance(key.axis, Bins) else slots(value, key.axis)

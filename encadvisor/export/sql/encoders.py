@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import singledispatch
 
 from encadvisor.encoders import Encoder, Field
-from encadvisor.encoders.cells import Axis, Bins
+from encadvisor.encoders.cells import Axis
 from encadvisor.encoders.cross import CellEncoder
 from encadvisor.encoders.drop import DropEncoder
 from encadvisor.encoders.effects import EffectsEncoder
@@ -17,7 +17,7 @@ from encadvisor.export.sql.coders import apply_coder
 from encadvisor.export.sql.effects import encode_effects
 from encadvisor.export.sql.fields import Fields
 from encadvisor.export.sql.syntax import Inexpressible, Sql, coalesce, when
-from encadvisor.export.sql.tables import bin_slots, cell, slots
+from encadvisor.export.sql.tables import cell, slots
 from encadvisor.export.sql.values import Value
 
 
@@ -66,8 +66,5 @@ def _relative(encoder: RelativeEncoder, fields: Fields) -> list[Sql]:
 
 
 def _cell(read: Sequence[Field], axes: Sequence[Axis], fields: Fields) -> Value:
-    digits = [
-        bin_slots(fields[field].numbers, axis.edges) if isinstance(axis, Bins) else slots(fields[field], axis)
-        for field, axis in zip(read, axes, strict=True)
-    ]
+    digits = [slots(fields[field], axis) for field, axis in zip(read, axes, strict=True)]
     return Value(fields.query, cell(fields.query, digits, [axis.size for axis in axes]), "number")

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from encadvisor.arrays import Array, Block
+from encadvisor.encoders.cells import Axis, Bins
 from encadvisor.export.sql.query import Query
 from encadvisor.export.sql.syntax import (
     Sql,
@@ -60,12 +61,11 @@ def by_level(value: Value, vocabulary: Vocabulary, table: Block) -> list[Sql]:
     return outputs
 
 
-def slots(value: Value, vocabulary: Vocabulary) -> Sql:
-    return by_level(value, vocabulary, np.arange(vocabulary.size)[:, None])[0]
-
-
-def bin_slots(number: Sql, edges: Array) -> Sql:
-    """The count of edges below the number, and one more than the last bin for NULL."""
+def slots(value: Value, axis: Axis) -> Sql:
+    """A level's slot; or for bins the count of edges below the number, and one more than the last bin for NULL."""
+    if not isinstance(axis, Bins):
+        return by_level(value, axis, np.arange(axis.size)[:, None])[0]
+    number, edges = value.numbers, axis.edges
     inside = (number <= literal(edge) for edge in edges)
     return case([(is_null(number), len(edges) + 1), *zip(inside, range(len(edges)), strict=True)], len(edges))
 
