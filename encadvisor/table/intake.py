@@ -12,7 +12,7 @@ from pandas.api.types import infer_dtype
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError
 from encadvisor.table.column import Column, Origin
-from encadvisor.table.levels import LARGEST_EXACT_INTEGER, is_missing, level_text
+from encadvisor.table.levels import LARGEST_EXACT_INTEGER, is_long_key, is_missing, level_text
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
@@ -32,11 +32,7 @@ def to_column(name: Hashable, values: Any) -> Column:
     values = _as_array(values)
     dtype = values.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        codes, used = pd.factorize(values.codes)
-        column = _from_factors(name, codes, used, values.categories)
-        order = tuple(values.categories.tolist()) if dtype.ordered else None
-        column.origin = replace(column.origin, declared_order=order, categorical=True)
-        return column
+        return _from_categorical(name, values)
     if dtype.kind == "c":
         raise InputError(f"Complex data not supported: column {name!r}. Split it into its real and imaginary parts.")
     if dtype.kind in "biuf":
@@ -64,6 +60,8 @@ def _as_array(values: Any) -> Any:
         values = _from_polars(values)
     elif library_of(values) == "pyarrow":
         return _from_arrow(values)
+    elif isinstance(values, np.ma.MaskedArray):
+        values = np.fromiter(values.tolist(), dtype=object)  # with None where it is masked
     elif not hasattr(values, "dtype"):
         values = np.fromiter(values, dtype=object)
     if isinstance(values.dtype, pd.ArrowDtype):
@@ -119,15 +117,17 @@ def _zone_name(zone: tzinfo) -> str:
     return str(UTC if offset is None else timezone(offset))
 
 
-def _from_factors(name: Hashable, codes: Array, used: Array, distinct_of: pd.Index) -> Column:
-    """Read a categorical column, whose own code for missing is -1."""
-    categories = to_column(name, distinct_of)
+def _from_categorical(name: Hashable, values: pd.Categorical) -> Column:
+    # `used` holds pandas' codes, in order of first appearance. Its -1, for missing, picks the appended last entry.
+    codes, used = pd.factorize(values.codes)
+    categories = to_column(name, values.categories)
     if categories.storage == "text":
         texts = np.array([*categories.levels, None], dtype=object)[np.append(categories.codes, -1)][used]
         column = Column(name, "text", factors=(codes, used)).with_texts(texts.tolist())
     else:
         column = Column(name, categories.storage, numbers=np.append(categories.numbers, np.nan)[used][codes])
-    column.origin = categories.origin
+    order = tuple(values.categories.tolist()) if values.ordered else None
+    column.origin = replace(categories.origin, declared_order=order, categorical=True)
     return column
 
 
@@ -139,7 +139,7 @@ def _from_objects(name: Hashable, codes: Array, distinct: Array) -> Column:
     typed: Any = None
     if held == "boolean":
         typed = distinct.astype(bool)
-    elif held in _NUMBERS and not (held == "integer" and max(map(abs, distinct)) >= LARGEST_EXACT_INTEGER):
+    elif held in _NUMBERS and not _holds_long_keys(distinct):
         typed = distinct.astype(float)
     elif held in ("date", "datetime", "datetime64"):
         zones = {getattr(moment, "tzinfo", None) for moment in distinct}
@@ -153,3 +153,7 @@ def _from_objects(name: Hashable, codes: Array, distinct: Array) -> Column:
     if len(types := sorted({type(value).__name__ for value in distinct})) > 1:
         column.origin = Origin(notes=(f"Mixed types ({', '.join(types)}) are read as text.",))
     return column
+
+
+def _holds_long_keys(numbers: Array) -> bool:
+    return any(map(is_long_key, numbers[np.abs(numbers) >= LARGEST_EXACT_INTEGER]))

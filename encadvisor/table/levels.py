@@ -32,7 +32,7 @@ def level_text(value: Any) -> str:
         return str(value)
     if isinstance(value, bool | np.bool_):
         return str(bool(value))
-    if isinstance(value, Integral):
+    if isinstance(value, Integral) or is_long_key(value):
         return str(int(value))
     if isinstance(value, Real | Decimal):
         return str(int(number)) if (number := float(value)).is_integer() else repr(number)
@@ -47,6 +47,14 @@ def level_text(value: Any) -> str:
     if isinstance(value, list | tuple | np.ndarray):
         return json.dumps([level_text(item) for item in value if not is_missing(item)], ensure_ascii=False)
     return str(value)
+
+
+def is_long_key(value: Any) -> bool:
+    """Whether this is an integer or a whole decimal that would merge with its neighbours as a float."""
+    if isinstance(value, Decimal):  # one written as 1E+30 is an amount
+        has_all_digits = value.is_finite() and int(value.as_tuple().exponent) <= 0
+        return has_all_digits and value == value.to_integral_value() and value.copy_abs() >= LARGEST_EXACT_INTEGER
+    return isinstance(value, Integral) and abs(int(value)) >= LARGEST_EXACT_INTEGER
 
 
 def level_number(text: str) -> float:

@@ -12,7 +12,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from encadvisor.errors import InputError
-from encadvisor.table import Vocabulary, to_column
+from encadvisor.table import Table, Vocabulary, to_column
 
 NUMBERS, TEXTS = [3, None, 7, 3], ["b", None, "a", "b"]
 FLAGS = [True, None, False, True]
@@ -141,3 +141,21 @@ def test_taken_rows_hold_only_their_own_levels() -> None:
 def test_an_instant_is_one_level_in_any_zone() -> None:
     paris = pd.to_datetime(["2024-01-01 09:00", "2024-07-01 09:00", "2025-01-01 09:00"]).tz_localize("Europe/Paris")
     assert to_column("c", paris.tz_convert("UTC")).slots(to_column("c", paris[:2]).vocabulary).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("stored", [list, pa.array, pl.Series, pd.Categorical])
+def test_long_decimal_keys_stay_apart(stored: Any) -> None:
+    keys = [10**18, 10**18 + 1, 10**18 + 2]
+    assert to_column("c", stored([Decimal(key) for key in keys])).texts == to_column("c", keys).texts
+    assert len(to_column("c", keys).texts) == 3
+
+
+def test_long_keys_stay_apart_beside_fractions_and_large_amounts_stay_numbers() -> None:
+    assert to_column("c", [10**18, 10**18 + 1, 10**400, 1.5]).texts == [*map(str, (10**18, 10**18 + 1, 10**400, 1.5))]
+    assert to_column("c", [Decimal("1E+30"), Decimal("0.5")]).numbers.tolist() == [1e30, 0.5]
+
+
+def test_a_masked_cell_is_missing() -> None:
+    masked = np.ma.array([[1.0], [-999.0]], mask=[[False], [True]])
+    assert_array_equal(Table.of(masked)[0].numbers, [1, np.nan])
+    assert_array_equal(to_column("c", masked[:, 0]).numbers, [1, np.nan])
