@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 
 from encadvisor.arrays import Block
 from encadvisor.encoders.blocks import Container, Output
-from encadvisor.encoders.estimator import TableContract, named_columns
+from encadvisor.encoders.estimator import TableContract
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.finish import Finish, Scale
 from encadvisor.encoders.memory import NEW, RowMemory, recall
@@ -117,7 +117,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
             time=time,
             seed=getattr(self, "random_state", 0) or 0,
         )
-        table = table.without(named_columns(y, sample_weight))
+        table = table.without(table.names_among(y, sample_weight))  # neither is a feature
         block = self.learn(table, training)
         if self.supervised:
             self.memory_, self.out_of_fold_ = RowMemory.of(table, self.fields_), block

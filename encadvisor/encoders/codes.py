@@ -1,46 +1,14 @@
 """A level as one integer."""
 
-from collections.abc import Sequence
-from math import isnan
-from typing import Any
-
 import numpy as np
-from pandas.api.types import is_list_like
 
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.blocks import Container
 from encadvisor.encoders.lookup import Lookup, LookupEncoder, most_frequent, sorted_vocabulary
+from encadvisor.encoders.order import OrderEncoder, median_rank
 from encadvisor.encoders.parameters import check_pooling
 from encadvisor.encoders.training import Training
-from encadvisor.errors import InputError
-from encadvisor.profiling import profile_column
 from encadvisor.table import Column, Vocabulary
-from encadvisor.table.levels import level_number
-
-
-def ordered_vocabulary(column: Column, order: Sequence[Any] | None) -> Vocabulary:
-    """The levels from low to high: as given, else as the dtype or the labels say, else sorted."""
-    if order is None:
-        order = column.origin.declared_order
-    if order is None and column.storage == "text":
-        spells_numbers = not any(isnan(level_number(text)) for text in column.texts)
-        order = sorted(column.texts, key=level_number) if spells_numbers else profile_column(column).order
-    if order is None:
-        return sorted_vocabulary(column)
-    listed = is_list_like(order, allow_sets=False)
-    if not listed or len(set((vocabulary := Vocabulary.of(order)).levels)) < len(order):
-        raise InputError(f"order must list each level once, from low to high, got {order!r}.")
-    if len(column.levels) and (column.level_slots(vocabulary) >= vocabulary.unseen).all():
-        raise InputError(f"order lists none of the levels of column {column.name!r}, such as {column.values[0]!r}.")
-    return vocabulary
-
-
-def median_rank(column: Column, vocabulary: Vocabulary) -> float:
-    """The median slot of the rows that are in the vocabulary."""
-    rows = np.bincount(column.level_slots(vocabulary)[:-1], column.counts)[: vocabulary.unseen].cumsum()
-    if not rows.any():
-        return 0.0
-    return float(rows.searchsorted([rows[-1] / 2, (rows[-1] + 1) / 2]).mean())
 
 
 def _numbered(vocabulary: Vocabulary, unseen: float, missing: float, suffix: str, n_categories: int = 0) -> Lookup:
@@ -57,17 +25,11 @@ class LabelEncoder(LookupEncoder):
 
 
 @encoder("ordinal")
-class OrdinalEncoder(LookupEncoder):
-    """The level's rank, from 0. Missing, and a level off the scale, get the median training rank.
-
-    Parameters:
-        order: The levels from low to high. By default the order that the profiler finds, or else sorted.
-    """
-
-    order: Sequence[Any] | None = None
+class OrdinalEncoder(OrderEncoder):
+    """The level's rank, from 0. Missing, and a level off the scale, get the median training rank."""
 
     def _build(self, column: Column, training: Training) -> Lookup:
-        vocabulary = ordered_vocabulary(column, self.order)
+        vocabulary = self._ordered_vocabulary(column)
         median = median_rank(column, vocabulary)
         return _numbered(vocabulary, median, median, "_rank")
 

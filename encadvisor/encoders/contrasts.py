@@ -8,12 +8,11 @@ import numpy as np
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.blocks import check_dense
-from encadvisor.encoders.codes import ordered_vocabulary
-from encadvisor.encoders.lookup import Lookup, LookupEncoder, leftover_outputs
+from encadvisor.encoders.lookup import Lookup, leftover_outputs
+from encadvisor.encoders.order import OrderEncoder, profile_once
 from encadvisor.encoders.parameters import check_whole
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
-from encadvisor.profiling import profile_column
 from encadvisor.table import Column, Vocabulary
 
 
@@ -30,17 +29,12 @@ def _against_earlier(n_levels: int) -> Array:
 
 
 @encoder()
-class ContrastEncoder(LookupEncoder):
+class ContrastEncoder(OrderEncoder):
     """A subclass writes `_contrasts`.
 
     Missing, and a level off the order, get zeros. Where training had such rows they get a 0/1 output too,
     so that they do not bend the comparisons.
-
-    Parameters:
-        order: The levels from first to last. By default the order that the profiler finds, or else sorted.
     """
-
-    order: Sequence[Any] | None = None
 
     def _contrasts(self, vocabulary: Vocabulary, column: Column) -> tuple[Array, list[str]]:
         """A matrix of at least two levels by contrasts, and the contrasts' suffixes."""
@@ -50,7 +44,7 @@ class ContrastEncoder(LookupEncoder):
         return n_levels - 1
 
     def _build(self, column: Column, training: Training) -> Lookup:
-        vocabulary = ordered_vocabulary(column, self.order)
+        vocabulary = self._ordered_vocabulary(column)
         n_levels = vocabulary.unseen
         check_dense(max(len(column), n_levels), self._width(n_levels))
         matrix, suffixes = self._contrasts(vocabulary, column) if n_levels > 1 else (np.empty((n_levels, 0)), [])
@@ -160,8 +154,8 @@ class PolynomialEncoder(ContrastEncoder):
                 )
             return np.array(self.positions, dtype=float)
         found: Any = None
-        if self.order is None and column.origin.declared_order is None:
-            found = profile_column(column).positions if column.storage == "text" else np.sort(column.levels)
+        if self._stated_order(column) is None:
+            found = profile_once(column).positions if column.storage == "text" else np.sort(column.levels)
         return np.array(found if _usable(found, n_levels) else range(n_levels), dtype=float)
 
 

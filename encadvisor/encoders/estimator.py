@@ -80,11 +80,6 @@ class TableContract:
         return np.array(names, dtype=object)
 
 
-def named_columns(*arguments: Any) -> list[str]:
-    """Those of fit's arguments that name a column. A column named as the target or the weights is not a feature."""
-    return [argument for argument in arguments if isinstance(argument, str)]
-
-
 def _with_column_name(output: Output, names: Any) -> str:
     name = output.name
     for position in output.columns:

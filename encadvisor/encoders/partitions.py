@@ -44,5 +44,5 @@ def _encode(part: pd.DataFrame, transformer: Any, partition_info: Any = None) ->
     if transformer.labelled_by_place_:
         table.index = row_places(len(part), partition_info)
     container: Container = "sparse" if transformer.output == "sparse" else "frame"
-    blocks = transformer.encode(transformer.check(table))
-    return assemble(blocks or [np.ones((len(part), 1))], transformer.outputs_, container, len(part), part.index)
+    blocks = transformer.output_blocks(transformer.encode(transformer.check(table)), len(part))
+    return assemble(blocks, transformer.outputs_, container, len(part), part.index)

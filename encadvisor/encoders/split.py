@@ -1,7 +1,6 @@
 """The parts of a compound string, each as its own category."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.field import Field
@@ -45,8 +44,6 @@ class SplitEncoder(OneHotEncoder):
     separator: str | None = None
     max_parts: int = 4
     max_levels: int | None = 50
-
-    portable: ClassVar[bool] = False
 
     def _choose_fields(self, table: Table) -> list[Field]:
         check_separator(self.separator)

@@ -1,16 +1,15 @@
 """An order as a row of 0/1 steps."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.blocks import check_dense
-from encadvisor.encoders.codes import median_rank, ordered_vocabulary
-from encadvisor.encoders.lookup import Coder, Lookup, LookupEncoder
+from encadvisor.encoders.lookup import Coder, Lookup
+from encadvisor.encoders.order import OrderEncoder, median_rank
 from encadvisor.encoders.training import Training
 from encadvisor.table import Column
 
@@ -26,24 +25,18 @@ class Steps:
 
     def apply(self, column: Column) -> Array:
         check_dense(len(column), len(self.thresholds))
-        return (np.where(np.isnan(column.numbers), self.median, column.numbers)[:, None] >= self.thresholds).astype(
-            float
-        )
+        filled = np.where(np.isnan(column.numbers), self.median, column.numbers)
+        return (filled[:, None] >= self.thresholds).astype(float)
 
 
 @encoder("thermometer")
-class ThermometerEncoder(LookupEncoder):
+class ThermometerEncoder(OrderEncoder):
     """One 0/1 output for each step up the order: whether the level is at least that high. Missing, and a level off
     the scale, get the median's outputs. An unseen number falls between the thresholds.
-
-    Parameters:
-        order: The levels from low to high. By default the order that the profiler finds, or else sorted.
     """
 
-    order: Sequence[Any] | None = None
-
     def _build(self, column: Column, training: Training) -> Coder:
-        vocabulary = ordered_vocabulary(column, self.order)
+        vocabulary = self._ordered_vocabulary(column)
         n_levels = vocabulary.unseen
         check_dense(max(len(column), n_levels), n_levels)
         median = int(median_rank(column, vocabulary))

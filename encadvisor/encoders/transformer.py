@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from encadvisor.arrays import Block
 from encadvisor.encoders.base import Encoder
 from encadvisor.encoders.blocks import Container, Output
-from encadvisor.encoders.estimator import TableContract, named_columns
+from encadvisor.encoders.estimator import TableContract
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.memory import NEW, RowMemory, recall
 from encadvisor.encoders.parameters import check_choice
@@ -150,14 +150,16 @@ class EncodingTransformer(TableContract, ColumnTransformer):
 
     def join(self, blocks: Sequence[Block], table: Table) -> Any:
         """The steps' values in the container fixed at fit."""
+        return self._contain(self.output_blocks(blocks, table.n_rows), self.output, table)
+
+    def output_blocks(self, blocks: Sequence[Block], n_rows: int) -> Sequence[Block]:
+        """The steps' values as they are handed out, or the constant if the steps give none."""
         if self.outputs_ == [CONSTANT]:
-            blocks = [np.ones((table.n_rows, 1))]
-        elif len(blocks) == 1:
-            blocks = [blocks[0].copy()]  # the caller may write to it
-        return self._contain(blocks, self.output, table)
+            return [np.ones((n_rows, 1))]
+        return [blocks[0].copy()] if len(blocks) == 1 else blocks  # a lone block is not copied by joining it
 
     def _fit(self, frame: Any, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any) -> list[Block]:
-        ignore = [*self.ignore, *named_columns(y, sample_weight)]
+        ignore = [*self.ignore, *table.names_among(y, sample_weight)]
         given = {"groups": self.groups if groups is None else groups, "time": self.time if time is None else time}
         for name in self.required:
             if given[name] is None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_hashable, is_list_like
 from scipy import sparse
 
 from encadvisor.arrays import Array
@@ -68,7 +69,7 @@ class Table:
 
     @classmethod
     def _of_mapping(cls, data: Mapping[Any, Any]) -> Table:
-        if not all(pd.api.types.is_list_like(values) for values in data.values()):
+        if not all(is_list_like(values) for values in data.values()):
             return cls.of([data])
         lengths = {len(values) for values in data.values()}
         if len(lengths) != 1:
@@ -78,6 +79,8 @@ class Table:
     @classmethod
     def _of_array(cls, data: Any) -> Table:
         array = np.array(data, dtype=object) if isinstance(data, list | tuple) else np.asarray(data)
+        if isinstance(data, np.ma.MaskedArray):
+            array = data  # without its mask, missing cells would show whatever lies under it
         if array.ndim != 2:
             raise InputError(
                 f"Expected a data frame or a 2-D array, got a {array.ndim}-D {type(data).__name__}. "
@@ -131,12 +134,16 @@ class Table:
         index = None if self.index is None else self.index[rows]
         return Table(self.names, len(rows), lambda name: self[name].take(rows), index, self.named)
 
+    def names_among(self, *arguments: Any) -> list[Hashable]:
+        """Those of these arguments that name a column, where each is a name, one value a row, or None."""
+        return [each for each in arguments if each is not None and is_hashable(each) and each in self]
+
     def aligned(self, values: Any, role: str) -> Column:
         """A column's name, or one value a row, as a column. Rows pair by position."""
         if isinstance(values, Column):
             return values
         is_label = isinstance(values, tuple) and (len(values) != self.n_rows or values in self.names)
-        if is_label or not pd.api.types.is_list_like(values):
+        if is_label or not is_list_like(values):
             if hasattr(values, "__array__") and not np.isscalar(values):
                 return self.aligned(np.asarray(values), role)
             if values not in self:

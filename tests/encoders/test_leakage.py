@@ -167,3 +167,11 @@ def test_what_a_row_may_see(grouped: bool, timed: bool) -> None:
     assert not (grouped and sees[groups[:, None] == groups].any())
     assert not (timed and sees[time[:, None] <= time].any())
     assert sees.mean() > 0.2
+
+
+@pytest.mark.parametrize("label", ["y", 7, ("y", "")])
+def test_a_target_given_by_any_label_is_not_a_feature(label: Any) -> None:
+    frame = {"c": list("ab") * 10, label: [0, 1, 1, 0] * 5}
+    assert make_encoder("target").fit(frame, label).get_feature_names_out().tolist() == ["c_target"]
+    transformer = EncodingTransformer([("all", make_encoder("label"), slice(None))])
+    assert transformer.fit(frame, label).get_feature_names_out().tolist() == ["c_label"]

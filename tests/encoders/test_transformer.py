@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -206,3 +207,8 @@ def test_an_array_keeps_its_positions_when_a_column_is_ignored() -> None:
 def test_category_codes_are_never_scaled() -> None:
     with pytest.raises(InputError, match="Categories cannot be scaled"):
         make_encoder("native", scale="standard").fit(FRAME[["shop"]])
+
+
+def test_steps_that_give_nothing_give_the_constant_on_partitions_too() -> None:
+    transformer = EncodingTransformer([("none", make_encoder("drop"), ["shop"])]).fit(FRAME)
+    assert_array_equal(transformer.transform(dd.from_pandas(LATER, 2)).compute(), np.ones((len(LATER), 1)))

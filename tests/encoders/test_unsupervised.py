@@ -167,3 +167,11 @@ def test_similar_spellings_get_similar_ngrams() -> None:
     encoder = make_encoder("ngrams", n_components=None).fit(one_column(["police officer", "bus driver", "nurse"]))
     officer, typo, driver = encoder.transform(one_column(["police officer", "polise officer", "bus driver"]))
     assert officer @ typo > 0.7 > 0.2 > officer @ driver
+
+
+@pytest.mark.parametrize("name", ["ordinal", "thermometer", "helmert", "polynomial"])
+def test_every_spelling_of_a_label_has_its_place_in_a_found_order(name: str) -> None:
+    clean = ["low", "low", "low", "medium", "high", "high", "high"]
+    messy = ["low", "low", "Low ", "medium", "high", "high", "HIGH"]
+    values, expected = (make_encoder(name).fit_transform(one_column(each)) for each in (messy, clean))
+    assert_array_equal(values, expected)

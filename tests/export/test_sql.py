@@ -33,7 +33,7 @@ def test_every_portable_encoder_and_reader_agrees(engine: DuckDB, kind: str) -> 
 
 
 def test_encoders_without_sql_are_not_portable() -> None:
-    assert {name for name, cls in CATALOGUE.items() if not cls.portable} >= NOT_IN_SQL
+    assert {name for name, cls in CATALOGUE.items() if not cls.portable} == NOT_IN_SQL
 
 
 @pytest.mark.parametrize("model", ["linear", "boosting"])
@@ -58,7 +58,14 @@ def test_lists_in_brackets_stay_portable(duck: DuckDB) -> None:
 
 
 @pytest.mark.parametrize(
-    ("name", "column"), [("number", "weight"), ("bins", "size"), ("cyclic", "month"), ("relative", ("weight", "size"))]
+    ("name", "column"),
+    [
+        ("number", "weight"),
+        ("bins", "size"),
+        ("cyclic", "month"),
+        ("relative", ("weight", "size")),
+        ("split", "weight"),
+    ],
 )
 def test_an_encoder_object_in_columns_stays_portable(duck: DuckDB, name: str, column: Any) -> None:
     frame = pd.DataFrame(
