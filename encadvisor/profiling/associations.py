@@ -10,7 +10,7 @@ import pandas as pd
 from encadvisor.arrays import Array
 from encadvisor.profiling.evidence import spread
 from encadvisor.profiling.repeats import determines
-from encadvisor.profiling.result import ColumnProfile, Relation
+from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Relation
 from encadvisor.table import Table
 
 _SAMPLED_ROWS = 4000
@@ -23,9 +23,7 @@ _LARGEST_DENSE_TABLE = 20_000
 
 def find_associations(table: Table, profiles: Mapping[Hashable, ColumnProfile]) -> list[Relation]:
     categorical = [
-        found
-        for found in profiles.values()
-        if found.kind in ("nominal", "ordinal", "cyclic") and 2 <= found.n_levels <= table.n_rows / 3
+        found for found in profiles.values() if found.kind in CATEGORICAL and 2 <= found.n_levels <= table.n_rows / 3
     ]
     if table.n_rows < _FEWEST_ROWS:
         return []

@@ -23,8 +23,9 @@ def classify_numbers(evidence: Evidence) -> ColumnProfile:
     role = _role(evidence)
     if set(levels[:3].tolist()) == {0, 1} and role != "count":
         return evidence.verdict("nominal", "A flag with two values.")
-    found = _key(evidence, role) or _named_code(evidence, role) or _rating(evidence, role)
-    if found := found or (None if role else _unnamed_code(evidence) or _numbered_members(evidence)):
+    if found := _key(evidence, role) or _named_code(evidence, role) or _rating(evidence, role):
+        return found
+    if role is None and (found := _unnamed_code(evidence) or _numbered_members(evidence)):
         return found
     repeats = evidence.n_levels > 2 and evidence.distinct_share <= 0.5
     if repeats and (role is None or evidence.n_levels <= 100 or evidence.column.origin.categorical):
@@ -73,12 +74,8 @@ def _key(evidence: Evidence, role: str | None) -> ColumnProfile | None:
     if evidence.distinct_share < 1 or evidence.n_present < ENOUGH_ROWS or role == "rank" or _are_years(evidence):
         return None
     if evidence.hints.get("serial") == 0:
-        return evidence.verdict(
-            "identifier",
-            "Named like a serial number, and every row has its own.",
-            confidence=0.8,
-            alternative="numeric",
-        )
+        reason = "Named like a serial number, and every row has its own."
+        return evidence.verdict("identifier", reason, confidence=0.8, alternative="numeric")
     if np.ptp(levels) < 1.1 * evidence.n_levels and not evidence.hinted(*_TIME_STEPS):
         reason = "Consecutive numbers, one for each row, like a row number."
         return evidence.verdict("identifier", reason, confidence=0.85, alternative="numeric")
@@ -125,11 +122,7 @@ def _unnamed_code(evidence: Evidence) -> ColumnProfile | None:
 def _numbered_members(evidence: Evidence) -> ColumnProfile | None:
     """People or items numbered from 1: rows spread evenly over the range, yet unevenly between neighbours."""
     levels, counts = evidence.column.levels, evidence.column.counts
-    if (
-        levels.min() not in (0, 1)
-        or not 100 <= evidence.n_levels >= 0.4 * levels.max()
-        or evidence.distinct_share > 0.3
-    ):
+    if levels.min() not in (0, 1) or evidence.n_levels < max(100, 0.4 * levels.max()) or evidence.distinct_share > 0.3:
         return None
     fifths = np.histogram(levels, bins=5, weights=counts)[0] / evidence.n_present
     jumps = np.diff(counts[np.argsort(levels)])

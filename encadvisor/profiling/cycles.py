@@ -18,6 +18,7 @@ _MOST_NAMES = 60
 _LONGEST_NAME = 16
 _MOST_OPENINGS = 16
 _CALENDAR: dict[Field, int] = {"month": 12, "weekday": 7}
+_VOCABULARY_CYCLES = {"season": "Seasons", "quarter": "Quarters", "day": "Parts of the day", COMPASS: "Compass points"}
 
 
 class NumberedCycle(NamedTuple):
@@ -139,12 +140,7 @@ def _calendar_cycle(evidence: Evidence, texts: list[str], insist: bool) -> Colum
 
 
 def _vocabulary_cycle(evidence: Evidence, texts: list[str], insist: bool) -> ColumnProfile | None:
-    for cycle, what in {
-        "season": "Seasons",
-        "quarter": "Quarters",
-        "day": "Parts of the day",
-        COMPASS: "Compass points",
-    }.items():
+    for cycle, what in _VOCABULARY_CYCLES.items():
         places = {text: place for text in texts if (place := named_place(text, cycle)) is not None}
         distinct = sorted(set(places.values()))
         unplaced = [text for text in texts if text not in places and not lexicon("values", "calm").find(words_of(text))]

@@ -39,13 +39,9 @@ def guess_formats(text: str) -> list[tuple[str, str]]:
     words = [token for token in tokens if token.isalpha() and len(token) >= 3]
     guesses = [(guess, "en") for guess in _fill(tokens, _numeric_layouts(tokens, numbers))]
     if len(numbers) <= 2 and 1 <= len(words) <= 4 and len(numbers[-1]) in (1, 2, 4):
+        layouts = _named_layouts(numbers, leading=tokens[0] == numbers[0])
         for locale in locales_for(words[0]):
-            guesses += [
-                (guess, locale)
-                for guess in _fill(
-                    _name_parts(tokens, locale), _named_layouts(numbers, leading=tokens[0] == numbers[0]), "%b"
-                )
-            ]
+            guesses += [(guess, locale) for guess in _fill(_name_parts(tokens, locale), layouts, needed="%b")]
     return guesses
 
 

@@ -9,7 +9,7 @@ from encadvisor.profiling.date_guesses import guess_formats, shorter_forms
 from encadvisor.profiling.evidence import Evidence, spread
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import DateReader
-from encadvisor.reading.date_formats import EPOCH, ISO, format_pattern
+from encadvisor.reading.date_formats import EPOCH, ISO, format_pattern, swap_day_and_month
 
 _EXAMPLES = 6
 _MOST_COMPARED = 20_000
@@ -69,11 +69,9 @@ def find_text_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfil
     if not readers:
         return None
     read = {text: moment for text in texts if (moment := _plausible(readers[0], text))}
-    read_rows = sum(evidence.sample[text] for text in read) / sum(evidence.sample.values())
     needed = 0.7 if evidence.hinted("date") else 0.9
-    if not insist and (
-        len(read) < 0.6 * len(texts) or read_rows < needed or _looks_like_code(evidence, readers[0], read)
-    ):
+    reads_enough = len(read) >= 0.6 * len(texts) and evidence.share_of_sample(read) >= needed
+    if not insist and (not reads_enough or _looks_like_code(evidence, readers[0], read)):
         return None
     readers = [reader for reader in readers if reader.locale == readers[0].locale]
     if len(readers) > 1 and evidence.n_levels > len(texts):  # one day past the 12th, anywhere, settles it
@@ -97,20 +95,14 @@ def dates_by(evidence: Evidence, reader: DateReader) -> ColumnProfile:
     """The verdict for a known format. The zone is the one that all values state, or else UTC."""
     strict = replace(reader, variants=())
     misfits = [text for text in evidence.sample if strict.moment(text) is None]
-    forms = (
-        form
-        for form in shorter_forms(reader.format)
-        if any(map(replace(reader, format=form, variants=()).moment, misfits))
-    )
+    forms = (form for form in shorter_forms(reader.format) if any(map(replace(strict, format=form).moment, misfits)))
     reader = replace(reader, variants=tuple(forms))
     moments = {text: reader.moment(text) for text in evidence.sample}
     zones = {str(moment.tzinfo) for moment in moments.values() if moment and moment.tzinfo}
     zone = None if not zones else zones.pop() if len(zones) == 1 else "UTC"
     reason = f"Dates written as {'ISO 8601' if reader.format == ISO else reader.format}"
     reason += f", read on the clock of {zone}." if zone else "."
-    unread = sum(rows for text, rows in evidence.sample.items() if moments[text] is None) / sum(
-        evidence.sample.values()
-    )
+    unread = evidence.share_of_sample(text for text, moment in moments.items() if moment is None)
     notes = (f"About {unread:.1%} of the values do not fit the format, and are read as missing.",) if unread else ()
     return evidence.verdict("datetime", reason, values=replace(reader, zone=zone), confidence=0.95, notes=notes)
 
@@ -154,9 +146,7 @@ def _looks_like_code(evidence: Evidence, reader: DateReader, read: dict[str, dat
 
 
 def _swaps_day_and_month(first: DateReader, second: DateReader) -> bool:
-    return "%m" in first.format and first.format == second.format.replace("%d", "%_").replace("%m", "%d").replace(
-        "%_", "%m"
-    )
+    return "%m" in first.format and first.format == swap_day_and_month(second.format)
 
 
 def _oddness(evidence: Evidence, reader: DateReader, texts: list[str]) -> tuple[bool, bool, bool]:

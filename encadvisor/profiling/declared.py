@@ -84,9 +84,9 @@ def _order(evidence: Evidence) -> ColumnProfile:
         return found
     if (cycle := find_named_cycle(evidence) or find_clock(evidence)) and cycle.order:
         return ranked(evidence, cycle.order, "In the order of the calendar, clock or compass", None)
-    if (dates := find_text_dates(evidence)) or (dates := read_amounts(evidence)):
+    if measured := find_text_dates(evidence) or read_amounts(evidence):
         per_level = np.full(evidence.n_levels + 1, np.nan)
-        per_level[column.codes] = column.read(dates.values).numbers
+        per_level[column.codes] = column.read(measured.values).numbers
         if np.isfinite(per_level[:-1]).all():
             return ranked(evidence, [column.texts[level] for level in per_level[:-1].argsort()], "By value", None)
     labels = [text for text in column.texts if not is_off_scale(text)] or column.texts
@@ -105,9 +105,12 @@ def _in_listed_order(evidence: Evidence, listed: list[Any]) -> ColumnProfile:
     exact = Lookup([*own.items(), *((variant, own[label]) for variant, label in evidence.aliases.items())])
     named = set(map(level_text, listed))
     folded = {fold(text): value for text, value in own.items() if text not in named}
-    matches = [
-        exact.get(text) if exact.get(text) is not None else folded.get(fold(text)) for text in map(level_text, listed)
-    ]
+
+    def own_value(text: str) -> Any:
+        value = exact.get(text)
+        return folded.get(fold(text)) if value is None else value
+
+    matches = [own_value(level_text(value)) for value in listed]
     if all(match is None for match in matches):
         hint = suggest(listed[0], column.texts[:1000]) if listed and own else ""
         raise _refusal(evidence, listed, f"the list holds none of its values. {hint}".strip())

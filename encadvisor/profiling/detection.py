@@ -1,5 +1,6 @@
 """Asks the detectors in turn what a column is. The first that recognises it decides."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -51,10 +52,13 @@ def detect(evidence: Evidence) -> ColumnProfile:
 def _detect_numbers(evidence: Evidence) -> ColumnProfile:
     found = find_number_dates(evidence) or find_numbered_cycle(evidence) or classify_numbers(evidence)
     if found.kind == "ordinal" and found.order is not None:
-        return ranked(
-            evidence, found.order, found.reason[:-1], number_ordering(found.order), confidence=found.confidence
-        )
+        return _ranked_by_number(evidence, found, found.order)
     return found
+
+
+def _ranked_by_number(evidence: Evidence, found: ColumnProfile, order: Sequence[object]) -> ColumnProfile:
+    what = found.reason.removesuffix(".")
+    return ranked(evidence, order, what, number_ordering(order), confidence=found.confidence)
 
 
 def _amounts_or_codes(evidence: Evidence) -> ColumnProfile | None:
@@ -72,7 +76,7 @@ def _amounts_or_codes(evidence: Evidence) -> ColumnProfile | None:
     return replace(found, alternative=parsed.alternative)
 
 
-def number_ordering(order: list[object]) -> Ordering:
+def number_ordering(order: Sequence[object]) -> Ordering:
     texts = map(level_text, order)
     return Ordering("number", "Numbers", {text: level_number(text) for text in texts}, measured=True)
 
@@ -117,7 +121,7 @@ def in_own_spelling(found: ColumnProfile, evidence: Evidence) -> ColumnProfile:
         spelling = {_number(text): text for text in sorted(evidence.column.texts)}
         order = [spelling[float(value)] for value in found.order]
         if found.kind == "ordinal":
-            return ranked(evidence, order, found.reason[:-1], number_ordering(list(order)), confidence=found.confidence)
+            return _ranked_by_number(evidence, found, order)
         found = replace(found, order=order)
     if found.values is None and (found.kind in ("numeric", "cyclic") or found.alternative == "numeric"):
         return replace(found, values=AmountReader())

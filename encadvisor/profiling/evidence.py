@@ -1,6 +1,6 @@
 """What every detector is given about a column."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
@@ -95,6 +95,10 @@ class Evidence:
 
     def share_of_rows(self, per_level: Array) -> float:
         return float(self.column.counts[per_level].sum() / max(self.n_present, 1))
+
+    def share_of_sample(self, texts: Iterable[str]) -> float:
+        """The share of the sample's rows that hold these levels."""
+        return sum(self.sample[text] for text in texts) / sum(self.sample.values())
 
     def with_aliases(self, by_label: Mapping[str, float]) -> tuple[tuple[str, float], ...]:
         """A table of clean labels, extended to the spellings that the user's column holds."""

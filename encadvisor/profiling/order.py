@@ -32,12 +32,14 @@ def find_order(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | N
     if best is None or (insist and len(best.positions) < len(labels)):
         return None
     order = sorted(best.positions, key=lambda label: (best.positions[label], len(label), label))
-    rows = dict(zip(evidence.column.texts, evidence.column.counts.tolist(), strict=True))
-    ends = (
-        f", from {order[0].strip()!r} to {order[-1].strip()!r}" if min(rows[order[0]], rows[order[-1]]) >= RARE else ""
-    )
+    rows, lowest, highest = _rows_by_label(evidence), order[0], order[-1]
+    ends = f", from {lowest.strip()!r} to {highest.strip()!r}" if min(rows[lowest], rows[highest]) >= RARE else ""
     clean = len(order) == len(labels) == len(set(best.positions.values()))
     return ranked(evidence, order, f"{best.what}{ends}", best, confidence=0.9 if clean else 0.65)
+
+
+def _rows_by_label(evidence: Evidence) -> Counter[str]:
+    return Counter(dict(zip(evidence.column.texts, evidence.column.counts.tolist(), strict=True)))
 
 
 def _named_as_ordered(evidence: Evidence) -> bool:
@@ -50,7 +52,7 @@ def best_ordering(evidence: Evidence, labels: list[str], *, named: bool) -> Orde
     """`named` says that the column's name, or the user, suggests an order."""
     if len(labels) < 2:
         return None
-    rows = Counter(dict(zip(evidence.column.texts, evidence.column.counts.tolist(), strict=True)))
+    rows = _rows_by_label(evidence)
     fitting = [ordering for ordering in _orderings(evidence, labels, named) if _fits(ordering, labels, rows, named)]
     return max(fitting, key=lambda found: (len(set(found.positions.values())), -found.unexplained), default=None)
 
@@ -64,11 +66,8 @@ def _orderings(evidence: Evidence, labels: list[str], named: bool) -> Iterator[O
         for reworded, doubt in rewordings(labels):
             label_of = dict(zip(reworded, labels, strict=True))
             # Rewording breaks up decimals and signs, so only numbers in words are read again.
-            spelt = (
-                []
-                if any(map(str.isdigit, "".join(reworded)))
-                else [*by_rate(reworded), *by_range(reworded, named=named)]
-            )
+            has_digits = any(map(str.isdigit, "".join(reworded)))
+            spelt = [] if has_digits else [*by_rate(reworded), *by_range(reworded, named=named)]
             for found in (*spelt, *_by_meaning(evidence, reworded, named)):
                 positions = {label_of[text]: position for text, position in found.positions.items()}
                 yield replace(found, positions=positions, unexplained=found.unexplained + doubt)
@@ -87,9 +86,8 @@ def _fits(ordering: Ordering, labels: list[str], rows: Mapping[str, int], named:
     if distinct < (3 if unplaced else 2) or distinct < (0.6 if named or distinct >= 4 else 0.75) * placed:
         return False
     common = sum(rows[label] > 0.01 * sum(rows.values()) for label in unplaced)
-    return len(unplaced) <= 0.4 * len(labels) and common <= len(labels) // (
-        3 if named else 5 if ordering.unexplained else 4
-    )
+    one_in = 3 if named else 5 if ordering.unexplained else 4
+    return len(unplaced) <= 0.4 * len(labels) and common <= len(labels) // one_in
 
 
 def ranked(

@@ -9,12 +9,19 @@ from encadvisor.profiling.ordering import Ordering
 from encadvisor.reading.grades import GRADES, Grade
 from encadvisor.reading.ranges import TIME, Span, range_position, rate_position, span_of, units_of
 from encadvisor.reading.scales import MIXED_SCALE
-from encadvisor.reading.vocabulary import lexicon
+from encadvisor.reading.vocabulary import find_words, lexicon
 from encadvisor.reading.words import stems_of, words_of
 
 _FEW_STEPS = 8
 _MOST_OTHER_WORDS = 4
 _DIMENSIONS = ("length", "mass", "volume", "data")
+_GRADES_IN_WORDS = {
+    "numbered": "Numbered grades",
+    "lettered": "Lettered grades",
+    "rating": "Lettered grades",
+    "listed": "Numbered answers",
+    "marked": "Rows of marks",
+}
 
 
 def by_range(labels: list[str], *, named: bool) -> Iterator[Ordering]:
@@ -58,11 +65,9 @@ def _worded_positions(
     """Where the labels without a number lie among those that have one."""
     lowest, highest = min(positions.values()), max(positions.values())
     found = {label: place for label in labels if (place := _worded_position(label, unit, lowest, highest)) is not None}
-    elapsed = lexicon("words", "elapsed", inflected=False)
-    if unit and 2 * sum(bool(elapsed.find(words_of(label))) for label in spans) > len(spans):
+    if unit and 2 * sum(bool(find_words("elapsed", words_of(label))) for label in spans) > len(spans):
         # "Never" is longer ago than any time.
-        nothing = lexicon("words", "nothing", inflected=False)
-        found |= {label: 2 * highest for label in found if nothing.find(words_of(label))}
+        found |= {label: 2 * highest for label in found if _says_none(label)}
     points = all(label.isdigit() for label in spans) and highest - lowest == len(spans) - 1 and 1 <= lowest <= 2
     if points and len(spans) > 2 and len(labels) == 2 and len(found) == 1:
         # A rating with worded ends, of which one is known: "Not at all", 2, 3, 4, "Completely".
@@ -79,11 +84,11 @@ def _worded_position(label: str, unit: float, lowest: float, highest: float) -> 
         if 0 < steps < 1:
             return lowest * steps if lowest > 0 else lowest + steps - 1
         return highest + steps if steps > 0 else min(0.0, lowest - 1) + steps
-    if lexicon("words", "nothing", inflected=False).find(words):
+    if _says_none(label):
         return 0.0 if lowest > 0 else lowest - 1
-    if lexicon("words", "below", inflected=False).find(words):
+    if find_words("below", words):
         return lowest / 2 if lowest > 0 else lowest - 0.5
-    return highest + 1 if lexicon("words", "above+everything", inflected=False).find(words) else None
+    return highest + 1 if find_words("above+everything", words) else None
 
 
 def _are_steps(labels: list[str]) -> bool:
@@ -126,33 +131,36 @@ def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[O
         grades = {label: grade for label in labels if (grade := parse(label))}
         if len(grades) < max(2, len(labels) / 2) or (len(grades) == 2 and not named):
             continue
-        if family == "listed":
-            wording = [grade.stem for grade in grades.values()]
-            # Only a scale leaves its middle steps without words.
-            ordered = len(grades) == len(labels) and (named or "" in wording or _ordered_wording(wording))
-        elif family == "marked":
-            ordered = True
-        elif family == "rating":
-            ordered = _are_ratings(grades, named)
-        else:
-            stems = {grade.stem for grade in grades.values()}
-            graded = named or any(
-                lexicon("names", "grade+step", inflected=False).find(words_of(stem)) for stem in stems
-            )
-            patterned = all(grade.roman for grade in grades.values()) or (family == "lettered" and _is_grid(grades))
-            patterned = patterned or (stems == {"q"} and len(grades) == 5)  # quintiles
-            patterned = patterned or (family == "numbered" and (_is_subdivided(grades) or _has_worded_ends(labels)))
-            ordered = len(stems - {""}) <= 1 and (graded or (patterned and not categorical))
-        if ordered:
+        if _are_ordered(family, grades, labels, named, categorical):
             positions = {label: float(grade.position) for label, grade in grades.items()}
             if family == "numbered":
-                nothing = lexicon("words", "nothing", inflected=False)
-                positions |= {label: -1.0 for label in labels if label not in grades and nothing.find(words_of(label))}
+                positions |= {label: -1.0 for label in labels if label not in grades and _says_none(label)}
             whole = family in ("numbered", "listed") and all(position.is_integer() for position in positions.values())
-            what = {"numbered": "Numbered grades", "listed": "Numbered answers", "marked": "Rows of marks"}.get(
-                family, "Lettered grades"
-            )
-            yield Ordering(f"grade:{family}", what, positions, measured=whole)
+            yield Ordering(f"grade:{family}", _GRADES_IN_WORDS[family], positions, measured=whole)
+
+
+def _are_ordered(family: str, grades: dict[str, Grade], labels: list[str], named: bool, categorical: bool) -> bool:
+    if family == "listed":
+        wording = [grade.stem for grade in grades.values()]
+        # Only a scale leaves its middle steps without words.
+        return len(grades) == len(labels) and (named or "" in wording or _ordered_wording(wording))
+    if family == "marked":
+        return True
+    if family == "rating":
+        return _are_ratings(grades, named)
+    stems = {grade.stem for grade in grades.values()}
+    graded = named or any(lexicon("names", "grade+step", inflected=False).find(words_of(stem)) for stem in stems)
+    patterned = (
+        all(grade.roman for grade in grades.values())
+        or (family == "lettered" and _is_grid(grades))
+        or (stems == {"q"} and len(grades) == 5)  # quintiles
+        or (family == "numbered" and (_is_subdivided(grades) or _has_worded_ends(labels)))
+    )
+    return len(stems - {""}) <= 1 and (graded or (patterned and not categorical))
+
+
+def _says_none(label: str) -> bool:
+    return bool(find_words("nothing", words_of(label)))
 
 
 def _are_ratings(grades: dict[str, Grade], named: bool) -> bool:

@@ -10,7 +10,7 @@ from encadvisor.reading.ladders import EDUCATION, ladder_placing
 from encadvisor.reading.prefixes import prefix_position, roots_of
 from encadvisor.reading.ranks import NO_SCALE
 from encadvisor.reading.scales import MIXED_SCALE, OPEN_SCALE, OPPOSED, Placing, scale_placing
-from encadvisor.reading.vocabulary import lexicon, list_names, lists_opened_by, spellings
+from encadvisor.reading.vocabulary import find_modifiers, find_words, lexicon, list_names, lists_opened_by, spellings
 from encadvisor.reading.wording import label_words, scale_words
 from encadvisor.reading.words import Words, stems_of, without, words_of
 
@@ -31,27 +31,28 @@ def by_wording(labels: list[str], *, named: bool, column_name: Words = ()) -> It
             what = f"Steps of a scale of {'degree' if name == MIXED_SCALE else name.replace('_', ' ')}"
             if section == "scales":
                 placings = _with_middle(placings, labels, name)
-            placings = {label: _marked(placing, label, section, name) for label, placing in placings.items()}
+            placings = {label: _flag_guess(placing, label, section, name) for label, placing in placings.items()}
             yield _ordering(f"{section[:-1]}:{name}", what, placings, topic)
-    for context in dict.fromkeys((topic, _with_poles(topic, worded))):
+    yield from _by_modifiers(labels, topic, _with_poles(topic, worded), named)
+
+
+def _by_modifiers(labels: list[str], topic: Words, topic_with_poles: Words, named: bool) -> Iterator[Ordering]:
+    """Degrees of a word that no list holds: "slightly crunchy", "very crunchy"."""
+    for context in dict.fromkeys((topic, topic_with_poles)):
         placings = {label: placing for label in labels if (placing := scale_placing(label, OPEN_SCALE, context))}
         placings = _with_hedge(placings, labels)
         positions = {placing.position for placing in placings.values()}
         # "Yes", "No" and "No phone" differ in their modifiers too, but not by degree.
         by_degree = any(position > -1 and position != 1 for position in positions)
-        if (
-            len(positions) >= (3 if context == topic else 4)
-            and by_degree
-            and (named or not _are_names(placings, context))
-        ):
+        enough = len(positions) >= (3 if context == topic else 4)
+        if enough and by_degree and (named or not _are_names(placings, context)):
             what = "Degrees of one thing, ordered by their modifiers"
             yield _ordering(f"scale:{OPEN_SCALE}", what, _with_middle(placings, labels, OPEN_SCALE), context)
 
 
 def by_contrast(labels: list[str]) -> Iterator[Ordering]:
     """Two like-worded answers around a neutral one: "mainly a risk", "neither", "mainly an opportunity"."""
-    neutral = lexicon("words", "neutral", inflected=False)
-    ends = [label for label in labels if not neutral.find(words_of(label))] if len(labels) == 3 else []
+    ends = [label for label in labels if not find_words("neutral", words_of(label))] if len(labels) == 3 else []
     if len(ends) == 2 and len(opening := {words_of(label)[:1] for label in ends}) == 1:
         weight = lexicon("values", "modifiers", inflected=False).get(opening.pop())
         if weight is not None and weight > 0:
@@ -76,7 +77,7 @@ def _on_rungs(placings: dict[str, Placing]) -> dict[str, Placing]:
     return placings if len(placings) <= len(on_rungs) + 1 else on_rungs
 
 
-def _marked(placing: Placing, label: str, section: str, name: str) -> Placing:
+def _flag_guess(placing: Placing, label: str, section: str, name: str) -> Placing:
     """A head that is not listed as it is spelt is a guess."""
     known = lexicon(section, name)
     return placing._replace(guessed=True) if placing.headed and not known.find(scale_words(label, known)) else placing
@@ -100,7 +101,7 @@ def _with_hedge(placings: dict[str, Placing], labels: list[str]) -> dict[str, Pl
     others = [label for label in labels if label.casefold() not in spellings("words", "yes_no")]
     if len(labels) != 3 or len(others) != 1 or others[0] in placings:
         return placings
-    hedges = lexicon("values", "modifiers", inflected=False).find(words_of(others[0]))
+    hedges = find_modifiers(words_of(others[0]))
     return placings | {others[0]: Placing(0.5, False, ())} if any(0 < hit.meaning < 1 for hit in hedges) else placings
 
 
@@ -109,11 +110,9 @@ def _with_middle(placings: dict[str, Placing], labels: list[str], scale: str) ->
     unplaced = [label for label in labels if label not in placings]
     sides = Counter((placing.position > 0) - (placing.position < 0) for placing in placings.values())
     balanced = sides[1] == sides[-1] >= (1 if scale in _OPINIONS else 2) and not sides[0]
-    return (
-        placings | {unplaced[0]: Placing(0.0, False, words_of(unplaced[0]))}
-        if balanced and len(unplaced) == 1
-        else placings
-    )
+    if not balanced or len(unplaced) != 1:
+        return placings
+    return placings | {unplaced[0]: Placing(0.0, False, words_of(unplaced[0]))}
 
 
 def _candidates(labels: list[str], column_name: Words) -> Iterator[tuple[str, str]]:
@@ -139,8 +138,8 @@ def _is_cued(scale: str, column_name: Words) -> bool:
 
 def _topic(worded: list[Words]) -> Words:
     """The stems that several labels share, counting "unlikely" towards "likely"."""
-    modifiers, prefixes = lexicon("values", "modifiers", inflected=False), spellings("words", "opposite_prefixes")
-    stems = [set(stems_of(without(words, modifiers.find(words)))) for words in worded]
+    prefixes = spellings("words", "opposite_prefixes")
+    stems = [set(stems_of(without(words, find_modifiers(words)))) for words in worded]
     counts = Counter(stem for own in stems for stem in own if not stem.isdigit())
     opposed = {stem for stem in counts for prefix in prefixes if len(stem) > 2 and prefix + stem in counts}
     opposites = {prefix + stem for stem in opposed for prefix in prefixes}

@@ -9,7 +9,7 @@ from encadvisor.profiling.detection import detect
 from encadvisor.profiling.evidence import RARE, Evidence, name_hints
 from encadvisor.profiling.parts import find_parts
 from encadvisor.profiling.relations import find_relations
-from encadvisor.profiling.result import ColumnProfile, Profile
+from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Profile
 from encadvisor.profiling.spelling import find_label_reader
 from encadvisor.reading import LabelReader
 from encadvisor.table import Column, Table, level_text
@@ -34,7 +34,7 @@ def profile_column(column: Column, declared: Declared | None = None) -> ColumnPr
     labels = find_label_reader(column, keep=frozenset(map(level_text, listed)))
     evidence = _gather(column, labels)
     found = detect(evidence) if declared is None else read_as_declared(evidence, declared)
-    if labels and found.kind not in ("nominal", "ordinal", "cyclic"):
+    if labels and found.kind not in CATEGORICAL:
         # Only categories gain from merging, and the reader would hold every value of a key or a text.
         labels = LabelReader(placeholders=labels.placeholders) if labels.placeholders else None
         evidence = _gather(column, labels)

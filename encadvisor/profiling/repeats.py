@@ -1,19 +1,21 @@
 """Finds columns that only repeat another. These are dropped, so each finding is checked on every row."""
 
 from collections.abc import Hashable, Mapping
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
 
 from encadvisor.arrays import Array
 from encadvisor.profiling.evidence import spread
-from encadvisor.profiling.result import ColumnProfile, Relation
+from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Relation
 from encadvisor.table import Column, Table
 
 _SAMPLED_ROWS = 2000
 _MOST_COMPARED = 8
 # Of two columns with the same levels, the one that says more about them is kept.
 _PRECEDENCE = {"cyclic": 0, "ordinal": 0}
+_READING = attrgetter("kind", "order", "period", "values")
 
 
 def determines(first: Array, second: Array) -> bool:
@@ -42,7 +44,7 @@ def _fingerprint(column: Column, found: ColumnProfile, rows: Array) -> Hashable:
     """Equal for two columns if one may repeat the other."""
     codes = column.codes[rows]
     pattern = hash(pd.factorize(codes)[0].tobytes())
-    if found.kind in ("nominal", "ordinal", "cyclic"):
+    if found.kind in CATEGORICAL:
         return found.n_levels, pattern, hash(np.sort(column.counts).tobytes())
     return found.n_levels, pattern, tuple(column.levels[codes[codes >= 0][:5]].tolist())
 
@@ -52,20 +54,14 @@ def _repeat(table: Table, kept: ColumnProfile, other: ColumnProfile) -> Relation
     if not np.array_equal(first.codes < 0, second.codes < 0) or not determines(first.codes, second.codes):
         return None
     present = first.codes >= 0
-    same_reading = (kept.kind, kept.order, kept.period, kept.values) == (
-        other.kind,
-        other.order,
-        other.period,
-        other.values,
-    )
+    same_reading = _READING(kept) == _READING(other)
     if same_reading and np.array_equal(first.levels[first.codes[present]], second.levels[second.codes[present]]):
         return Relation("duplicate", kept.name, other.name, 1.0, f"{other.name!r} equals {kept.name!r} in every row.")
     # Columns with few rows a level match by chance, and an amount or another order says more than the levels do.
-    if 3 * kept.n_levels > present.sum() or other.separator or kept.kind not in ("nominal", "ordinal", "cyclic"):
+    if 3 * kept.n_levels > present.sum() or other.separator or kept.kind not in CATEGORICAL:
         return None
-    if other.kind == "nominal" or (
-        other.kind == kept.kind and other.period == kept.period and _same_order(table, kept, other)
-    ):
+    same_scale = other.kind == kept.kind and other.period == kept.period
+    if other.kind == "nominal" or (same_scale and _same_order(table, kept, other)):
         return Relation("renaming", kept.name, other.name, 1.0, f"{other.name!r} is {kept.name!r} under other labels.")
     return None
 

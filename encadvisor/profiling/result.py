@@ -11,6 +11,7 @@ from encadvisor.table import Reader
 
 Kind = Literal["numeric", "nominal", "ordinal", "cyclic", "datetime", "text", "identifier", "constant"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+CATEGORICAL: tuple[Kind, ...] = ("nominal", "ordinal", "cyclic")
 
 
 @dataclass(frozen=True)

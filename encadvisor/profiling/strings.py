@@ -24,38 +24,43 @@ def classify_strings(evidence: Evidence) -> ColumnProfile:
     if separator := find_separator(evidence):
         cells = "lists" if separator == JSON else f"several values, separated by {separator!r}"
         return evidence.verdict("nominal", f"Cells hold {cells}.", separator=separator, confidence=0.9)
-    texts, distinct = list(evidence.sample), evidence.distinct_share
-    words = float(
-        np.mean([sum(map(bool, map(_LETTERS.search, _WORD.findall(text[:_LONGEST_READ])))) for text in texts])
-    )
-    many = evidence.n_levels >= ENOUGH_ROWS
-    prose = evidence.hinted("prose")
-    if (words >= 6 and (distinct > 0.8 or (many and (distinct > 0.1 or words >= 12)))) or (
-        many and words >= 3 and distinct > (0.2 if prose else 0.5)
-    ):
+    words = float(np.mean([_count_words(text) for text in evidence.sample]))
+    if _is_prose(evidence, words):
         return evidence.verdict("text", f"Free text of about {words:.0f} words a value.", confidence=0.85)
-    keyed = evidence.hinted("key", "code") and not prose
-    if (
-        distinct >= NEAR_UNIQUE
-        and evidence.n_present >= ENOUGH_ROWS / (4 if keyed else 1)
-        and not evidence.hinted("place_code")
-    ):
-        coded = (
-            np.mean([any(map(str.isdigit, text[:_LONGEST_READ])) or bool(_ADDRESS.search(text)) for text in texts])
-            > 0.7
-        )
-        if keyed or (coded and words < 2) or max(map(len, texts)) <= 4:
-            return evidence.verdict("identifier", "Nearly every row has its own code.", confidence=0.9)
-        return evidence.verdict(
-            "text", "Names that differ in nearly every row: only their spelling can be learnt from.", confidence=0.7
-        )
-    if has_digit_codes(texts):
-        return evidence.verdict(
-            "nominal", "Digits with leading zeros, or too many for a number, are codes, not amounts.", confidence=0.95
-        )
-    return evidence.verdict(
-        "nominal", f"{evidence.n_levels:,} labels in no order that could be found.", confidence=0.85
-    )
+    if found := _key_or_names(evidence, words):
+        return found
+    if has_digit_codes(evidence.sample):
+        reason = "Digits with leading zeros, or too many for a number, are codes, not amounts."
+        return evidence.verdict("nominal", reason, confidence=0.95)
+    reason = f"{evidence.n_levels:,} labels in no order that could be found."
+    return evidence.verdict("nominal", reason, confidence=0.85)
+
+
+def _count_words(text: str) -> int:
+    return sum(bool(_LETTERS.search(word)) for word in _WORD.findall(text[:_LONGEST_READ]))
+
+
+def _is_prose(evidence: Evidence, words: float) -> bool:
+    """The more words a value has on average, the more often values may repeat."""
+    distinct = evidence.distinct_share
+    if evidence.n_levels < ENOUGH_ROWS:
+        return words >= 6 and distinct > 0.8
+    short_prose = words >= 3 and distinct > (0.2 if evidence.hinted("prose") else 0.5)
+    return words >= 12 or (words >= 6 and distinct > 0.1) or short_prose
+
+
+def _key_or_names(evidence: Evidence, words: float) -> ColumnProfile | None:
+    """Short values that differ in nearly every row."""
+    keyed = evidence.hinted("key", "code") and not evidence.hinted("prose")
+    enough_rows = evidence.n_present >= ENOUGH_ROWS / (4 if keyed else 1)
+    if evidence.distinct_share < NEAR_UNIQUE or not enough_rows or evidence.hinted("place_code"):
+        return None
+    texts = list(evidence.sample)
+    coded = np.mean([any(map(str.isdigit, text[:_LONGEST_READ])) or bool(_ADDRESS.search(text)) for text in texts])
+    if keyed or (coded > 0.7 and words < 2) or max(map(len, texts)) <= 4:
+        return evidence.verdict("identifier", "Nearly every row has its own code.", confidence=0.9)
+    reason = "Names that differ in nearly every row: only their spelling can be learnt from."
+    return evidence.verdict("text", reason, confidence=0.7)
 
 
 def find_separator(evidence: Evidence) -> str | None:

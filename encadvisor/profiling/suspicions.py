@@ -138,12 +138,8 @@ def _undeclared_time(columns: list[ColumnProfile]) -> Iterator[Suspicion]:
 
 def _unseen(columns: list[ColumnProfile]) -> Iterator[Suspicion]:
     for found in columns:
-        if (
-            found.kind == "nominal"
-            and not found.separator
-            and found.unseen_share >= _MANY_UNSEEN
-            and found.n_levels >= 20
-        ):
+        single_labels = found.kind == "nominal" and not found.separator
+        if single_labels and found.unseen_share >= _MANY_UNSEEN and found.n_levels >= 20:
             message = (
                 f"About {found.unseen_share:.0%} of new rows will have a level of {found.name!r} that was never seen. "
                 "If it only names the rows, leave it out."

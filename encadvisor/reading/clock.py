@@ -12,6 +12,11 @@ _CLOCK = re.compile(CLOCK_PATTERN)
 _PACKED = re.compile(PACKED_PATTERN)
 
 
+def hour_of_day(hour: int, half: str | None) -> int:
+    """`half` is "a" or "p" on a twelve-hour clock, and None otherwise."""
+    return hour % 12 + 12 * (half == "p") if half else hour
+
+
 @dataclass(frozen=True)
 class ClockReader(Reader):
     """Gives the hours since midnight, from "08:30" or "8:30 pm". If `packed`, a bare 830 is 08:30."""
@@ -27,8 +32,7 @@ class ClockReader(Reader):
             hours = int(match[1] or 0) + int(match[2]) / 60
         elif match := _CLOCK.match(text):
             hour, minute, second, half = match.groups()
-            whole = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
-            hours = whole + int(minute or 0) / 60 + float(second or 0) / 3600
+            hours = hour_of_day(int(hour), half) + int(minute or 0) / 60 + float(second or 0) / 3600
         else:
             return nan
         return hours % 24 if hours <= 24 else nan

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from math import isfinite, nan
 
 from encadvisor.reading.words import LONGEST_LABEL
 from encadvisor.table import Column, Reader
@@ -26,7 +27,7 @@ class CompoundReader(Reader):
         if match and any(match.groups()):
             return sum(float(part or 0) * weight for part, weight in zip(match.groups(), self.weights, strict=True))
         number = level_number(text)
-        return number if abs(number) < float("inf") else float("nan")
+        return number if isfinite(number) else nan
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from encadvisor.reading.calendar import name_key
+from encadvisor.reading.clock import hour_of_day
 
 ISO = "ISO8601"
 EPOCH = "%s"
@@ -80,6 +81,10 @@ def format_pattern(date_format: str) -> re.Pattern[str]:
     return re.compile("".join(pieces), re.IGNORECASE)
 
 
+def swap_day_and_month(date_format: str) -> str:
+    return re.sub("%[dm]", lambda directive: "%m" if directive[0] == "%d" else "%d", date_format)
+
+
 def format_parser(date_format: str, months: Mapping[str, int]) -> Parser:
     """A function from text to its moment, or to None."""
     if date_format == ISO:
@@ -106,7 +111,7 @@ def _assemble(fields: dict[str, str], months: Mapping[str, int]) -> datetime:
     month = months[name_key(fields["b"])] if "b" in fields else int(get("m") or 3 * int(get("q", "1")) - 2)
     hour = int(get("H") or get("I", "0"))
     if half := get("p"):
-        hour = hour % 12 + 12 * (half[0] in "pP")
+        hour = hour_of_day(hour, half[0].lower())
     microsecond = int(fields["f"][:6].ljust(6, "0")) if "f" in fields else 0
     zone = zone_named(fields["z"]) if "z" in fields else None
     moment = datetime(year, month, int(get("d", 1)), hour, int(get("M", 0)), int(get("S", 0)), microsecond, zone)

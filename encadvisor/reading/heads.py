@@ -1,6 +1,6 @@
 """Finds the words of a scale in a label, even where they are shortened or mistyped."""
 
-from encadvisor.reading.vocabulary import lexicon
+from encadvisor.reading.vocabulary import find_modifiers, lexicon
 from encadvisor.reading.words import Hit, Lexicon, Words, without
 
 
@@ -16,26 +16,19 @@ def find_heads(section: str, name: str, words: Words) -> list[Hit[float]]:
 
 
 def _mistyped_phrase(known: Lexicon[float], words: Words) -> list[Hit[float]]:
-    return (
-        [hit for hit in known.find(known.corrected(words)) if hit.stop - hit.start > 1] if 1 < len(words) <= 6 else []
-    )
+    return [hit for hit in known.find(known.corrected(words)) if hit.length > 1] if 1 < len(words) <= 6 else []
 
 
 def _misspelt_head(known: Lexicon[float], words: Words) -> list[Hit[float]]:
     """A label that is one word of the scale, cut short ("Sev", "hvy") or mistyped ("Exellent")."""
-    modifiers = lexicon("values", "modifiers", inflected=False).find(words)
+    modifiers = find_modifiers(words)
     rest = [word for word in without(words, modifiers) if not word.isdigit()]
     negated = any(hit.meaning <= -1 for hit in modifiers)
     numbered = any(map(str.isdigit, words[1:]))  # "Grade 9" is no slip for "grad"
-    if (
-        len(rest) != 1
-        or numbered
-        or negated
-        or (len(words) > 1 and _is_short(rest[0]))
-        or (meaning := known.nearest(rest[0])) is None
-    ):
+    if len(rest) != 1 or numbered or negated or (len(words) > 1 and _is_short(rest[0])):
         return []
-    return [Hit(words.index(rest[0]), words.index(rest[0]) + 1, meaning)]
+    place, meaning = words.index(rest[0]), known.nearest(rest[0])
+    return [] if meaning is None else [Hit(place, place + 1, meaning)]
 
 
 def _is_short(word: str) -> bool:

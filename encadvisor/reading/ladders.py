@@ -7,7 +7,7 @@ from encadvisor.reading.grades import numbered_grade
 from encadvisor.reading.heads import find_heads
 from encadvisor.reading.ranges import span_of
 from encadvisor.reading.scales import Placing
-from encadvisor.reading.vocabulary import lexicon, spellings
+from encadvisor.reading.vocabulary import find_modifiers, find_words, lexicon, spellings
 from encadvisor.reading.wording import clauses_of, scale_words
 from encadvisor.reading.words import Hit, Words, stems_of, without
 
@@ -32,7 +32,7 @@ def ladder_placing(text: str, ladder: str, topic: Words = ()) -> Placing | None:
         return _unmarked(words, ladder, topic)
     main, aside = clauses_of(text)
     leading = [hit for hit in heads if aside and hit.stop <= len(main)]
-    head = max(leading or heads, key=lambda hit: hit.stop - hit.start)  # the most specific, and of equals the first
+    head = max(leading or heads, key=lambda hit: hit.length)  # the most specific, and of equals the first
     if head.start > 0 and ladder != EDUCATION and words[0] in _NEGATIONS:
         return Placing(_NOTHING, True, ())
     rung = fmean(hit.meaning for hit in heads) if _is_span(heads, words) else head.meaning
@@ -68,7 +68,7 @@ def _is_span(heads: list[Hit[float]], words: Words) -> bool:
 
 
 def _intensifiers(words: Words) -> list[Hit[float]]:
-    return [hit for hit in lexicon("values", "modifiers", inflected=False).find(words) if hit.meaning > 0][:1]
+    return [hit for hit in find_modifiers(words) if hit.meaning > 0][:1]
 
 
 @cache
@@ -79,7 +79,7 @@ def _middle(ladder: str) -> float:
 
 def _unmarked(words: Words, ladder: str, topic: Words) -> Placing | None:
     """A label with no rung says "none", or is the plain case: "Developer" between the junior and the senior one."""
-    if lexicon("words", "nothing", inflected=False).find(words):
+    if find_words("nothing", words):
         return Placing(_NOTHING, False, ())
     middle = lexicon("ladders", ladder).get(("middle",))
     return Placing(middle, False, ()) if middle is not None and words and set(stems_of(words)) <= set(topic) else None

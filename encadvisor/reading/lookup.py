@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
-from encadvisor.table.levels import level_number
+from encadvisor.table.levels import LARGEST_EXACT_INTEGER, level_number
 
 T = TypeVar("T")
-_LARGEST_EXACT_INTEGER = 2**53
 
 
 class Lookup(Generic[T]):
@@ -15,7 +14,7 @@ class Lookup(Generic[T]):
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
         self._by_text = dict(entries)
         numbered = ((level_number(text), result) for text, result in self._by_text.items())
-        self._by_number = {number: result for number, result in numbered if abs(number) < _LARGEST_EXACT_INTEGER}
+        self._by_number = {number: result for number, result in numbered if abs(number) < LARGEST_EXACT_INTEGER}
 
     def get(self, text: str) -> T | None:
         found = self._by_text.get(text)

@@ -1,6 +1,6 @@
 """Places labels that are one root under different prefixes: "hypotensive", "normotensive", "hypertensive"."""
 
-from encadvisor.reading.vocabulary import lexicon, spellings
+from encadvisor.reading.vocabulary import find_modifiers, spellings
 from encadvisor.reading.wording import label_words
 
 _SHORTEST_ROOT = 4
@@ -16,7 +16,7 @@ def roots_of(text: str) -> list[str]:
 def prefix_position(text: str, root: str) -> float | None:
     """The bare root lies at zero. A modifier stretches a prefix: "slightly overpriced"."""
     words, prefixes = label_words(text), spellings("values", "prefixes")
-    modifiers = lexicon("values", "modifiers", inflected=False).find(words)
+    modifiers = find_modifiers(words)
     for start, strength in [(0, 1.0), *((hit.stop, hit.meaning) for hit in modifiers[:1] if hit.start == 0)]:
         joined = "".join(words[start:])
         if joined == root and not start:

@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 from statistics import geometric_mean
 from typing import NamedTuple
 
-from encadvisor.reading.vocabulary import lexicon, spellings
+from encadvisor.reading.clock import hour_of_day
+from encadvisor.reading.vocabulary import find_words, lexicon, spellings
 from encadvisor.reading.wording import label_words
 from encadvisor.reading.words import LONGEST_LABEL, Hit, Lexicon, Words, plain, without, words_of
 
@@ -69,10 +70,13 @@ def span_of(text: str, dimension: str = TIME) -> Span | None:
         return _hours_span(*hours.groups())
     if (main := lowered.partition(" (")[0]) != lowered and any(map(str.isdigit, main)):  # "5-10 km (3-6 miles)"
         return span_of(main, dimension)
-    words = label_words(text)
+    return _worded_span(lowered, label_words(text), dimension)
+
+
+def _worded_span(lowered: str, words: Words, dimension: str) -> Span | None:
     numbers, units = _numbers_in(_POWER.sub("", lowered), dimension)
     units = units or [hit.meaning for hit in units_of(dimension).find(words)][-1:]
-    spelt = not numbers or bool(lexicon("words", "ordinal_endings", inflected=False).find(words))
+    spelt = not numbers or bool(find_words("ordinal_endings", words))
     if not numbers:
         hits = lexicon("values", "numbers", inflected=False).find(words)
         vague = lexicon("values", "vague_counts", inflected=False).find(words) if units else []
@@ -87,7 +91,10 @@ def span_of(text: str, dimension: str = TIME) -> Span | None:
     if len(numbers) == 2 and numbers[0] > 1800 and 0 <= numbers[1] < 100:  # "2010-14"
         numbers[1] = numbers[0] + (numbers[1] - numbers[0]) % 100
     side, words = _side(words)
-    side = 0 if len(numbers) == 2 else 1 if lowered.endswith("-") else side
+    if len(numbers) == 2:
+        side = 0
+    elif lowered.endswith("-"):  # "65-" is open above
+        side = 1
     for known in (units_of(dimension), lexicon("words", "range_fillers+ordinal_endings", inflected=False)):
         words = without(words, known.find(words))
     rest = tuple(word for word in words if not word.isdigit() and word not in spellings("units", "count"))
@@ -105,8 +112,7 @@ def _hours_span(*parts: str | None) -> Span:
     """A stretch of the day, from the hour, minute and "a" or "p" of each end."""
 
     def hours(hour: str | None, minute: str | None, half: str | None) -> float:
-        whole = int(hour or 0) % 12 + 12 * (half == "p") if half else int(hour or 0)
-        return whole + int(minute or 0) / 60
+        return hour_of_day(int(hour or 0), half) + int(minute or 0) / 60
 
     start, end = hours(parts[0], parts[1], parts[2] or parts[5]), hours(*parts[3:])
     if start > end and parts[5] and not parts[2]:  # "11-1pm"
@@ -138,10 +144,10 @@ def _number(match: re.Match[str]) -> float:
 
 
 def _side(words: Words) -> tuple[int, Words]:
-    below, above = (lexicon("words", name, inflected=False).find(words) for name in ("below", "above"))
+    below, above = (find_words(name, words) for name in ("below", "above"))
     # The longer phrase wins: "no more than" holds "more than".
-    lengths = [max((hit.stop - hit.start for hit in hits), default=0) for hits in (below, above)]
-    return (lengths[1] > lengths[0]) - (lengths[0] > lengths[1]), without(words, below + above)
+    under, over = (max((hit.length for hit in hits), default=0) for hits in (below, above))
+    return (over > under) - (under > over), without(words, below + above)
 
 
 def range_position(text: str, dimension: str, unit: float) -> float | None:
@@ -150,7 +156,7 @@ def range_position(text: str, dimension: str, unit: float) -> float | None:
         parts = lexicon("values", "parts", inflected=False).find(span.rest) if span.low == span.high else []
         position = span.position + sum(hit.meaning for hit in parts[:1])  # "early 30s"
         return position * (span.unit / unit if span.unit and unit else 1)
-    return 0.0 if lexicon("words", "nothing", inflected=False).find(words_of(text)) else None
+    return 0.0 if find_words("nothing", words_of(text)) else None
 
 
 def rate_position(text: str) -> float | None:

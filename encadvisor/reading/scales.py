@@ -4,12 +4,13 @@ A word has a side and a distance from the middle, which its modifiers stretch or
 "not very likely".
 """
 
+from math import prod
 from typing import NamedTuple
 
 from encadvisor.reading.heads import find_heads
-from encadvisor.reading.vocabulary import lexicon, spellings
+from encadvisor.reading.vocabulary import find_modifiers, find_words, lexicon, spellings
 from encadvisor.reading.wording import clauses_of, scale_words
-from encadvisor.reading.words import Words, stems_of, without
+from encadvisor.reading.words import Hit, Words, stems_of, without
 
 OPEN_SCALE = "intensity"
 """The scale for heads that no list holds: the column's own words say what is measured."""
@@ -48,22 +49,14 @@ def _opposite(word: str) -> Words:
 def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
     """Where a label lies on a scale. `topic` holds the stems that the column's labels share."""
     words = _answer(text, scale, topic)
-    if lexicon("words", "neutral", inflected=False).find(words):
+    if find_words("neutral", words):
         return Placing(_tilt(text, scale, topic), False, ())
-    heads = [] if scale == OPEN_SCALE else find_heads("scales", scale, words)
-    if len(heads) > 1:  # "little" is no head in "reduced a little"
-        phrases = [
-            hit for hit in lexicon("values", "modifiers", inflected=False).find(words) if hit.stop - hit.start > 1
-        ]
-        heads = [hit for hit in heads if not any(phrase.covers(hit) for phrase in phrases)] or heads
-    if len(heads) > 1:  # in "much higher" and "most often", the first word is a modifier
-        modifying = spellings("values", "modifiers").keys() - {"medium", "moderate", "mod", "average"}
-        heads = [hit for hit in heads[:-1] if " ".join(words[hit.start : hit.stop]) not in modifying] + heads[-1:]
+    heads = _heads(words, scale)
     words = without(words, heads)
-    modifiers = lexicon("values", "modifiers", inflected=False).find(words)
-    emphatic = lexicon("words", "emphatic", inflected=False).find(words)
+    modifiers = find_modifiers(words)
+    emphatic = find_words("emphatic", words)
     rest = without(words, modifiers + emphatic)
-    rest = without(rest, lexicon("words", "range_fillers", inflected=False).find(rest))
+    rest = without(rest, find_words("range_fillers", rest))
     strength = _strength([hit.meaning for hit in modifiers])
     if emphatic and modifiers and modifiers[0].meaning < 0:  # "not a problem at all"
         strength = -2.0
@@ -92,10 +85,22 @@ def scale_placing(text: str, scale: str, topic: Words = ()) -> Placing | None:
     return Placing(_NOTHING, False, ()) if lexicon("words", "nothing", inflected=False).get(words) else None
 
 
+def _heads(words: Words, scale: str) -> list[Hit[float]]:
+    """The scale's own words, without those that here only modify another."""
+    heads = [] if scale == OPEN_SCALE else find_heads("scales", scale, words)
+    if len(heads) > 1:  # "little" is no head in "reduced a little"
+        phrases = [hit for hit in find_modifiers(words) if hit.length > 1]
+        heads = [hit for hit in heads if not any(phrase.covers(hit) for phrase in phrases)] or heads
+    if len(heads) > 1:  # in "much higher" and "most often", the first word is a modifier
+        modifying = spellings("values", "modifiers").keys() - {"medium", "moderate", "mod", "average"}
+        heads = [hit for hit in heads[:-1] if " ".join(words[hit.start : hit.stop]) not in modifying] + heads[-1:]
+    return heads
+
+
 def _tilt(text: str, scale: str, topic: Words) -> float:
     """How far a middle answer leans to one side: "Neutral (leaning positive)"."""
     aside = clauses_of(text)[1]
-    leans = any(0 < hit.meaning < 1 for hit in lexicon("values", "modifiers", inflected=False).find(aside))
+    leans = any(0 < hit.meaning < 1 for hit in find_modifiers(aside))
     placing = scale_placing(" ".join(aside), scale, topic) if leans else None
     return placing.position / 10 if placing else 0.0
 
@@ -109,15 +114,14 @@ def _answer(text: str, scale: str, topic: Words) -> Words:
         main, aside = words[:1], words[1:]  # "no_never" has lost its comma
     if not (main and aside):
         return words
-    unexplained = without(aside, lexicon("values", "modifiers", inflected=False).find(aside))
+    unexplained = without(aside, find_modifiers(aside))
     if len(main) == 1 and main[0] in spellings("words", "yes_no"):
         if known.find(aside):
             return aside  # "No, never" is not the opposite of never
         refuses = spellings("values", "modifiers").get(main[0], 0) < 0
         on_topic = any(_is_on_topic(stem, topic) for stem in stems_of(unexplained))
-        return (
-            main if scale == OPEN_SCALE and refuses and unexplained and not on_topic else words
-        )  # "No, too expensive" gives a reason
+        gives_reason = refuses and unexplained and not on_topic  # "No, too expensive"
+        return main if scale == OPEN_SCALE and gives_reason else words
     return main if unexplained and known.find(main) else words  # "Never, and not open to it"
 
 
@@ -126,9 +130,8 @@ def _is_on_topic(stem: str, topic: Words) -> bool:
 
 
 def _strength(modifiers: list[float]) -> float:
-    strength = 1.0
-    for modifier in modifiers:
-        strength *= modifier
     if len(modifiers) > 1 and modifiers[0] < 0 and min(modifiers[1:]) > 1:  # "not very" is milder than "not"
         return -0.5
-    return min(modifiers) if sum(modifier < 0 for modifier in modifiers) > 1 else strength  # "no, not at all"
+    if sum(modifier < 0 for modifier in modifiers) > 1:  # "no, not at all"
+        return min(modifiers)
+    return prod(modifiers, start=1.0)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from encadvisor.errors import RuleError, suggest
-from encadvisor.reading.words import Lexicon, Words, stems_of, words_of
+from encadvisor.reading.words import Hit, Lexicon, Words, stems_of, words_of
 from encadvisor.resources import data_folder
 from encadvisor.table.levels import level_number
 
@@ -18,15 +18,8 @@ Entries = dict[str, dict[str, list[tuple[str, float]]]]
 # A plain section holds lists of phrases; a valued one holds tables from a number to the phrases that have it.
 _PLAIN = {
     "words": {
-        *(
-            "placeholders",
-            "code_like_placeholders",
-            "off_scale",
-            "nothing",
-            "everything",
-            "neutral",
-            "opposite_prefixes",
-        ),
+        *("placeholders", "code_like_placeholders", "off_scale"),
+        *("nothing", "everything", "neutral", "opposite_prefixes"),
         *("below", "above", "range_fillers", "ordinal_endings", "currencies", "yes_no", "emphatic", "elapsed"),
     },
     "names": {
@@ -111,6 +104,16 @@ def lexicon(section: str, name: str, *, inflected: bool = True) -> Lexicon[float
     return Lexicon(entries + plurals, {phrase for own in listed.values() for phrase, _ in own})
 
 
+def find_words(name: str, words: Words) -> list[Hit[float]]:
+    """The phrases of a list in the section `words`, such as "nothing", among the words of a label."""
+    return lexicon("words", name, inflected=False).find(words)
+
+
+def find_modifiers(words: Words) -> list[Hit[float]]:
+    """Words such as "very" and "not", each with its strength."""
+    return lexicon("values", "modifiers", inflected=False).find(words)
+
+
 def lists_opened_by(words: Words) -> set[tuple[str, str]]:
     """The scales and ladders with a phrase that may start at one of these words. The others need not be built."""
     return {listed for stem in stems_of(words) for listed in _openings().get(stem, ())}
@@ -136,8 +139,8 @@ def _first_word(text: str) -> str:
 def is_off_scale(text: str) -> bool:
     """Whether a label declines to answer, as "Unknown" and "Refused" do."""
     words = words_of(text)
-    hits = lexicon("words", "off_scale", inflected=False).find(words)
+    if not words:
+        return not text.strip(" ?.-_")
     # One word counts only at the start of a short label: "Other reason", but not "every other day" or "NC-17".
-    return not (words or text.strip(" ?.-_")) or any(
-        hit.stop - hit.start > 1 or (hit.start == 0 and len(words) <= 2 and not words[-1].isdigit()) for hit in hits
-    )
+    is_short = len(words) <= 2 and not words[-1].isdigit()
+    return any(hit.length > 1 or (hit.start == 0 and is_short) for hit in find_words("off_scale", words))

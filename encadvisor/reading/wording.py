@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from encadvisor.reading.vocabulary import spellings
-from encadvisor.reading.words import LONGEST_LABEL, Lexicon, Words, words_of
+from encadvisor.reading.words import LONGEST_LABEL, Lexicon, Words, is_subsequence, words_of
 
 _SHORTEST_RESTORED = 6
 _VOWELS = re.compile("(?<=.)[aeiou]")
@@ -21,8 +21,7 @@ def label_words(text: str) -> Words:
 
 def _restored(word: str) -> str:
     full = _by_consonants().get(_VOWELS.sub("", word), word)
-    letters = iter(full)
-    return full if len(word) > 3 and all(letter in letters for letter in word) else word
+    return full if len(word) > 3 and is_subsequence(word, full) else word
 
 
 @cache

@@ -49,6 +49,10 @@ class Hit(NamedTuple, Generic[T]):
     stop: int
     meaning: T
 
+    @property
+    def length(self) -> int:
+        return self.stop - self.start
+
     def covers(self, other: "Hit[T]") -> bool:
         return self.start <= other.start and other.stop <= self.stop
 
@@ -101,9 +105,8 @@ class Lexicon(Generic[T]):
         if len(word) <= _LONGEST_ABBREVIATION:
             # With every language's words to choose from, most short words would abbreviate something.
             alike = {full: meaning for full, meaning in alike.items() if full in self._abbreviable}
-            fitting = [full for full in alike if full.startswith(word)] or [
-                full for full in alike if _shortens(word, full)
-            ]
+            fitting = [full for full in alike if full.startswith(word)]
+            fitting = fitting or [full for full in alike if _shortens(word, full)]
         else:
             fitting = [full for full in alike if full.startswith(word) and len(full) > len(word) + 1]
             fitting = fitting or get_close_matches(word, alike, n=1, cutoff=0.85)
@@ -149,8 +152,12 @@ class Lexicon(Generic[T]):
 
 def _shortens(short: str, full: str) -> bool:
     """Whether `short` is `full` with letters left out, and with no vowel that would make it a word of its own."""
+    return set(short[2:]).isdisjoint("aeiou") and is_subsequence(short, full)
+
+
+def is_subsequence(short: str, full: str) -> bool:
     letters = iter(full)
-    return set(short[2:]).isdisjoint("aeiou") and all(letter in letters for letter in short)
+    return all(letter in letters for letter in short)
 
 
 def without(words: Words, hits: Iterable[Hit[T]]) -> Words:
