@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from encadvisor.profiling.evidence import RARE, Evidence
-from encadvisor.profiling.result import ColumnProfile
-from encadvisor.reading import AmountReader
-from encadvisor.reading.amounts import bare_unit, split_amount, unit_size
+from encadvisor.profiling.result import ColumnProfile, Part
+from encadvisor.reading import AmountReader, PartReader
+from encadvisor.reading.amounts import CLOSING_MINUS, bare_unit, currency_of, split_amount, unit_size
 from encadvisor.reading.vocabulary import is_off_scale, lexicon, list_names, spellings
 from encadvisor.reading.words import plain, words_of
 
@@ -81,21 +81,39 @@ def read_amounts(evidence: Evidence) -> ColumnProfile | None:
     if len(unread) == evidence.n_levels:
         return None
     main, main_rows = rows_of_unit.most_common(1)[0]
-    details = ["a decimal comma"] * (decimal == ",")
+    parts = _currency_part(units)
+    details = ["a decimal comma"] if decimal == "," else []
     if main and main_rows >= RARE and main in factors:
-        scaled = "multipliers such as" if dimension == "count" and factors[main] != 1 else "the unit"
-        converted = dimension != "count" and len(set(factors.values())) > 1
-        details.append(f"units converted to {main!r}" if converted else f"{scaled} {main!r}")
+        details.append(_describe_unit(main, dimension, factors))
+    if parts:
+        details.append("several currencies, which are encoded apart")
     reason = "Numbers written as text" + (f", with {' and '.join(details)}" if details else "")
     reason += f"; {len(unread):,} other values are read as missing." if len(unread) else "."
     off_scale = tuple(sorted(column.texts[level] for level in unread))
-    found = evidence.verdict("numeric", reason, confidence=0.95, values=reader, off_scale=off_scale)
+    found = evidence.verdict("numeric", reason, confidence=0.95, values=reader, off_scale=off_scale, parts=parts)
     if not (main or off_scale) or evidence.n_levels > _FEW_LEVELS:
         return found
     # A few doses or terms, with a unit or beside a word, are also labels in an order.
     placed = sorted((reader.amount(text), text) for text in column.texts if text not in off_scale)
     positions = [amount for amount, _ in placed]
     return replace(found, order=[text for _, text in placed], positions=positions if np.diff(positions).all() else None)
+
+
+def _describe_unit(main: str, dimension: str, factors: Mapping[str, float]) -> str:
+    if main == CLOSING_MINUS:
+        return "the minus at their end"
+    if dimension == "count":
+        return f"the unit {main!r}" if factors[main] == 1 else f"multipliers such as {main!r}"
+    return f"units converted to {main!r}" if len(set(factors.values())) > 1 else f"the unit {main!r}"
+
+
+def _currency_part(affixes: Iterable[Affixes]) -> tuple[Part, ...]:
+    """No rate is known to convert by, so the model is told which currency each amount is in."""
+    currencies = {currency for each in affixes if (currency := currency_of(*each))}
+    if len(currencies) < 2:
+        return ()
+    longest_first = sorted(currencies, key=lambda currency: (-len(currency), currency))
+    return (Part("currency", "nominal", PartReader(f"({'|'.join(map(re.escape, longest_first))})")),)
 
 
 def _decimal_mark(texts: list[str]) -> str:
@@ -110,31 +128,29 @@ def _decimal_mark(texts: list[str]) -> str:
 
 def _unit_factors(rows: Counter[str], n_levels: int) -> tuple[str, float, dict[str, float]]:
     """The dimension that explains most rows, the size of its main unit, and each unit's factor."""
-    named = [unit for unit, _ in rows.most_common(50) if unit]
+    # In a few labels, "10-" and "20-" are the starts of ranges.
+    signs = {"": 1.0, CLOSING_MINUS: -1.0} if CLOSING_MINUS in rows and n_levels > _FEW_LEVELS else {"": 1.0}
+    named = [unit for unit, _ in rows.most_common(50) if unit not in signs]
 
     def explained(dimension: str) -> int:
         return sum(rows[unit] for unit in named if unit_size(unit, dimension))
 
-    # "5m" alone is left unscaled, since it may be metres, minutes or millions.
-    dimensions = sorted(list_names("units"), key=lambda name: (name == "count") == (named == ["m"]))
-    dimension = max(dimensions, key=explained)
+    # Of dimensions that explain as much, the first wins. That is the count, so that "5m" beside "7k" is millions,
+    # but "5m" alone is left unscaled, since it may be metres, minutes or millions.
+    others = [name for name in list_names("units") if name != "count"]
+    dimension = max([*others, "count"] if named == ["m"] else ["count", *others], key=explained)
     sizes = {unit: size for unit in named if (size := unit_size(unit, dimension))}
-    if sizes and 2 * explained(dimension) >= sum(rows[unit] for unit in named):
-        base = 1.0 if dimension == "count" else next(iter(sizes.values()))
-        factors = {unit: size / base for unit, size in sizes.items()}
-    else:
-        dimension, base, factors = "count", 1.0, {}
-    # One or two units that no list holds are kept as they are. More would be a code, like seats 12A to 12F.
-    unknown = [unit for unit in named if unit not in factors]
-    kinds = {unit.casefold().rstrip("s") for unit in unknown}
-    # Two labels with a phrase after the number are names: "2 point shot".
-    if (
-        not factors
-        and (n_levels > 2 or " " not in "".join(kinds))
-        and len(kinds) <= (2 if n_levels > _FEW_LEVELS else 1)
-    ):
-        endings = spellings("words", "ordinal_endings")
-        factors = {
-            unit: 1.0 for unit in unknown if _UNIT_NAME.fullmatch(unit) and plain(unit).split()[0] not in endings
-        }
-    return dimension, base, factors | {"": 1.0}
+    if not sizes or 2 * explained(dimension) < sum(rows[unit] for unit in named):
+        return "count", 1.0, dict.fromkeys(_unlisted_units(named, n_levels), 1.0) | signs
+    base = 1.0 if dimension == "count" else next(iter(sizes.values()))
+    return dimension, base, {unit: size / base for unit, size in sizes.items()} | signs
+
+
+def _unlisted_units(named: list[str], n_levels: int) -> list[str]:
+    """One or two units that no list holds are kept as they are. More would be a code, like seats 12A to 12F."""
+    kinds = {unit.casefold().rstrip("s") for unit in named}
+    are_names = n_levels <= 2 and " " in "".join(kinds)  # "2 point shot", "3 point shot"
+    if are_names or len(kinds) > (2 if n_levels > _FEW_LEVELS else 1):
+        return []
+    endings = spellings("words", "ordinal_endings")
+    return [unit for unit in named if _UNIT_NAME.fullmatch(unit) and plain(unit).split()[0] not in endings]

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from encadvisor.profiling.day_order import settled_formats
 from encadvisor.profiling.declared import read_as_declared
 from encadvisor.profiling.detection import detect
 from encadvisor.profiling.evidence import RARE, Evidence, name_hints
@@ -25,6 +26,11 @@ def profile(df: Any) -> Profile:
 
 def profile_table(table: Table, declared: Mapping[Hashable, Declared]) -> Profile:
     columns = {name: profile_column(table[name], declared.get(name)) for name in table.names}
+    for name, (date_format, witness) in settled_formats(columns).items():
+        if declared.get(name) is None:
+            found = profile_column(table[name], f"datetime:{date_format}")
+            reason = f"Dates written as {date_format}, with day and month in the order that {witness!r} shows."
+            columns[name] = replace(found, reason=reason, confidence=0.85)
     columns = {name: replace(found, name=name) for name, found in columns.items()}
     return Profile(columns, table.n_rows, find_relations(table, columns))
 

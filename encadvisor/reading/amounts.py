@@ -13,6 +13,9 @@ LONGEST_AMOUNT = 60
 _SPACES = " \u00a0\u202f'’"
 GROUP_MARKS = {".": "," + _SPACES, ",": "." + _SPACES}
 _SIGN_OF_CURRENCY = re.compile("[$€£¥₹₽₩₺₪฿¢￥]")
+CLOSING_MINUS = "-"
+"""Ledgers write -12.50 as "12.50-". It is read as a unit whose factor is -1."""
+
 _APPROXIMATE = "~≈<>≤≥=+ "
 
 
@@ -46,6 +49,14 @@ def bare_unit(before: str, after: str) -> str | None:
         return None
     words = _SIGN_OF_CURRENCY.sub(" ", after).rstrip("+*").split()
     return " ".join(word for word in words if word.casefold().rstrip(".") not in currencies).rstrip(".")
+
+
+def currency_of(before: str, after: str) -> str | None:
+    """The currency of an amount as it is written, if it states one."""
+    currencies = spellings("words", "currencies")
+    named = (word for word in after.split() if word.casefold().rstrip(".") in currencies)
+    sign = _SIGN_OF_CURRENCY.search(after)
+    return before.strip(_APPROXIMATE) or (sign[0] if sign else next(named, None))
 
 
 @lru_cache(maxsize=1024)
@@ -99,4 +110,4 @@ class AmountReader(Reader):
 
     @cached_property
     def _folded_factors(self) -> dict[str, float]:
-        return {unit.casefold(): factor for unit, factor in self.units} | {"": 1.0}
+        return {unit.casefold(): factor for unit, factor in self.units} | {"": 1.0, CLOSING_MINUS: -1.0}

@@ -44,6 +44,20 @@ def test_numbers_in_text(texts: list[str], amounts: list[float]) -> None:
     assert numbers(found, texts) == pytest.approx(amounts, nan_ok=True)
 
 
+def test_a_closing_minus_is_a_sign_among_many_amounts() -> None:
+    found = of([f"{cents / 100}{'-' * (cents % 2)}" for cents in range(100, 140)])
+    assert numbers(found, ["1.01-", "1.02"]) == [-1.01, 1.02]
+    assert numbers(of(["$1,200", "$7"]), ["$3-"]) == [-3]
+    assert of(["0-", "10-", "20-"]).kind == "ordinal"
+
+
+def test_mixed_currencies_are_kept_as_a_part() -> None:
+    texts = ["$5", "R$7", "¥800", "9 €", "12 CHF", "3"]
+    (part,) = of(texts).parts
+    assert to_column("c", texts).read(part.reader).values == ["$", "R$", "¥", "€", "CHF"]
+    assert of(["$5", "$7", "~$9", "3"]).parts == ()
+
+
 @pytest.mark.parametrize(
     ("name", "values", "kind", "alternative"),
     [
@@ -135,6 +149,14 @@ def test_an_ambiguous_date_says_what_was_assumed() -> None:
     assert "month first" in found.reason
     assert found.override == "datetime:%d/%m/%Y"
     assert "day first" in of(["05/06/2025", "07/08/2025"], "fecha").reason
+
+
+def test_the_tables_other_dates_settle_day_and_month() -> None:
+    table = pd.DataFrame({"start": ["05/06/2025", "07/08/2025"], "end": ["19/06/2025 10:30", "07/09/2025 11:00"]})
+    found = profile(table)["start"]
+    assert numbers(found, ["05/06/2025"]) == [pd.Timestamp("2025-06-05").timestamp()]
+    assert (found.override, "'end' shows" in found.reason) == (None, True)
+    assert profile(table.assign(paid=["06/19/2025", "09/07/2025"]))["start"].override == "datetime:%d/%m/%Y"
 
 
 def test_dates_that_lost_their_midnight() -> None:
