@@ -98,7 +98,7 @@ def test_a_target_weights_groups_and_times_that_arrive_as_text(run):
     written = table.assign(y=[f"{y:_.2f} €".replace(".", ",").replace("_", ".") for y in table["y"]])
     written.replace("nan €", "n/a").to_csv("t.csv", sep=";", decimal=",", date_format="%d.%m.%Y", index=False)
     result = run("advise", "t.csv", *QUICK, "--weight", "weight", "--time", "day", "--groups", "branch", "--save", "p")
-    assert "1 rows have no target" in result.out
+    assert "1 row has no target" in result.out
     expected = quick(table, sample_weight="weight", time="day", groups="branch").transformer
     np.testing.assert_allclose(encadvisor.load("p").transform(table), expected.transform(table), atol=1e-9)
 

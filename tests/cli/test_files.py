@@ -63,6 +63,7 @@ FORMS = {
     "empty rows": text(lambda text: text.replace("\n", "\n\n,,,\n  \n", 3)),
     "closing delimiters": text(lineterminator=",\n"),
     "totals and a remark": text(lambda text: text.replace("\n", "\n# checked\n", 2) + "Total,,,,,,,,4893.31,,,,,,\n"),
+    "units": text(lambda text: text.replace("\n", "\n,,,,,,,,EUR,,,,,,\n", 1)),
     "day-first dates": text(date_format="%d/%m/%Y"),
     "workbook": workbook,
     "parquet": parquet,
@@ -233,3 +234,56 @@ def test_a_missing_library_names_its_extra(run, monkeypatch, name, module, extra
     Path(name).touch()
     monkeypatch.setitem(sys.modules, module, None)
     assert f'pip install "encadvisor[{extra}]"' in run("profile", name, status=1).err
+
+
+@pytest.mark.parametrize(
+    ("first", "n_rows"),
+    [
+        (",,kg,EUR", 3),
+        ("[-],(date),[widgets],", 3),
+        ("-,UTC,°C,n", 3),
+        ("m,,n/a,", 4),
+        (",,(blank),#DIV/0!", 4),
+        (",,pending,-", 4),
+        (",,kg,7", 4),
+        ("ash,,kg,", 4),
+        (",,(12),", 4),
+    ],
+)
+def test_only_a_row_of_units_is_skipped(run, first, n_rows):
+    Path("t.csv").write_text(f"tree,day,a,b\n{first}\n" + "elm,2024-01-05,1.5,2\n" * 3, encoding="utf-8")
+    said = run("profile", "t.csv").err
+    assert f"Read {n_rows} rows" in said
+    assert ("line 2 holds units" in said) == (n_rows == 3)
+
+
+@pytest.mark.parametrize("write", [text(), text(sep=";", decimal=",", change=german), workbook])
+def test_serial_numbers_are_dates_where_the_plan_has_dates(run, plan, customers, write):
+    later = customers.assign(signed_up=customers["signed_up"] + pd.Timedelta(hours=6))
+    serials = (later["signed_up"] - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)
+    file = write(later.assign(signed_up=serials))
+    np.testing.assert_allclose(transformed(run, plan, file), encadvisor.load(plan).transform(later), atol=1e-9)
+    assert run("transform", plan, file, "--out", "-", "--batch-rows", 50).err.count("serial numbers") == 1
+
+
+def test_a_late_batch_that_shows_day_and_month_swapped_stops_the_run(run, plan, customers):
+    question = ("--target", "churned", "--model", "linear", "--trials", 0)
+    run("advise", text(date_format="%m/%d/%Y")(customers), *question, "--save", "p")
+    by_day = customers.sort_values("signed_up", key=lambda dates: dates.dt.day)
+    file, batches = text(date_format="%d/%m/%Y")(by_day), ("--batch-rows", 8)
+    assert "'signed_up=datetime:%d/%m/%Y'" in run("transform", "p", file, "--out", "o.csv", *batches, status=1).err
+    settled = transformed(run, "p", file, *batches, "--column", "Signed Up=datetime:%d/%m/%Y")
+    np.testing.assert_allclose(settled, encadvisor.load(plan).transform(by_day), atol=1e-9)
+
+
+def test_a_format_for_a_misspelt_column_is_refused(run, plan, customers):
+    flags = ("--out", "-", "--column", "signd_up=datetime:%d/%m/%Y")
+    assert "Did you mean 'signed_up'" in run("transform", plan, text()(customers), *flags, status=1).err
+
+
+def test_a_closing_minus_is_a_sign(run):
+    table = shop().assign(spend=lambda df: (df["spend"] - df["spend"].median()).round(2))
+    written = table.assign(spend=[f"{abs(each)}{'-' * (each < 0)}" for each in table["spend"]])
+    written.to_csv("t.csv", index=False)
+    run("advise", "t.csv", "--target", "y", "--model", "linear", "--trials", 0, "--save", "p")
+    np.testing.assert_allclose(transformed(run, "p", "t.csv"), quick(table).transformer.transform(table), atol=1e-9)

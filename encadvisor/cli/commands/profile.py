@@ -18,8 +18,9 @@ _NOT_DATA = ("name", "labels", "values")
 def run(arguments: Namespace) -> None:
     check_outputs({"--report": arguments.report}, [arguments.file])
     table, declared = load_table(arguments), dict(arguments.column)
-    for name in declared.keys() - set(table.names):
-        raise InputError(f"--column names {name!r}, which is not in the file. {suggest(name, table.names)}")
+    for name in declared:
+        if name not in table:
+            raise InputError(f"--column names {name!r}, which is not in the file. {suggest(name, table.names)}")
     profile = profile_table(table, declared)
     mention_guessed_dates(profile)
     if arguments.report:

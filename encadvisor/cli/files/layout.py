@@ -9,6 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from encadvisor.cli.console import say
+from encadvisor.cli.files.margins import is_filled, is_totals, is_units
 from encadvisor.errors import InputError
 from encadvisor.table import Column, Table, level_text, to_column
 
@@ -16,7 +17,6 @@ Row = tuple[int, list[Any]]
 """A line's or row's number from 1, and its cells. An empty cell is ""."""
 
 _ROWS_SURVEYED = 200
-_TOTAL = ("total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "итого", "合计")
 
 
 class Layout:
@@ -24,7 +24,7 @@ class Layout:
 
     def __init__(self, rows: Iterator[Row], where: str, header_row: int | None, ragged: bool) -> None:
         self._where, self._ragged = where, ragged
-        rows = (row for row in rows if row[0] >= (header_row or 1) and any(map(_is_filled, row[1])))
+        rows = (row for row in rows if row[0] >= (header_row or 1) and any(map(is_filled, row[1])))
         first = list(islice(rows, _ROWS_SURVEYED))
         if not first:
             raise InputError(f"{where} is empty" + (f" from line {header_row} on." if header_row else "."))
@@ -34,15 +34,9 @@ class Layout:
             say(f"{where}: line {number} is taken as the header. If that is wrong, give --header-row.")
         used = _used_columns([cells for _, cells in first[place:]])
         self._width = max(used) + 1 if ragged else len(header)
-        self._places: dict[str, int] = {}
-        for position, cell in enumerate((header + [""] * self._width)[: self._width]):
-            if position in used:
-                name = _clean(level_text(cell)) or ""
-                name = name.strip() or f"Unnamed: {position}"
-                if name in self._places:
-                    raise InputError(f"{where}, line {number}: two columns are named {name!r}. Rename one.")
-                self._places[name] = position
-        self._rows = self._even(self._without_totals(chain(first[place + 1 :], rows)))
+        self._places = self._name_columns(number, header, used)
+        body = self._without_units(first[place + 1 :])
+        self._rows = self._even(self._without_totals(chain(body, rows)))
 
     def tables(self, batch_rows: int | None) -> Iterator[Table]:
         """At least one table, even if there are no rows."""
@@ -53,11 +47,27 @@ class Layout:
             if not (rows := list(islice(self._rows, batch_rows))):
                 return
 
+    def _name_columns(self, number: int, header: list[Any], used: set[int]) -> dict[str, int]:
+        places: dict[str, int] = {}
+        for position, cell in enumerate(_at_width(header, self._width)):
+            if position in used:
+                name = (_clean(level_text(cell)) or "").strip() or f"Unnamed: {position}"
+                if name in places:
+                    raise InputError(f"{self._where}, line {number}: two columns are named {name!r}. Rename one.")
+                places[name] = position
+        return places
+
+    def _without_units(self, rows: list[Row]) -> list[Row]:
+        if rows and is_units(rows[0][1], [cells for _, cells in rows[1:]]):
+            say(f"{self._where}: line {rows[0][0]} holds units, and is skipped.")
+            return rows[1:]
+        return rows
+
     def _without_totals(self, rows: Iterator[Row]) -> Iterator[Row]:
         """A spreadsheet's sums under the table would pass for one huge row."""
         for row, following in pairwise(chain(rows, [None])):
             assert row is not None
-            if following is None and _is_totals(row[1], self._width):
+            if following is None and is_totals(row[1], self._width):
                 say(f"{self._where}: line {row[0]} holds totals, and is skipped.")
             else:
                 yield row
@@ -67,7 +77,7 @@ class Layout:
         odd: Counter[str] = Counter()
         first: dict[str, int] = {}
         for number, cells in rows:
-            if len(cells) > self._width and any(map(_is_filled, cells[self._width :])):
+            if len(cells) > self._width and any(map(is_filled, cells[self._width :])):
                 raise InputError(
                     f"{self._where}, line {number}: {len(cells)} cells, but the header has {self._width}. "
                     "Quote the cells that hold the delimiter, or give --delimiter or --header-row."
@@ -79,29 +89,23 @@ class Layout:
                 first.setdefault(fate, number)
                 if is_remark:
                     continue
-            yield cells if len(cells) == self._width else (cells + [""] * self._width)[: self._width]
+            yield _at_width(cells, self._width)
         for fate, count in odd.items():
             say(f"{self._where}: lines {fate} ({count:,}, the first at line {first[fate]}).")
 
 
-def _is_filled(cell: Any) -> bool:
-    return not isinstance(cell, str) or bool(cell.strip())
-
-
-def _is_totals(cells: list[Any], width: int) -> bool:
-    label, *sums = (level_text(cell) for cell in cells if _is_filled(cell))
-    has_gaps = 1 + len(sums) < width
-    return has_gaps and label.strip(" :").casefold() in _TOTAL and not any(each[0].isalpha() for each in sums)
+def _at_width(cells: list[Any], width: int) -> list[Any]:
+    return cells if len(cells) == width else (cells + [""] * width)[:width]
 
 
 def _used_columns(rows: Sequence[list[Any]]) -> set[int]:
-    return {position for cells in rows for position, cell in enumerate(cells) if _is_filled(cell)}
+    return {position for cells in rows for position, cell in enumerate(cells) if is_filled(cell)}
 
 
 def _header_place(rows: Sequence[list[Any]], ragged: bool) -> int:
     """The first row that spans the table and names most of its columns. The first may be an index, with no name."""
-    later = Counter(position for cells in rows for position in _used_columns([cells]))
-    used = {position for position, count in later.items() if count > len(rows) / 2} or set(later)
+    filled = Counter(position for cells in rows for position in _used_columns([cells]))
+    used = {position for position, count in filled.items() if count > len(rows) / 2} or set(filled)
     for place, cells in enumerate(rows):
         named = _used_columns([cells]) & used
         spans = len(cells) > max(used) if not ragged else max(used) in named

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from encadvisor.cli.console import say
+from encadvisor.cli.files.dates import DateFormats
 from encadvisor.cli.files.numbers import DecimalMarks, with_mark, without_grouping
 from encadvisor.encoders import CATALOGUE, EncodingTransformer, Field
-from encadvisor.errors import InputError
-from encadvisor.profiling import profile_column
+from encadvisor.errors import InputError, suggest
 from encadvisor.reading import AmountReader, DateReader
 from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.table import Column, Reader, Table
@@ -21,9 +23,9 @@ class Matcher:
     """Matches column names, decimal marks and date formats, and counts the cells that the plan cannot read."""
 
     def __init__(self, plan: EncodingTransformer, marks: DecimalMarks, declared: Mapping[Hashable, Any]) -> None:
-        self._plan, self._marks, self._declared = plan, marks, declared
+        self._plan, self._marks = plan, marks
+        self._formats = DateFormats({_plan_name(name, plan): each for name, each in declared.items()})
         self._readers = {field.column: field.reader for field in _measured_fields(plan)}
-        self._date_readers: dict[Hashable, Reader] = {}
         self._unread: Counter[Hashable] = Counter()
         self._example: dict[Hashable, str] = {}
 
@@ -67,21 +69,8 @@ class Matcher:
         return with_mark(column, mark, reader.decimal if isinstance(reader, AmountReader) else ".")
 
     def _dates(self, column: Column, fitted: DateReader) -> Column:
-        """By the plan's format, unless the user names another or the profiler's reads more."""
-        name = column.name
-        if name not in self._date_readers and not column.missing.all():
-            chosen: Reader = fitted
-            if name in self._declared or _n_unread(column, fitted):
-                found = profile_column(column, self._declared.get(name))
-                is_better = found.kind == "datetime" and _n_unread(column, found.values) < _n_unread(column, fitted)
-                if is_better and found.override and name not in self._declared:
-                    raise InputError(
-                        f"Column {name!r} has dates in another form than at fit, whose day and month cannot be told "
-                        f"apart. Give their format, such as --column '{name}={found.override}'."
-                    )
-                chosen = found.values if found.values and (is_better or name in self._declared) else fitted
-            self._date_readers[name] = chosen
-        reader = self._date_readers.get(name, fitted)
+        column = self._formats.without_serials(column, fitted)
+        reader = self._formats.reader(column, fitted)
         if reader is fitted:
             return column
         self._count_unread(column, reader)
@@ -90,7 +79,7 @@ class Matcher:
     def _count_unread(self, column: Column, reader: Reader | None = None) -> None:
         name, reader = column.name, reader or self._readers[column.name]
         read = column.read(reader)
-        lost = ~column.missing & (read.numbers != read.numbers)
+        lost = ~column.missing & np.isnan(read.numbers)
         if not lost.any():
             return
         example = self._example.setdefault(name, column.texts[column.codes[lost][0]][:40])
@@ -117,8 +106,12 @@ def _measured_fields(plan: EncodingTransformer) -> Iterator[Field]:
                 yield field
 
 
-def _n_unread(column: Column, reader: Reader | None) -> int:
-    return int((column.read(reader).missing & ~column.missing).sum())
+def _plan_name(name: Hashable, plan: EncodingTransformer) -> Hashable:
+    """The plan's spelling of a name given to --column. A slip must not leave the dates in the plan's format."""
+    alike = [each for each in plan.columns_in_ if _key(each) == _key(name)]
+    if not alike:
+        raise InputError(f"--column names {name!r}, which is not in the plan. {suggest(name, plan.columns_in_)}")
+    return name if name in alike else alike[0]
 
 
 def _key(name: Hashable) -> str:

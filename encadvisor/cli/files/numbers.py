@@ -7,7 +7,7 @@ import numpy as np
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
 from encadvisor.reading import AmountReader
-from encadvisor.reading.amounts import bare_unit, split_amount
+from encadvisor.reading.amounts import CLOSING_MINUS, bare_unit, split_amount
 from encadvisor.table import Column, Table, level_text
 from encadvisor.table.column import Origin
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER, PLAIN_NUMBER
@@ -15,6 +15,8 @@ from encadvisor.table.levels import LARGEST_EXACT_INTEGER, PLAIN_NUMBER
 _MARKS = ".,"
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _LEVELS_COMPARED = 2000
+# By delimiter. A point is in doubt only among semicolons, the delimiter of those who write a decimal comma.
+_DOUBTED_MARKS = {",": "", None: "", ";": ".,"}
 
 
 class DecimalMarks:
@@ -41,8 +43,7 @@ class DecimalMarks:
         """For a column that reads as well either way, such as one of 1.234 and 5.678."""
         if len(shown := set(self._shown.values())) == 1:
             return shown.pop()
-        # A point is in doubt only among semicolons, the delimiter of those who write a decimal comma.
-        doubted = {",": "", None: "", ";": ".,"}.get(self._delimiter, ",")
+        doubted = _DOUBTED_MARKS.get(self._delimiter, ",")
         for text in examples:
             readings = {split[0] for mark in _MARKS if (split := _split(text, mark))}
             if len(readings) > 1 and set(text) & set(doubted):
@@ -90,6 +91,10 @@ def without_grouping(column: Column, mark: str, insist: bool = False) -> Column:
     return column.with_texts([plain(text) for text in column.texts])
 
 
+def is_amount(text: str) -> bool:
+    return any(_split(text, mark) for mark in _MARKS)
+
+
 def _is_plain(column: Column) -> bool:
     return all(map(PLAIN_NUMBER.fullmatch, column.texts))
 
@@ -97,7 +102,8 @@ def _is_plain(column: Column) -> bool:
 def _holds_amounts(column: Column) -> bool:
     if _is_plain(column):
         return len(column.levels) > 0
-    if sum(any(_split(text, mark) for mark in _MARKS) for text in column.texts[:40]) < len(column.texts[:40]) / 2:
+    first = column.texts[:40]
+    if sum(map(is_amount, first)) < len(first) / 2:
         return False  # spares most columns the profiler
     if len(column.levels) == 1:
         return True
@@ -107,4 +113,6 @@ def _holds_amounts(column: Column) -> bool:
 def _split(text: str, mark: str) -> tuple[float, str, str] | None:
     """Under the wrong mark, the end of "12,3" would pass for a unit, like that of "12 m3"."""
     split = split_amount(text, mark)
+    if split and split[2] == CLOSING_MINUS:
+        return -split[0], split[1], ""
     return None if split and split[2].startswith(tuple(_MARKS)) else split
