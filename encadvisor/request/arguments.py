@@ -1,0 +1,157 @@
+"""The arguments of `advise` as one checked value."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from encadvisor.arrays import Array
+from encadvisor.encoders import Field
+from encadvisor.encoders.training import Training
+from encadvisor.errors import InputError
+from encadvisor.models import UNSCALED, Model
+from encadvisor.profiling import profile_column
+from encadvisor.recommend import Overrides
+from encadvisor.request.checks import check_amounts, check_magnitude, check_size, check_target
+from encadvisor.request.fingerprint import fingerprint
+from encadvisor.table import Column, Table, Task
+from encadvisor.table.intake import is_partitioned
+from encadvisor.table.partitions import draw_sample
+
+_NOT_FEATURES = ("y", "sample_weight")
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """The features and what is known of their rows, less the rows that have no target.
+
+    Attributes:
+        named: The column behind each of y, groups, time and sample_weight that was given as a name.
+        group_columns: The features that say which group a row is in.
+        has_target: For each row as the user passed it, whether it is here.
+    """
+
+    table: Table
+    training: Training
+    model: Model
+    overrides: Overrides
+    target_name: Hashable | None
+    named: dict[str, Any]
+    group_columns: tuple[Hashable, ...]
+    has_target: Array
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, df: Any, model: Any, columns: Any, seed: int, **per_row: Any) -> Request:
+        notes = []
+        if is_partitioned(df):
+            df, per_row, how = draw_sample(df, per_row, seed)
+            notes.append(how)
+        whole = Table.of(df)
+        given, named = _by_role(whole, per_row)
+        notes += [f"In the target: {note}" for note in given["y"].origin.notes]
+        if "y" not in named and given["y"].name in whole and _restates(given["y"], whole[given["y"].name]):
+            named["y"] = given["y"].name
+            notes.append(f"The table also holds the target, {named['y']!r}, which is not used as a feature.")
+        table = whole.without([named[role] for role in _NOT_FEATURES if role in named])
+
+        has_target = ~_missing_or_blank(given["y"])
+        if not has_target.all():
+            rows = np.flatnonzero(has_target)
+            notes.append(f"{_rows_have(table.n_rows - len(rows))} no target. Such rows are left out of fitting.")
+            table, given = table.take(rows), {role: column.take(rows) for role, column in given.items()}
+            if table.index is None:  # so that the rows are known again in the table as it was passed
+                table.index = pd.Index(rows)
+        target = given.pop("y")
+        check_size(table, target)
+
+        overrides = Overrides.of(columns, table.names)
+        if "time" in named and named["time"] in overrides.declared:
+            reader = profile_column(given["time"], overrides.declared[named["time"]]).values
+            named["time"] = Field(named["time"], reader)
+            given["time"] = named["time"].of(table)
+        known = Model.of(model, target, seed)
+        if not known.classify:
+            check_amounts(target, known)
+        training = Training.of(table, target, task=_task(known), seed=seed, **given)
+        notes += [*known.notes, *check_target(target, training, known)]
+        if known.family in UNSCALED:  # the others get their numbers scaled
+            for name in table.names:
+                if table[name].storage == "number" and name not in overrides.forced:
+                    check_magnitude(table[name].numbers, f"Column {name!r}")
+
+        if training.weights is not None and not known.takes_weights:
+            notes.append(f"{known.name} takes no sample weights, so only the encoders and the score use them.")
+        if "groups" in given and (ungrouped := int(given["groups"].missing.sum())):
+            notes.append(f"{_rows_have(ungrouped)} no group. All such rows count as one group.")
+        groups = _group_columns(table, given["groups"]) if "groups" in given else ()
+        return cls(table, training, known, overrides, target.name, named, groups, has_target, tuple(notes))
+
+    def transformer_options(self) -> dict[str, Any]:
+        """What a clone of the transformer needs in order to refit with the same kind of folds."""
+        training = self.training
+        return {
+            "task": _task(self.model),
+            **{role: self.named[role] for role in ("groups", "time", "sample_weight") if role in self.named},
+            "required": tuple(
+                role for role in ("groups", "time") if getattr(training, role) is not None and role not in self.named
+            ),
+            "ignore": tuple(self.named[role] for role in _NOT_FEATURES if role in self.named),
+            "random_state": training.seed,
+        }
+
+    def fingerprint(self, *options: Any) -> str:
+        """Changes with any cell, target, model parameter or option."""
+        return fingerprint(self.table, self.training, self.model, self.overrides, options)
+
+
+def _by_role(table: Table, per_row: dict[str, Any]) -> tuple[dict[str, Column], dict[str, Any]]:
+    """Each given argument as a column, and the names of those that are the table's own."""
+    if per_row["y"] is None:
+        raise InputError("advise requires y to be passed, but the target y is None.")
+    given = {role: table.aligned(values, role) for role, values in per_row.items() if values is not None}
+    named = {role: each.name for role, each in given.items() if each.name in table and table[each.name] is each}
+    for role in ("groups", "time", "sample_weight"):
+        if given.get(role) is given["y"]:
+            raise InputError(f"{role}={named[role]!r} is the target. Give another column, or leave {role} out.")
+    return given, named
+
+
+def _restates(target: Column, namesake: Column) -> bool:
+    """Whether the target is this column again, perhaps relabelled or rescaled."""
+    if target.name is None or not np.array_equal(target.codes, namesake.codes):
+        return False
+    if isinstance(target.name, int):  # any array's first column is called 0
+        return np.array_equal(target.levels, namesake.levels)
+    if "text" in (target.storage, namesake.storage) or 2 * len(target.levels) <= len(target):
+        return True
+    # Any two columns of distinct numbers have the same codes, so it takes their order to tell.
+    steps = np.diff(target.levels[np.argsort(namesake.levels)])
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
+def _missing_or_blank(target: Column) -> Array:
+    if target.storage != "text":
+        return target.missing
+    return target.with_texts([text if text.strip() else None for text in target.texts]).missing
+
+
+def _rows_have(count: int) -> str:
+    return "1 row has" if count == 1 else f"{count:,} rows have"
+
+
+def _task(model: Model) -> Task:
+    return "classification" if model.classify else "regression"
+
+
+def _group_columns(table: Table, groups: Column) -> tuple[Hashable, ...]:
+    """By name, or else by their values, since groups may come as an array."""
+    alike = [name for name in table.names if len(table[name].levels) == len(groups.levels)]
+    if groups.name in table:
+        return tuple(name for name in alike if name == groups.name)
+    codes = pd.factorize(groups.codes)[0]
+    return tuple(name for name in alike if np.array_equal(pd.factorize(table[name].codes)[0], codes))

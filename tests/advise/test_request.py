@@ -1,0 +1,79 @@
+"""What `advise` makes of its target, groups and stored search, before any model is fitted."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from advise.tools import quick, shop
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV
+
+from encadvisor import InputError
+from encadvisor.request import Request
+
+SHOP = shop(120)
+AMOUNTS = shop(120, "regression")
+ROWS = np.arange(120)
+NUMBERS = np.random.default_rng(0).normal(size=(120, 3))
+
+
+def request(df, y="y", model="linear", **per_row):
+    return Request.of(df, model, None, 0, y=y, **per_row)
+
+
+@pytest.mark.parametrize("y", [2 * NUMBERS[:, :1], pd.DataFrame(NUMBERS.sum(axis=1))], ids=["array", "frame"])
+def test_a_column_vector_is_not_taken_for_the_first_column(y):
+    assert request(NUMBERS, y).table.names == [0, 1, 2]
+
+
+def test_a_column_of_the_same_name_is_no_feature_only_if_the_target_restates_it():
+    table = pd.DataFrame(np.exp(NUMBERS), columns=["price", "a", "b"])
+    assert request(table, np.log(table["price"])).table.names == ["a", "b"]
+    tomorrow = table["price"].shift(-1, fill_value=1.5)
+    assert request(table, tomorrow).table.names == ["price", "a", "b"]
+
+
+def test_a_blank_target_is_missing_and_no_class():
+    found = request(SHOP.assign(y=SHOP["y"].mask(ROWS < 6, "").mask(ROWS < 3, " ")))
+    assert found.training.target.classes == ("churn", "stay")
+    assert "6 rows have no target" in found.notes[0]
+
+
+@pytest.mark.parametrize("model", ["linear", Ridge()], ids=str)
+def test_a_word_among_amounts_is_named(model):
+    table = AMOUNTS.assign(y=AMOUNTS["y"].round(2).astype(str).mask(ROWS < 13, "n/a"))
+    with pytest.raises(InputError, match=r"'y' holds text such as 'n/a' in 13 of 120 rows.*to_numeric"):
+        request(table, model=model)
+
+
+@pytest.mark.parametrize("model", [LogisticRegression(), Ridge()], ids=str)
+def test_a_target_of_dates_is_refused(model):
+    with pytest.raises(InputError, match="The target 'y' holds dates"):
+        request(SHOP.assign(y=pd.to_datetime(ROWS % 2, unit="D")), model=model)
+
+
+def test_classes_that_differ_only_in_case_get_a_note():
+    assert "differ only in case" in request(SHOP.assign(y=SHOP["y"].mask(ROWS < 20, "Stay"))).notes[-1]
+    assert "differ only in case" not in request(SHOP).notes[-1]
+
+
+def test_rows_without_a_group_are_counted():
+    assert "20 rows have no group" in request(SHOP, groups=np.where(ROWS < 20, np.nan, ROWS // 4)).notes[-1]
+
+
+def test_every_column_can_be_dropped():
+    assert "The plan uses no column" in str(quick(SHOP, columns={"city": "drop", "spend": "drop"}))
+
+
+@pytest.mark.parametrize(
+    ("table", "make", "values"),
+    [
+        (SHOP, lambda weight: LogisticRegression(class_weight={"stay": weight}), (2, 3)),
+        (AMOUNTS, lambda most: GridSearchCV(Ridge(), {"alpha": np.array([1, most])}), (2, 3)),
+        (AMOUNTS, lambda func: TransformedTargetRegressor(Ridge(), func=func), (np.log, np.sqrt)),
+    ],
+    ids=["dict", "array", "function"],
+)
+def test_the_fingerprint_follows_every_parameter(table, make, values):
+    first, again, other = (request(table, model=make(value)).fingerprint() for value in (values[0], *values))
+    assert first == again != other
