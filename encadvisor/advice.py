@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
+from scipy.special import xlogy
 
 if TYPE_CHECKING:
     from optuna import Study
     from sklearn.pipeline import Pipeline
 
     from encadvisor.encoders import EncodingTransformer
+    from encadvisor.encoders.training import Training
     from encadvisor.explain import ColumnAdvice
     from encadvisor.profiling import Profile, Suspicion
     from encadvisor.report.digest import Digest
@@ -25,7 +28,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Context:
-    """The question that was asked, and how it was answered. `method` says how the rows were split and scored."""
+    """The question that was asked, and how it was answered.
+
+    Attributes:
+        method: How the rows were split and scored.
+        guess_scores: By default metric, the score of giving every row the target's average.
+    """
 
     target: Hashable | None
     task: str
@@ -38,6 +46,7 @@ class Context:
     seconds: float
     interrupted: bool
     out_of_time: bool
+    guess_scores: dict[str, float]
 
     @classmethod
     def of(cls, request: Request, method: str, clock: Clock) -> Context:
@@ -54,7 +63,17 @@ class Context:
             clock.elapsed,
             clock.interrupted,
             clock.cut_short,
+            _guess_scores(training),
         )
+
+
+def _guess_scores(training: Training) -> dict[str, float]:
+    target, weights = training.target, training.row_weights
+    if not target.classes:
+        return {"neg_mean_squared_error": -float(np.cov(target.values, aweights=weights, bias=True))}
+    shares = np.bincount(target.values, weights) / weights.sum()
+    brier = (1 - shares @ shares) / (2 if target.kind == "binary" else 1)
+    return {"neg_log_loss": float(xlogy(shares, shares).sum()), "neg_brier_score": -float(brier)}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

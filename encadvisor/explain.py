@@ -1,7 +1,7 @@
 """Says, for each column, what was done with it and why."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from encadvisor.encoders import EncodingTransformer
@@ -42,22 +42,20 @@ def explain_columns(
     space: Space, verdict: Verdict, transformer: EncodingTransformer, profile: Profile
 ) -> dict[Hashable, ColumnAdvice]:
     encoders, ruled = _encoders(space, verdict.choice, profile), _encoders(space, space.default, profile)
-    chosen = {name: set(each) for name, each in encoders.items()}
+    changed = {name for name in profile if encoders[name].keys() != ruled[name].keys()}
     effectless: set[Hashable] = set()
     for step in (step for _, step, _ in transformer.transformers_ if isinstance(step, EffectsEncoder)):
         effectless |= set(step.columns_read).difference(*(effect.shape.columns for effect in step.effects_))
-        for output in step.outputs_:
-            shared = "joint" if step.joint and output in step.outputs_[-step.width_ :] else "cross"
-            for name in output.columns if shared == "joint" or len(output.columns) > 1 else ():
-                encoders[name][shared] = None
+        for name, encoder in _shared_outputs(step):
+            encoders[name][encoder] = None
     widths = Counter(output.columns[0] for output in transformer.outputs_ if len(output.columns) == 1)
     kept = [trial for trial in verdict.trials if trial.outcome in ("kept", "narrowed")]
     explained = {}
     for position, name in enumerate(profile):
         rules = space.columns[name]
         # A change to the whole plan is told only of the columns whose own views it changed.
-        changed = chosen[name] != ruled[name].keys()
-        changes = tuple(_change(each) for each in kept if position in each.columns or (changed and not each.columns))
+        touching = (each for each in kept if (position in each.columns if each.columns else name in changed))
+        changes = tuple(map(_change, touching))
         if name in effectless:
             changes += ("The additive model found no effect of it.",)
         explained[name] = ColumnAdvice(
@@ -72,6 +70,16 @@ def explain_columns(
     return explained
 
 
+def _shared_outputs(step: EffectsEncoder) -> Iterator[tuple[Hashable, str]]:
+    """Each column that goes into a cross or into the joint prediction, whose outputs come last."""
+    first_joint = len(step.outputs_) - (step.width_ if step.joint else 0)
+    for position, output in enumerate(step.outputs_):
+        if position >= first_joint:
+            yield from ((name, "joint") for name in output.columns)
+        elif len(output.columns) > 1:
+            yield from ((name, "cross") for name in output.columns)
+
+
 def _change(trial: Trial) -> str:
     if trial.outcome == "narrowed":
         return f"The search then chose “{trial.move}”: narrower, and shown to be no worse."
@@ -81,6 +89,7 @@ def _change(trial: Trial) -> str:
 
 
 def _encoders(space: Space, choice: Choice, profile: Profile) -> dict[Hashable, dict[str, None]]:
+    """Each column's encoders, as an ordered set."""
     encoders: dict[Hashable, dict[str, None]] = {name: {} for name in profile}
     for switch in space.active(choice):
         encoder = switch.view.encoder or switch.view.name

@@ -99,10 +99,7 @@ class Model:
 
     def for_no_columns(self) -> Model:
         """Given one constant column, most models predict the mean. These would divide by zero, or pick any rows."""
-        if self.family not in ("naive_bayes", "neighbors"):
-            return self
-        constant = DummyClassifier() if self.classify else DummyRegressor()
-        return replace(self, estimator=constant, library="sklearn", path="")
+        return self._constant() if self.family in ("naive_bayes", "neighbors") else self
 
     def spread_over(self, n_threads: int) -> AbstractContextManager[Any]:
         """Lets a fit use spare threads, if it comes out the same on any number of them, as a forest does."""
@@ -110,33 +107,23 @@ class Model:
         return parallel_config(backend="threading", n_jobs=n_threads) if spreads else nullcontext()
 
     def fitted(self, X: Any, y: Array, weights: Array | None, one_thread: bool = False) -> Any:
-        """A clone, fitted. It is told of any `category` columns, and kept from logging or writing files."""
-        categories = X.select_dtypes("category").columns.tolist() if hasattr(X, "select_dtypes") else []
-        estimator = clone(self.estimator)
-        params: dict[str, Any] = {}
-        if self.library == "catboost":
-            params["allow_writing_files"] = False
-            params |= {"cat_features": tuple(categories)} if categories else {}
-            params |= {"thread_count": 1} if one_thread else {}
-            if not {"verbose", "silent", "logging_level"} & _layers(estimator)[-1][1].get_params().keys():
-                params["verbose"] = False
-        elif self.library == "xgboost" and categories:
-            params["enable_categorical"] = True
-        elif (
-            self.library == "lightgbm" and not {"verbose", "verbosity"} & _layers(estimator)[-1][1].get_params().keys()
-        ):
-            params["verbose"] = -1
-        params = {self.path + name: value for name, value in params.items()}
-        if one_thread:
-            threaded = self.library in ("lightgbm", "xgboost")
-            jobs = {name: value for name, value in estimator.get_params().items() if name.split("__")[-1] == "n_jobs"}
-            params |= {name: 1 for name, value in jobs.items() if threaded or value is not None}
-        estimator.set_params(**params)
-        fit_params = {} if weights is None else {self._weight_parameter(): weights}
+        """A clone, fitted. If it refuses inputs that never vary, a constant model takes its place."""
+        estimator = clone(self.estimator).set_params(**self._settings(X, one_thread))
         if self.library == "xgboost" and self.classify:
             classes = np.unique(y).tolist()
             estimator = estimator if classes == list(range(len(classes))) else Relabelled(estimator)
-        return estimator.fit(X, y, **fit_params)
+        fit_params = {} if weights is None else {self._weight_parameter(): weights}
+        try:
+            return estimator.fit(X, y, **fit_params)
+        except Exception as error:
+            if isinstance(error, ValueError | IndexError) and _never_varies(X):
+                return self._constant().estimator.fit(X, y, sample_weight=weights)
+            error.add_note(
+                f"{self.name} raised this when it was fitted on the encoded table ({X.shape[0]:,} rows, "
+                f"{X.shape[1]:,} outputs). Change its parameters or choose another model. It gets no raw columns, "
+                "and its inputs can be collinear; construct=False gives fewer of them."
+            )
+            raise
 
     @property
     def takes_weights(self) -> bool:
@@ -145,6 +132,35 @@ class Model:
             has_fit_parameter(layer, "sample_weight") or class_names(layer)[0].startswith(_PASS_WEIGHTS_ON)
             for layer in layers
         )
+
+    def _constant(self) -> Model:
+        constant = DummyClassifier() if self.classify else DummyRegressor()
+        return replace(self, estimator=constant, library="sklearn", path="")
+
+    def _settings(self, X: Any, one_thread: bool) -> dict[str, Any]:
+        """Parameters that tell the model of any `category` columns, and keep it from logging or writing files."""
+        categories = X.select_dtypes("category").columns.tolist() if hasattr(X, "select_dtypes") else []
+        given = _layers(self.estimator)[-1][1].get_params().keys()
+        own: dict[str, Any] = {}
+        if self.library == "catboost":
+            own["allow_writing_files"] = False
+            if categories:
+                own["cat_features"] = tuple(categories)
+            if one_thread:
+                own["thread_count"] = 1
+            if not {"verbose", "silent", "logging_level"} & given:
+                own["verbose"] = False
+        elif self.library == "xgboost" and categories:
+            own["enable_categorical"] = True
+        elif self.library == "lightgbm" and not {"verbose", "verbosity"} & given:
+            own["verbose"] = -1
+        settings = {self.path + name: value for name, value in own.items()}
+        if one_thread:
+            unset_means_all = self.library in ("lightgbm", "xgboost")
+            for name, value in self.estimator.get_params().items():
+                if name.split("__")[-1] == "n_jobs" and (unset_means_all or value is not None):
+                    settings[name] = 1
+        return settings
 
     def _weight_parameter(self) -> str:
         steps = [layer.steps[-1][0] for _, layer in _layers(self.estimator) if isinstance(layer, Pipeline)]
@@ -155,8 +171,15 @@ def _named(family: Any, target: Column) -> Any:
     if family not in FAMILIES:
         raise InputError(f"There is no model family {family!r}. {suggest(family, FAMILIES)}")
     if (estimator := stand_in(family, holds_classes(target))) is None:
-        raise InputError(f"The {family} family predicts only classes, but the target holds amounts.")
+        raise InputError(
+            f"The {family} family predicts only classes, but the target holds amounts. "
+            "Choose another family, or pass a classifier if the values are classes."
+        )
     return estimator
+
+
+def _never_varies(X: Any) -> bool:
+    return isinstance(X, np.ndarray) and bool((X[0] == X).all())
 
 
 def _layers(estimator: Any) -> list[tuple[str, Any]]:
@@ -164,8 +187,10 @@ def _layers(estimator: Any) -> list[tuple[str, Any]]:
     layers = [("", estimator)]
     while True:
         path, outer = layers[-1]
-        inside = [(name, getattr(outer, name, None)) for name in ("estimator", "regressor")]
-        inside = [outer.steps[-1]] if isinstance(outer, Pipeline) else inside
+        if isinstance(outer, Pipeline):
+            inside = [outer.steps[-1]]
+        else:
+            inside = [(name, getattr(outer, name, None)) for name in ("estimator", "regressor")]
         wraps = family_of(outer) == "unknown" or class_names(outer)[0].startswith("sklearn.ensemble._bagging")
         found = [(f"{path}{name}__", inner) for name, inner in inside if wraps and hasattr(inner, "fit")]
         if not found:

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from encadvisor.report.numbers import counted
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
+from encadvisor.report.numbers import counted, number
 from encadvisor.report.privacy import MIN_ROWS
+from encadvisor.report.verdict import Measure
+from encadvisor.request.checks import TINY_CLASSES
 
 if TYPE_CHECKING:
     from encadvisor.advice import Advice
@@ -17,16 +22,41 @@ TOPICS = {
     "unseen": "Many unseen levels",
     "doubtful": "A doubtful reading",
 }
+# The average is scored on the rows that it came from, which flatters it.
+_CLEARLY_WORSE = 1.1
 
 
 def notes(advice: Advice) -> list[str]:
-    """The advice's notes, with a count in place of any that names a rare class."""
-    context = advice.context
-    rare = [f"{context.classes[position]!r} (" for position in advice.digest.rare_classes]
-    shown = [note for note in advice.notes if not any(name in note for name in rare)]
+    """The advice's notes without the names of rare classes, then what the result itself shows."""
+    return [*_without_rare_classes(advice), *_on_the_model(advice), *_on_the_search(advice)]
+
+
+def _without_rare_classes(advice: Advice) -> list[str]:
+    rare = [advice.context.classes[position] for position in advice.digest.rare_classes]
+    shown = [note for note in advice.notes if not note.startswith(TINY_CLASSES)]
+    for label in (label for label in rare if isinstance(label, str)):
+        shown = [note.replace(repr(label), "a rare class") for note in shown]
     if rare:
         shown.append(f"The target has {counted(len(rare), 'class')} of under {MIN_ROWS} rows, too few to learn well.")
-    if context.interrupted or context.out_of_time:
-        cause = "was interrupted" if context.interrupted else "ran out of its time budget"
-        shown.append(f"The search {cause}, so this is the best plan found until then.")
     return shown
+
+
+def _on_the_model(advice: Advice) -> Iterator[str]:
+    model, fitted = advice.context.model, advice.pipeline.steps[-1][1]
+    if not advice.transformer.columns_used_:
+        yield "The plan uses no column, so every row gets the same prediction."
+    if isinstance(fitted, DummyClassifier | DummyRegressor) and type(fitted).__name__ != model:
+        yield f"{model} cannot learn from outputs that never vary, so the pipeline ends in a {type(fitted).__name__}."
+    guess = advice.context.guess_scores.get(advice.score.metric)
+    if guess is not None and advice.score.high < _CLEARLY_WORSE * guess:
+        measure = Measure.of(advice.score.metric)
+        yield (
+            f"{model} does worse than giving every row the target's average, whose {measure.name} is "
+            f"{number(measure.quoted(guess), 4)}. Check the model's parameters, or scale a numeric target."
+        )
+
+
+def _on_the_search(advice: Advice) -> Iterator[str]:
+    if advice.context.interrupted or advice.context.out_of_time:
+        cause = "was interrupted" if advice.context.interrupted else "ran out of its time budget"
+        yield f"The search {cause}, so this is the best plan found until then."

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
+from encadvisor.arrays import Array
 from encadvisor.encoders import EncodingTransformer
 from encadvisor.profiling import Profile
 from encadvisor.report.distribution import Bar, Interval, Responses, distribution, find_bins
-from encadvisor.report.privacy import MIN_ROWS, shareable_levels
+from encadvisor.report.privacy import MIN_ROWS, Anonymity, shareable_levels
 from encadvisor.report.probe import Encoding, Probe, encodings
 from encadvisor.table import Table, Target
 
@@ -40,21 +42,28 @@ class Digest:
 
     @classmethod
     def of(
-        cls, table: Table, target: Target, profile: Profile, transformer: EncodingTransformer, hidden: Set[Hashable]
+        cls,
+        table: Table,
+        target: Target,
+        profile: Profile,
+        transformer: EncodingTransformer,
+        hidden: Set[Hashable],
+        groups: Array | None = None,
     ) -> Digest:
-        """Nothing is kept of the `hidden` columns."""
-        responses = Responses.of(target)
-        shown = {name: found for name, found in profile.items() if name not in hidden}
-        bins = {name: find_bins(table[name], found) for name, found in shown.items()}
-        bars = {name: distribution(table[name], found, bins[name], responses) for name, found in shown.items()}
-        probes = {name: Probe.of(table[name], found, bins[name], bars[name]) for name, found in shown.items()}
-        encoded = encodings(transformer, probes)
-        columns = {
-            name: ColumnDigest(bars[name], shareable_levels(table[name], found), encoded.get(name))
-            if name in shown
-            else ColumnDigest((), frozenset(), None)
-            for name, found in profile.items()
-        }
+        """Nothing is kept of the `hidden` columns. `groups` defaults to the transformer's group column."""
+        if groups is None and transformer.groups is not None and transformer.groups in table:
+            groups = pd.factorize(table[transformer.groups].codes)[0]
+        responses, anonymity = Responses.of(target), Anonymity(groups)
+        columns = dict.fromkeys(profile, ColumnDigest((), frozenset(), None))
+        probes = {}
+        for name in (name for name in profile if name not in hidden):
+            column, found = table[name], profile[name]
+            bins, shareable = find_bins(column, found), shareable_levels(column, found, anonymity)
+            bars = distribution(column, found, bins, responses, anonymity)
+            columns[name] = ColumnDigest(bars, shareable, None)
+            probes[name] = Probe.of(column, found, bins, bars, shareable)
+        for name, encoding in encodings(transformer, probes).items():
+            columns[name] = replace(columns[name], encoding=encoding)
         (overall,) = responses.by_slot(np.zeros(table.n_rows, np.intp), np.array([table.n_rows]))
         rare = np.flatnonzero(np.bincount(target.values) < MIN_ROWS).tolist() if target.classes else []
         return cls(columns, responses.classes, overall, tuple(rare))

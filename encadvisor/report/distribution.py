@@ -12,7 +12,7 @@ from encadvisor.arrays import Array
 from encadvisor.profiling import ColumnProfile
 from encadvisor.report.bins import Bins
 from encadvisor.report.numbers import counted
-from encadvisor.report.privacy import MIN_ROWS, commonest, is_personal, texts_of
+from encadvisor.report.privacy import MIN_ROWS, Anonymity, is_personal, texts_of
 from encadvisor.table import Column, Target
 
 Role = Literal["level", "bin", "rest"]
@@ -20,6 +20,7 @@ _MOST_LEVELS = {"numeric": 14, "datetime": 14, "ordinal": 36, "cyclic": 31}
 _MOST_UNORDERED = 12
 _MOST_CLASSES = 4
 _Z = 1.96
+MISSING = "missing"
 
 
 class Interval(NamedTuple):
@@ -72,7 +73,7 @@ class Responses:
                 squares = np.bincount(slots, (values - mean[slots]) ** 2, len(n))
                 reach = stdtrit(n - 1, 0.975) * np.sqrt(squares / (n - 1) / n)
             intervals.append(np.column_stack([mean, center - reach, center + reach]).tolist())
-        return [tuple(Interval(*each[k]) for each in intervals if rows[k] >= MIN_ROWS) for k in range(len(n))]
+        return [tuple(Interval(*each[k]) for each in intervals) for k in range(len(n))]
 
 
 def find_bins(column: Column, found: ColumnProfile) -> Bins | None:
@@ -84,32 +85,43 @@ def find_bins(column: Column, found: ColumnProfile) -> Bins | None:
     return Bins.of(column.read(found.values).numbers, dates=found.kind == "datetime")
 
 
-def distribution(column: Column, found: ColumnProfile, bins: Bins | None, responses: Responses) -> tuple[Bar, ...]:
+def distribution(
+    column: Column, found: ColumnProfile, bins: Bins | None, responses: Responses, anonymity: Anonymity
+) -> tuple[Bar, ...]:
     """In the column's order if it has one, and otherwise the commonest first. Then the rest, then the missing."""
     if is_personal(found):
         return ()
     numbers = column.read(found.values).numbers if found.kind in _MOST_LEVELS else np.full(len(column), np.nan)
     role: Role = "bin" if bins else "level"
     if bins:
-        labels, slots = [*bins.labels, ""], bins.slots(numbers)
+        labels, slots = _by_bin(numbers, bins, anonymity)
     else:
-        labels, slots = _by_level(column.read(found.labels), _MOST_LEVELS.get(found.kind, _MOST_UNORDERED))
-    slots = slots % (len(labels) + 1)
-    rows = np.bincount(slots, minlength=len(labels) + 1)
-    means = responses.by_slot(slots, rows)
+        labels, slots = _by_level(column.read(found.labels), _MOST_LEVELS.get(found.kind, _MOST_UNORDERED), anonymity)
+    labels.append(MISSING)
+    slots = slots % len(labels)  # so that -1 is the last
+    rows = np.bincount(slots, minlength=len(labels))
+    allowed = anonymity.allows(slots, len(labels))
+    means = [each if shown else () for each, shown in zip(responses.by_slot(slots, rows), allowed, strict=True)]
     places = np.bincount(slots, numbers, len(rows)) / np.maximum(rows, 1)
     named = [
         Bar(labels[k], role, int(rows[k]), means[k], None if np.isnan(places[k]) else float(places[k]))
         for k in np.argsort(places[:-2], kind="stable")
-        if rows[k] >= MIN_ROWS
+        if allowed[k]
     ]
-    rest = [Bar(label, "rest", int(rows[k]), means[k]) for k, label in ((-2, labels[-1]), (-1, "missing")) if rows[k]]
+    rest = [Bar(labels[k], "rest", int(rows[k]), means[k]) for k in (-2, -1) if rows[k]]
     return (*named, *rest)
 
 
-def _by_level(column: Column, at_most: int) -> tuple[list[str], Array]:
-    """The last label stands for all the levels that have none."""
-    shown = commonest(column, at_most)
+def _by_bin(numbers: Array, bins: Bins, anonymity: Anonymity) -> tuple[list[str], Array]:
+    """Labels, and each row's slot among them or -1. The last label stands for the bins that may not be shown."""
+    slots, n_bins = bins.slots(numbers), len(bins.labels)
+    allowed = anonymity.allows(slots + 1, n_bins + 1)[1:]
+    return [*bins.labels, "rare values"], np.where((slots < 0) | allowed[slots], slots, n_bins)
+
+
+def _by_level(column: Column, at_most: int, anonymity: Anonymity) -> tuple[list[str], Array]:
+    """Labels, and each row's slot among them or -1. The last label stands for all the levels that have none."""
+    shown = anonymity.levels(column, at_most)
     slot = np.append(np.full(len(column.levels), len(shown)), -1)
     slot[shown] = np.arange(len(shown))
     rest = counted(len(column.levels) - len(shown), "other level" if len(shown) == at_most else "rare level")

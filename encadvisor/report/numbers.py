@@ -4,6 +4,8 @@ import math
 import re
 
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"))
+# The unit, its seconds, and the least time that is given in it.
+_TIME_UNITS = (("min", 60, 120), ("s", 1, 1), ("ms", 1e-3, 1e-3), ("µs", 1e-6, 0))
 _TRAILING_ZEROS = re.compile(r"\.0+(?!\d)|(\.\d*?)0+(?!\d)")
 
 
@@ -25,8 +27,9 @@ def number(value: float, digits: int = 3, signed: bool = False) -> str:
 
 def round_number(value: float) -> str:
     """A tick or an edge, with no trailing zeros."""
-    thousands = 10_000 <= abs(value) < 1e6 and not value % 1000
-    return _TRAILING_ZEROS.sub(r"\1", number(value / 1000 if thousands else value, 14)) + "k" * thousands
+    if 10_000 <= abs(value) < 1e6 and not value % 1000:
+        return round_number(value / 1000) + "k"
+    return _TRAILING_ZEROS.sub(r"\1", number(value, 14))
 
 
 def percent(share: float) -> str:
@@ -39,11 +42,7 @@ def percent(share: float) -> str:
 
 
 def duration(seconds: float) -> str:
-    unit, size = next(
-        (unit, size)
-        for unit, size, least in (("min", 60, 120), ("s", 1, 1), ("ms", 1e-3, 1e-3), ("µs", 1e-6, 0))
-        if seconds >= least
-    )
+    unit, size = next((unit, size) for unit, size, least in _TIME_UNITS if seconds >= least)
     return f"{number(seconds / size, 2)} {unit}"
 
 

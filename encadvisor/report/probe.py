@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +13,8 @@ from encadvisor.encoders import EncodingTransformer, Field
 from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.profiling import ColumnProfile
 from encadvisor.report.bins import Bins
-from encadvisor.report.distribution import Bar
-from encadvisor.report.privacy import MIN_ROWS, commonest, is_personal, texts_of
+from encadvisor.report.distribution import MISSING, Bar
+from encadvisor.report.privacy import commonest, is_personal, texts_of
 from encadvisor.table import Column, Table
 from encadvisor.table.column import Storage
 
@@ -61,6 +61,7 @@ class Probe:
     Attributes:
         examples: The positions of the values that may be shown, by label.
         levels: The text and the training rows of each value but the last, which is an unseen level.
+            The text is None where it may not be shown.
             Empty for numbers and dates, where a new value has a place of its own.
         shows_missing: False where what a missing value gets was learnt from only a few rows.
     """
@@ -68,12 +69,14 @@ class Probe:
     storage: Storage
     values: list[str] | list[float]
     examples: dict[str, int]
-    levels: list[tuple[str, int]]
+    levels: list[tuple[str | None, int]]
     shows_missing: bool
 
     @classmethod
-    def of(cls, column: Column, found: ColumnProfile, bins: Bins | None, bars: Sequence[Bar]) -> Probe:
-        shows_missing = not 0 < round(found.missing_share * len(column)) < MIN_ROWS
+    def of(
+        cls, column: Column, found: ColumnProfile, bins: Bins | None, bars: Sequence[Bar], shareable: Set[str]
+    ) -> Probe:
+        shows_missing = all(bar.means for bar in bars if (bar.role, bar.label) == ("rest", MISSING))
         if is_personal(found):
             return cls("text", [], {}, [], False)
         if bins and found.kind != "cyclic":  # a clock is read from text, not from its hours
@@ -81,11 +84,12 @@ class Probe:
             return cls("moment" if bins.dates else "number", bins.edges, examples, [], shows_missing)
         labelled = found.kind == "nominal" or (found.kind in ("ordinal", "cyclic") and column.storage == "text")
         column = column.read(found.labels)
-        codes = commonest(column, MOST_COMPARED, min_rows=1)
+        codes = commonest(column, np.arange(len(column.levels)), MOST_COMPARED)
         texts = texts_of(column, codes)
-        named = [bar.label for bar in bars if bar.role == "level"]
+        named = [bar.label for bar in bars if bar.role == "level" and bar.label in texts]
         shown = named[:_MOST_EXAMPLES] if found.kind == "nominal" else [named[k] for k in _spread(len(named))]
-        levels = list(zip(texts, column.counts[codes].tolist(), strict=True)) if labelled else []
+        names = [text if text in shareable else None for text in texts]
+        levels = list(zip(names, column.counts[codes].tolist(), strict=True)) if labelled else []
         return cls("text", [*texts, _UNSEEN], {text: texts.index(text) for text in shown}, levels, shows_missing)
 
     def column(self, name: Hashable, n_rows: int) -> Column:
@@ -103,7 +107,7 @@ def _spread(count: int) -> list[int]:
 
 def encodings(transformer: EncodingTransformer, probes: Mapping[Hashable, Probe]) -> dict[Hashable, Encoding]:
     """Each column has its own values in the same rows, so that one pass serves them all."""
-    n_rows = 1 + max(len(probe.values) for probe in probes.values())
+    n_rows = 1 + max((len(probe.values) for probe in probes.values()), default=0)
     table = Table(probes, n_rows, lambda name: probes[name].column(name, n_rows))
     blocks: dict[Hashable, dict[str, Block]] = {}
     for name, view, block in _own_outputs(transformer, table):
@@ -148,7 +152,7 @@ def _spell(values: Array) -> str:
     return (", " if any(value % 1 for value in shown) else " ").join(texts + ["…"] * (len(shown) < len(values)))
 
 
-def _collisions(levels: list[tuple[str, int]], blocks: list[Block]) -> tuple[Collision, ...]:
+def _collisions(levels: list[tuple[str | None, int]], blocks: list[Block]) -> tuple[Collision, ...]:
     unseen = len(levels)
     groups: dict[tuple[bytes, ...], list[int]] = {}
     for k, key in enumerate(zip(*(_row_keys(block[: unseen + 1]) for block in blocks), strict=True)):
@@ -156,7 +160,7 @@ def _collisions(levels: list[tuple[str, int]], blocks: list[Block]) -> tuple[Col
     found = []
     for group in (group for group in groups.values() if len(group) > 1):
         alike = [levels[k] for k in group if k != unseen]
-        named = tuple(text for text, rows in alike[:_MOST_NAMED] if rows >= MIN_ROWS)
+        named = tuple(text for text, _ in alike[:_MOST_NAMED] if text is not None)
         found.append(Collision(named, len(alike) - len(named), sum(rows for _, rows in alike), unseen in group))
     # That a few rare levels share a target, and so a mean, is no news.
     telling = [each for each in found if each.named or each.like_unseen]

@@ -14,9 +14,12 @@ from encadvisor.report.verdict import Verdict
 
 if TYPE_CHECKING:
     from encadvisor.advice import Advice
+    from encadvisor.profiling import Suspicion
 
 _LINE = 100
 _MOST_COLUMNS = 30
+# A Windows code page has no true minus sign.
+_PLAIN_SIGNS = str.maketrans("−²", "-2")
 
 
 def advice_text(advice: Advice) -> str:
@@ -25,17 +28,21 @@ def advice_text(advice: Advice) -> str:
     lines = [
         f"Advice for {context.model}{target}: {counted(context.n_rows, 'row')}, "
         f"{counted(len(advice.columns), 'column')}, {counted(len(advice.transformer.outputs_), 'output')}",
-        *(_wrapped("! ", each.message) + f"\n    {each.remedy}" * bool(each.remedy) for each in advice.suspicions),
+        *map(_suspicion, advice.suspicions),
         "",
-        _wrapped("", f"{verdict.headline} {verdict.sentence}"),
-        _scores(verdict),
+        _wrapped("", f"{verdict.headline} {verdict.sentence}").translate(_PLAIN_SIGNS),
+        _scores(verdict).translate(_PLAIN_SIGNS),
         _wrapped("", context.method),
         "",
         _plan(advice),
         *(_wrapped("Note: ", note) for note in notes(advice)),
     ]
-    # A Windows code page has no true minus sign.
-    return "\n".join(lines).replace("−", "-").replace("²", "2")
+    return "\n".join(lines)
+
+
+def _suspicion(suspicion: Suspicion) -> str:
+    message = _wrapped("! ", suspicion.message)
+    return f"{message}\n    {suspicion.remedy}" if suspicion.remedy else message
 
 
 def _wrapped(prefix: str, text: str) -> str:
@@ -55,9 +62,10 @@ def _scores(verdict: Verdict) -> str:
 def _plan(advice: Advice) -> str:
     summary = advice.summary.drop(columns="reason").sort_values("importance", ascending=False, kind="stable")
     shown = summary.head(_MOST_COLUMNS).rename_axis(None)
-    shown = shown.assign(importance=shown["importance"].map(lambda value: number(value, 2)))
-    more = len(summary) - len(shown)
-    return _table(shown) + f"\n... and {counted(more, 'less important column')}: see advice.summary" * bool(more)
+    shown = shown.assign(importance=shown["importance"].map(lambda value: number(value, 2).translate(_PLAIN_SIGNS)))
+    if more := len(summary) - len(shown):
+        return f"{_table(shown)}\n... and {counted(more, 'less important column')}: see advice.summary"
+    return _table(shown)
 
 
 def _table(frame: pd.DataFrame) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from advise.tools import dense, quick, shop, words
+from advise.tools import dense, noise, quick, shop, words
 from catboost import CatBoostClassifier, CatBoostRegressor
 from lightgbm import LGBMClassifier, LGBMRegressor
 from scipy import sparse
@@ -12,10 +12,11 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.cluster import KMeans
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -203,3 +204,24 @@ def test_more_levels_than_a_booster_takes_are_pooled():
 def test_what_is_no_model_is_refused(model, message):
     with pytest.raises(InputError, match=message):
         quick(shop(task="regression"), model=model)
+
+
+@pytest.mark.parametrize(
+    ("model", "table"),
+    [(NearestCentroid(), noise(100, 2, 4)), (LinearDiscriminantAnalysis(), shop().assign(city="Oslo", spend=1))],
+    ids=["no effects", "only constants"],
+)
+def test_a_model_that_refuses_constant_outputs_gives_way_to_a_constant_one(model, table):
+    advice = quick(table, model=model)
+    shares = table["y"].value_counts(normalize=True).sort_index()
+    np.testing.assert_allclose(advice.pipeline.predict_proba(table[:1])[0], shares)
+    assert "the pipeline ends in a DummyClassifier" in advice.to_html()
+
+
+def test_a_models_own_error_says_where_it_arose_and_what_to_do():
+    table = shop(task="regression")
+    with pytest.raises(ValueError, match="valid range") as raised:
+        quick(table.assign(y=table["y"] - 20), model=PoissonRegressor())
+    (note,) = raised.value.__notes__
+    assert note.startswith("PoissonRegressor raised this")
+    assert "Change its parameters" in note

@@ -63,3 +63,45 @@ def test_one_row_without_a_value_does_not_show_its_target() -> None:
     table = pd.DataFrame({"town": planted(["Leeds", "York"], [None], 0), "pay": [4321.5, *np.arange(299.0)]})
     advice = advise(table, "pay", "tree", columns={"town": "leave_one_out"}, n_trials=0, progress=False)
     assert "4321" not in advice.to_html()
+
+
+def visits(name: str) -> pd.DataFrame:
+    """Twenty people with six rows each. One has a diagnosis, a weight and a gap that no other has."""
+    person = np.arange(120) // 6
+    return pd.DataFrame(
+        {
+            name: [f"zz{chr(97 + k) * 3}" for k in person],
+            "diagnosis": np.where(person == 0, "zzrare", np.where(person % 2, "flu", "gout")),
+            "ward": pd.Series(np.where(person % 3, "east", "west")).mask(person == 0),
+            "weight": np.where(person == 0, 200, 60) + np.random.default_rng(0).random(120) * 20,
+            "bill": np.where(person == 0, 4321.0, person),
+        }
+    )
+
+
+def test_a_level_of_few_groups_is_hidden_however_many_rows_it_has() -> None:
+    advice = advise(visits("who"), "bill", "tree", groups="who", n_trials=0, progress=False)
+    page = advice.to_html()
+    assert "gout" in page
+    assert "zz" not in page
+    for name, column in advice.digest.columns.items():
+        assert sum(bar.rows for bar in column.bars) == 120, name
+        assert 4321 not in [mean.value for bar in column.bars for mean in bar.means], name
+    assert advice.digest.columns["ward"].encoding.missing is None
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("patient_id", False), ("E-mail", False), ("LastName", False), ("town_name", True)]
+)
+def test_a_repeated_key_or_name_is_hidden_without_groups(name: str, shown: bool) -> None:
+    advice = advise(visits(name)[[name, "bill"]], "bill", "tree", n_trials=0, progress=False)
+    assert advice.profile[name].kind == "nominal"
+    assert ("zzaaa" in advice.to_html()) == shown
+
+
+def test_no_note_names_a_rare_class() -> None:
+    table = pd.DataFrame({"size": np.arange(40.0), "y": ["zzrare"] * 4 + ["usual"] * 36})
+    one_split = [(np.arange(0, 40, 2), np.arange(1, 40, 2))]
+    advice = advise(table, "y", "tree", scoring="f1", cv=one_split, n_trials=0, progress=False)
+    assert "counts a rare class as positive" in advice.to_html()
+    assert "zz" not in advice.to_html() + str(advice)
