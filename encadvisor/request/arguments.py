@@ -58,6 +58,11 @@ class Request:
             named["y"] = given["y"].name
             notes.append(f"The table also holds the target, {named['y']!r}, which is not used as a feature.")
         table = whole.without([named[role] for role in _NOT_FEATURES if role in named])
+        if not table.named and table.names != whole.names[: len(table.names)]:
+            raise InputError(
+                "An array's columns go by position, so the target or the weights cannot be taken from among them. "
+                "Pass them apart, as in advise(data[:, 1:], data[:, 0], ...), or pass a data frame."
+            )
 
         has_target = ~_missing_or_blank(given["y"])
         if not has_target.all():

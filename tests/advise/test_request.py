@@ -26,6 +26,12 @@ def test_a_column_vector_is_not_taken_for_the_first_column(y):
     assert request(NUMBERS, y).table.names == [0, 1, 2]
 
 
+def test_a_target_among_an_arrays_columns_is_refused_unless_it_is_the_last():
+    assert request(NUMBERS, 2).table.names == [0, 1]
+    with pytest.raises(InputError, match="go by position"):
+        request(NUMBERS, 0)
+
+
 def test_a_column_of_the_same_name_is_no_feature_only_if_the_target_restates_it():
     table = pd.DataFrame(np.exp(NUMBERS), columns=["price", "a", "b"])
     assert request(table, np.log(table["price"])).table.names == ["a", "b"]
