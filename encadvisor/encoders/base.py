@@ -40,7 +40,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         impute: Replace NaN by the training median, and flag it where training had gaps.
         scale: "standard"; "soft", which also squashes outliers; or "unit", for [0, 1].
         weight: Multiplies the outputs, which sets their say in a distance.
-        guess: If False, nothing is guessed of a new unit, step or spelling, which SQL could not do.
+        guess: If False, the fields' readers use only what they saw at fit, which SQL can express.
     """
 
     fields: Sequence[Field] | None = None

@@ -1,7 +1,8 @@
 """The `ColumnTransformer` that never gives a row its own target."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,10 +16,12 @@ from encadvisor.encoders.base import Encoder
 from encadvisor.encoders.blocks import Container, Output
 from encadvisor.encoders.estimator import TableContract
 from encadvisor.encoders.field import Field
+from encadvisor.encoders.known_labels import known_labels
 from encadvisor.encoders.memory import NEW, RowMemory, recall
 from encadvisor.encoders.parameters import check_choice
 from encadvisor.encoders.partitions import also_partitioned
 from encadvisor.encoders.plugged import as_encoder
+from encadvisor.encoders.respelling import Respeller
 from encadvisor.encoders.selectors import selected
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
@@ -43,6 +46,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         groups, time, sample_weight: The column that holds each, read from whatever table is fitted on.
         required: Those of "groups" and "time" that `fit` must be given, since they are not columns.
         ignore: Columns that are no part of a row, such as the target.
+        respell: Read a label that comes back in another case or with other spaces as that label.
         random_state: Seeds the folds.
     """
 
@@ -53,7 +57,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
     verbose = False
     verbose_feature_names_out = False
 
+    # For plans that were saved without them.
     labelled_by_place_ = False
+    respellers_: Mapping[Hashable, Respeller] = MappingProxyType({})
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}
 
@@ -68,6 +74,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         sample_weight: Hashable | None = None,
         required: Sequence[str] = (),
         ignore: Sequence[Hashable] = (),
+        respell: bool = True,
         random_state: int = 0,
     ) -> None:
         self.transformers = transformers
@@ -78,6 +85,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self.sample_weight = sample_weight
         self.required = required
         self.ignore = ignore
+        self.respell = respell
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
@@ -99,9 +107,12 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         return self.join(self.encode(table), table)
 
     def check(self, X: Any) -> Table:
-        """Later rows as checked columns."""
+        """Later rows as checked columns, with labels spelt as in training."""
         self._check_fitted()
-        return self._later_rows(X, self.columns_used_)
+        table = self._later_rows(X, self.columns_used_)
+        respelt = {name: respeller.apply(table[name]) for name, respeller in self.respellers_.items()}
+        changed = any(column is not table[name] for name, column in respelt.items())
+        return table.replaced(respelt) if changed else table
 
     def encode(self, table: Table) -> list[Block]:
         """Each step's values for checked columns."""
@@ -136,6 +147,8 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         ]
         fields = [field for step in steps for field in step.fields_]
         self.memory_ = RowMemory.of(table, fields) if self.out_of_fold_ else None
+        known = known_labels(table, steps) if self.respell else {}
+        self.respellers_ = {name: Respeller(labels) for name, labels in known.items()}
         self.labelled_by_place_ = table.index is not None and table.index.name == PLACE
         self.columns_used_ = list(dict.fromkeys(field.column for field in fields))
         # SQL is written for the types that the columns had.

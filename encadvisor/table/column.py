@@ -142,6 +142,9 @@ class Column:
 
     def level_slots(self, vocabulary: Vocabulary) -> Array:
         """The slot of each level in a vocabulary, and last the slot of a missing value: index it with `codes`."""
+        return self.memo((vocabulary, "by level"), lambda: self._find_levels(vocabulary))
+
+    def _find_levels(self, vocabulary: Vocabulary) -> Array:
         own = self.vocabulary
         found = np.arange(own.unseen) if vocabulary is own else vocabulary.find(own.levels)
         if self.storage == "moment" and self.origin.timezone and (unseen := found == vocabulary.unseen).any():

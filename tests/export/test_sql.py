@@ -148,7 +148,9 @@ def test_ten_thousand_levels_keep_the_rows_in_order(engine: DuckDB) -> None:
     transformer = fitted(steps, frame, random.normal(size=len(frame)))
     # With fewer rows than levels, DuckDB builds its hash table from the rows.
     assert_sql_agrees(engine, transformer, pd.DataFrame({"c": [f"level {k}" for k in random.integers(0, 12_000, 900)]}))
-    assert to_sql(transformer, "t", engine.dialect).count("'level 9999'") == 1
+    assert to_sql(transformer, "t", engine.dialect).count("JOIN") == 2  # one for spellings, and one for both steps
+    literal = fitted(steps, frame, np.arange(20_000.0), respell=False)
+    assert to_sql(literal, "t", engine.dialect).count("'level 9999'") == 1
 
 
 def test_many_long_tables_take_few_joins(engine: DuckDB) -> None:

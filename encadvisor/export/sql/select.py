@@ -48,7 +48,7 @@ def to_sql(
 
 
 def _outputs(transformer: EncodingTransformer, query: Query) -> list[Sql]:
-    fields, outputs, obstacles = Fields(query, transformer.stored_as_), [], []
+    fields, outputs, obstacles = Fields(query, transformer), [], []
     for name, step, _ in transformer.transformers_:
         try:
             outputs += finished(query, step.finish_, encode(step, fields))

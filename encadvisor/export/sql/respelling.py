@@ -1,0 +1,22 @@
+"""`Respeller.apply` in SQL."""
+
+from encadvisor.encoders.respelling import Respeller, lowered
+from encadvisor.export.sql.patterns import SPACE
+from encadvisor.export.sql.syntax import call, coalesce
+from encadvisor.export.sql.tables import look_up
+from encadvisor.export.sql.values import Value
+
+
+def respelt(respeller: Respeller, value: Value) -> Value:
+    query, dialect = value.query, value.query.dialect
+    exact, any_case = (
+        {text: label for text, label in table.items() if dialect.can_hold(label)} for table in respeller.variants()
+    )
+    shadowed = {label: label for label in respeller.shadowed()}
+    spaced = query.name(call("TRIM", call("REGEXP_REPLACE", value.sql, dialect.pattern(f"{SPACE}+"), " ", "g")))
+    letters = [
+        each for each in sorted(set("".join(any_case))) if each != each.upper() and lowered(each.upper()) == each
+    ]
+    lower = query.name(call("TRANSLATE", spaced, "".join(letters).upper(), "".join(letters)))
+    lookups = (value.sql, shadowed), (spaced, exact), (lower, any_case)
+    return value.with_texts(coalesce(*(look_up(query, key, table) for key, table in lookups), value.sql))
