@@ -23,6 +23,6 @@ def make_encoder(name: str, **params: Any) -> Encoder:
     if name not in CATALOGUE:
         raise InputError(f"There is no encoder {name!r}. {suggest(name, CATALOGUE)}")
     known = CATALOGUE[name].__dataclass_fields__
-    for param in params.keys() - known.keys():
-        raise InputError(f"The {name} encoder has no parameter {param!r}. {suggest(param, known)}")
+    if unknown := [param for param in params if param not in known]:
+        raise InputError(f"The {name} encoder has no parameter {unknown[0]!r}. {suggest(unknown[0], known)}")
     return CATALOGUE[name](**params)

@@ -13,7 +13,7 @@ from encadvisor.table import Column, Reader, Table
 PartName = Literal["year", "month", "day", "weekday", "hour", "day_of_year", "date"]
 PERIODS: dict[PartName, float] = {"month": 12, "day": 31, "weekday": 7, "hour": 24, "day_of_year": 366}
 FIRST: dict[PartName, int] = {"month": 1, "day": 1, "weekday": 0, "hour": 0, "day_of_year": 1}
-_DAY = 86_400
+DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class DatePart(Reader):
             return column.read(self.moment).read(DatePart(None, self.part))
         seconds = column.numbers
         if self.part == "hour":
-            return column.with_numbers(seconds % _DAY // 3600)
+            return column.with_numbers(seconds % DAY // 3600)
         if self.part == "date":
-            return column.with_numbers(seconds // _DAY)
+            return column.with_numbers(seconds // DAY)
         if self.part == "weekday":
-            return column.with_numbers((seconds // _DAY + 3) % 7)
+            return column.with_numbers((seconds // DAY + 3) % 7)  # 1970 began on a Thursday
         days, months = column.memo("calendar", lambda: _days_and_months(seconds))
         if self.part in ("year", "month"):
             years, month = np.divmod(months.astype(np.int64), 12)
@@ -46,7 +46,7 @@ class DatePart(Reader):
 
 
 def _days_and_months(seconds: Array) -> tuple[Array, Array]:
-    days = np.where(np.isnan(seconds), 0, seconds // _DAY).clip(-1e12, 1e12).astype(np.int64).astype("datetime64[D]")
+    days = np.where(np.isnan(seconds), 0, seconds // DAY).clip(-1e12, 1e12).astype(np.int64).astype("datetime64[D]")
     return days, days.astype("datetime64[M]")
 
 
@@ -58,7 +58,7 @@ def as_moments(column: Column) -> Column:
 def recurring_parts(moments: Column) -> list[PartName]:
     """The parts that vary and recur in a date column. A cycle seen only once cannot be told from the trend."""
     seconds = moments.numbers[~np.isnan(moments.numbers)]
-    span = np.ptp(seconds) / _DAY if len(seconds) else 0
+    span = np.ptp(seconds) / DAY if len(seconds) else 0
     days_needed: dict[PartName, float] = {"hour": 1, "weekday": 8, "day": 60, "month": 300, "day_of_year": 300}
     return [
         part

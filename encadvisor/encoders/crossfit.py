@@ -15,6 +15,9 @@ from encadvisor.encoders.parameters import check_number
 from encadvisor.encoders.training import Training
 from encadvisor.table import Column, Vocabulary
 
+# An estimated smoothing stays within this factor of one row's weight.
+_SMOOTHING_RANGE = 1000
+
 
 @dataclass(frozen=True, eq=False)
 class LevelSums:
@@ -110,8 +113,8 @@ def estimate_smoothing(overall: LevelSums, training: Training, parents: Parents 
     row = total / n_rows
     above, parent_of = parents or (overall.total, np.zeros(len(overall.weight), dtype=np.intp))
     n_parents = np.count_nonzero(above.weight)
-    if n_levels in (n_parents, n_rows):
-        return float(1000 * row)
+    if n_levels in (n_parents, n_rows):  # one of the two variances cannot be estimated
+        return float(_SMOOTHING_RANGE * row)
     prior = overall.prior[0]
     spread = total * prior @ (1 - prior) if target.classes else weights @ (target.values - prior) ** 2
     between = (overall.weight * (overall.means - prior) ** 2).sum()
@@ -120,7 +123,7 @@ def estimate_smoothing(overall: LevelSums, training: Training, parents: Parents 
     share_of_parent = overall.weight / np.where(overall.weight > 0, above.weight[parent_of], 1)
     exposure = max((overall.weight * (1 - share_of_parent)).sum(), 1e-12 * row)
     signal = (around_parents - (n_levels - n_parents) * noise) / exposure
-    return float(np.clip(noise / signal if signal > 0 else np.inf, row / 1000, 1000 * row))
+    return float(np.clip(noise / signal if signal > 0 else np.inf, row / _SMOOTHING_RANGE, _SMOOTHING_RANGE * row))
 
 
 @encoder()

@@ -13,6 +13,7 @@ from encadvisor.encoders.parameters import check_choice, check_number
 
 Scale = Literal["standard", "soft", "unit"] | None
 SOFT_LIMIT = 5.0
+_ROWS_FOR_A_MEDIAN = 20_000
 
 
 @dataclass(eq=False)
@@ -42,7 +43,7 @@ class Finish:
         fill = np.zeros(block.shape[1])
         for output in range(block.shape[1]) if impute else gappy:
             known = block[~gaps[:, output], output]
-            fill[output] = np.median(known[:: 1 + len(known) // 20_000]) if len(known) else 0.0
+            fill[output] = np.median(known[:: 1 + len(known) // _ROWS_FOR_A_MEDIAN]) if len(known) else 0.0
         center = spread = None
         if scale:
             filled = np.where(gaps, fill, block) if len(gappy) else block

@@ -5,26 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from encadvisor.arrays import Array, Block
-from encadvisor.encoders.calendar import as_moments
 from encadvisor.encoders.field import Field
-from encadvisor.table import Column, Table, to_column
-from encadvisor.table.levels import plainest_text
+from encadvisor.encoders.row_hashes import hash_labels, hash_rows, mix
+from encadvisor.table import Column, Table
 
 NEW = -1
 AMBIGUOUS = -2
 MIN_UNIQUE_SHARE = 0.9
-_ODD = np.uint64(0x9E3779B97F4A7C15)
-_HALF = np.uint64(32)
-_CELLS_AT_ONCE = 2**16
+_MIN_SHARE_OF_LEVELS_READ = 0.9
 _ROWS_TO_PROBE = 64
 
 
@@ -50,16 +45,11 @@ class RowMemory:
             rival = finest.setdefault(each.column, each)
             if rival != each and _fineness(each.of(table)) > _fineness(rival.of(table)):
                 finest[each.column] = each
-        unread = [
-            Field(name)
-            for name in table.names
-            if name not in finest
-            or (finest[name].reader and len(finest[name].of(table).levels) < 0.9 * len(table[name].levels))
-        ]
+        unread = [Field(name) for name in table.names if name not in finest or _is_coarse(finest[name], table)]
         fields, other = (tuple((each, each.of(table).storage) for each in part) for part in (finest.values(), unread))
-        used = _hash_rows(table, fields)
+        used = hash_rows(table, fields)
         labels = pd.RangeIndex(table.n_rows) if table.index is None else table.index
-        return cls(fields, other, used, _hash_rows(table, other, used) if other else used, labels)
+        return cls(fields, other, used, hash_rows(table, other, used) if other else used, labels)
 
     def find(self, table: Table, *, doubt_labels: bool = False) -> Array:
         """Each row's position in the training table, or NEW, or AMBIGUOUS if several share its label and values.
@@ -67,9 +57,9 @@ class RowMemory:
         With `doubt_labels`, labels count only in a batch of nothing but training rows, some of them alike:
         a short list of levels, numbered from 0, is then never taken for the first training rows.
         """
-        hashes, known = _hash_rows(table, self.fields), self._by_used
+        hashes, known = hash_rows(table, self.fields), self._by_used
         if self.other and all(_comparable(table, *each) for each in self.other):
-            hashes, known = _hash_rows(table, self.other, hashes), self._by_whole
+            hashes, known = hash_rows(table, self.other, hashes), self._by_whole
         if np.array_equal(hashes, known.hashes):
             return np.arange(table.n_rows)
         by_value = known.by_value.find(hashes)
@@ -80,7 +70,7 @@ class RowMemory:
         labels = pd.RangeIndex(table.n_rows) if index is None else index
 
         def by_label(rows: Array) -> Array:
-            return known.by_label(self._label_hashes()).find(_mix(hashes[rows], _hash_labels(labels[rows])))
+            return known.by_label(self._label_hashes()).find(mix(hashes[rows], hash_labels(labels[rows])))
 
         # A few rows are enough to show that most batches are not the training rows.
         if doubt_labels and (by_label(unsettled[:_ROWS_TO_PROBE]) == NEW).any():
@@ -103,7 +93,7 @@ class RowMemory:
     def _label_hashes(self) -> Array:
         # Hashed at first need, since a string index is slow to hash.
         if isinstance(self.labels, pd.Index):
-            self.labels = _hash_labels(self.labels)
+            self.labels = hash_labels(self.labels)
         return self.labels
 
     def __getstate__(self) -> dict[str, Any]:
@@ -128,6 +118,8 @@ def recall(block: Block, out_of_fold: Block, found: Array) -> Block:
 
 
 class _Positions:
+    """Where each hash is among these: its position, or NEW, or AMBIGUOUS if it is there more than once."""
+
     def __init__(self, hashes: Array) -> None:
         codes, distinct = pd.factorize(hashes)
         self._hashes = pd.Index(distinct)
@@ -142,6 +134,8 @@ class _Positions:
 
 
 class _Known:
+    """The training rows' hashes, with indexes that are built at first need."""
+
     def __init__(self, hashes: Array) -> None:
         self.hashes = hashes
         self._by_label: _Positions | None = None
@@ -156,7 +150,7 @@ class _Known:
 
     def by_label(self, labels: Array) -> _Positions:
         if self._by_label is None:
-            self._by_label = _Positions(_mix(self.hashes, labels))
+            self._by_label = _Positions(mix(self.hashes, labels))
         return self._by_label
 
 
@@ -164,51 +158,13 @@ def _fineness(column: Column) -> tuple[int, bool]:
     return len(column.levels), column.storage != "text"
 
 
+def _is_coarse(read: Field, table: Table) -> bool:
+    """Whether a reading merges so many levels that the column itself tells more rows apart."""
+    if read.reader is None:
+        return False
+    return len(read.of(table).levels) < _MIN_SHARE_OF_LEVELS_READ * len(table[read.column].levels)
+
+
 def _comparable(table: Table, read: Field, storage: str) -> bool:
     """Whether the column is there, and has not changed between a date and its text."""
     return read.column in table and (read.of(table).storage == "moment") == (storage == "moment")
-
-
-def _hash_rows(table: Table, fields: Sequence[tuple[Field, str]], start: Array | None = None) -> Array:
-    """Add a hash of each cell and its column's place. A short batch does all its columns in one pass."""
-    step = max(1, _CELLS_AT_ONCE // max(1, table.n_rows))
-    hashes = np.zeros(table.n_rows, dtype=np.uint64) if start is None else start * _ODD
-    for first in range(0, len(fields), step):
-        columns = [_cell_numbers(read.of(table), storage) for read, storage in fields[first : first + step]]
-        sizes = [len(numbers) for numbers, _ in columns]
-        places = np.arange(first + 1, first + 1 + len(columns), dtype=np.uint64).repeat(sizes)
-        mixed = _mix(places, _number_bits(np.concatenate([numbers for numbers, _ in columns])))
-        for (numbers, rows), end in zip(columns, accumulate(sizes), strict=True):
-            hashes += mixed[end - len(numbers) : end][rows]
-    return hashes
-
-
-def _cell_numbers(column: Column, storage: str) -> tuple[Array, Array | slice]:
-    """Numbers, and the index that makes them one a row. Text is hashed by level."""
-    if storage != "text":
-        return (as_moments(column) if storage == "moment" else column).numbers, slice(None)
-    texts = [plainest_text(text) if "." in text else text for text in column.texts]  # "10.0" may come back as 10
-    checksums = [crc32(text.encode(errors="surrogatepass")) for text in texts]
-    return np.array([*checksums, -1], dtype=float), column.codes
-
-
-def _number_bits(numbers: Array) -> Array:
-    """Fractions count to single precision, so that a row is the same row as float32."""
-    if (inexact := numbers != np.floor(numbers)).any():
-        rounded = numbers.clip(-1e38, 1e38).astype(np.float32)
-        numbers = np.where(inexact, np.where(np.isnan(numbers), np.inf, rounded), numbers)
-    return (numbers + 0.0).view(np.uint64)
-
-
-def _hash_labels(index: pd.Index) -> Array:
-    labels = to_column(None, index.to_flat_index())
-    numbers, rows = _cell_numbers(labels, labels.storage)
-    return _number_bits(numbers)[rows]
-
-
-def _mix(first: Array, second: Array) -> Array:
-    mixed: Array = (second ^ (second >> _HALF)) + first * _ODD
-    for _ in range(2):
-        mixed *= _ODD
-        mixed ^= mixed >> _HALF
-    return mixed

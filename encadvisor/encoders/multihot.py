@@ -14,6 +14,7 @@ from encadvisor.encoders.parameters import check_number, check_separator, check_
 from encadvisor.encoders.training import Training
 from encadvisor.profiling import profile_column
 from encadvisor.reading import split_items
+from encadvisor.reading.items import JSON
 from encadvisor.table import Column, Vocabulary, to_column
 
 _USUAL_SEPARATORS = (",", ";", "|")
@@ -71,13 +72,12 @@ class MultiHotEncoder(LookupEncoder):
         items = to_column(column.name, texts)
         rows = np.bincount(items.codes, column.counts[codes])
         known = Vocabulary(items.levels[most_frequent(items, self.min_rows, self.max_items, rows)].astype(object))
-        return Items(
-            separator, known, [f"_has_{item}" for item in known.labels] + ["_missing"] * int(column.missing.any())
-        )
+        suffixes = [f"_has_{item}" for item in known.labels]
+        return Items(separator, known, [*suffixes, "_missing"] if column.missing.any() else suffixes)
 
 
 def detect_separator(column: Column) -> str:
     if all(text.startswith("[") and text.endswith("]") for text in column.texts):
-        return "json"
+        return JSON
     # The profiler wants evidence that cells are multi-valued; here the user has said so.
     return profile_column(column, "nominal").separator or max(_USUAL_SEPARATORS, key="".join(column.texts).count)

@@ -74,21 +74,20 @@ class PluggedEncoder(Encoder):
 
         blind = self._fit_without_target(template, data, training)
         self.supervised_ = blind is None
-        targets: Sequence[Array | None] = (
-            [None] if blind is not None else foreign.targets_for(template, training.target)
-        )
-        self.models_ = (
-            [blind] if blind is not None else [foreign.fitted(template, data, y, training.weights) for y in targets]
-        )
+        targets: Sequence[Array | None]
+        if self.supervised_:
+            targets = foreign.targets_for(template, training.target)
+            self.models_ = [foreign.fitted(template, data, y, training.weights) for y in targets]
+        else:
+            targets, self.models_ = [None], [blind]
         blocks, names = [], []
         for model, y in zip(self.models_, targets, strict=True):
             block, own_names = _named_output(model, data)
             blocks.append(block if y is None else _cross_fit(template, data, y, training, block, own_names))
             names.append(own_names or [f"output{k + 1}" for k in range(block.shape[1])])
-        if len(names) > 1:
-            names = [
-                [f"{name}_{label}" for name in each] for each, label in zip(names, training.target.classes, strict=True)
-            ]
+        if len(names) > 1:  # one model a class
+            by_class = zip(names, training.target.classes, strict=True)
+            names = [[f"{name}_{label}" for name in each] for each, label in by_class]
         block = side_by_side(blocks, table.n_rows)
         self.sparse_, self.width_ = sparse.issparse(block), block.shape[1]
         return block, [self._output(name) for each in names for name in each]

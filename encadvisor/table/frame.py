@@ -78,9 +78,10 @@ class Table:
 
     @classmethod
     def _of_array(cls, data: Any) -> Table:
-        array = np.array(data, dtype=object) if isinstance(data, list | tuple) else np.asarray(data)
         if isinstance(data, np.ma.MaskedArray):
-            array = data  # without its mask, missing cells would show whatever lies under it
+            array: Array = data  # without its mask, missing cells would show whatever lies under it
+        else:
+            array = np.array(data, dtype=object) if isinstance(data, list | tuple) else np.asarray(data)
         if array.ndim != 2:
             raise InputError(
                 f"Expected a data frame or a 2-D array, got a {array.ndim}-D {type(data).__name__}. "

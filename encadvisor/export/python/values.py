@@ -124,7 +124,8 @@ class Writer:
         if (key := (column, value)) not in self._written:
             before = self.censor.withheld
             code: Code = self._instance(value, [column])
-            note, self.censor.withheld = WITHHELD * (self.censor.withheld > before), before
+            note = WITHHELD if self.censor.withheld > before else ""
+            self.censor.withheld = before  # the note goes on the variable, and not on the step too
             is_long = isinstance(value, Reader) and len(flat(code)) > _LONGEST_INLINE_READER
             is_plain = isinstance(value, Field) and value.reader is None
             if note or is_long or (self._mentions[key] > 1 and not is_plain):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from encadvisor.export.sql.calendar import DAY, first_day, on_clock, part_of_day, weekday
+from encadvisor.encoders.calendar import DAY
+from encadvisor.export.sql.calendar import first_day, on_clock, part_of_day, weekday
 from encadvisor.export.sql.query import Query
 from encadvisor.export.sql.syntax import Sql, affine, call, coalesce, double, is_null, literal, modulo, when
 from encadvisor.export.sql.tables import look_up

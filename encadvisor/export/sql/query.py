@@ -76,11 +76,9 @@ class Query:
         columns = [exp.Alias(this=value, alias=exp.to_identifier(name, quoted=True)) for name, value in outputs]
         self._check_width(len(columns) + bool(order))
         select = exp.Select(expressions=columns).from_(self._layer(depth, live, table), copy=False)
-        return (
-            select.order_by(exp.column(order, f"layer_{depth}"), dialect=self.dialect.name, copy=False)
-            if order
-            else select
-        )
+        if order is None:
+            return select
+        return select.order_by(exp.column(order, f"layer_{depth}"), dialect=self.dialect.name, copy=False)
 
     def _layer(self, layer: int, wanted: frozenset[str], table: exp.Table) -> Sql:
         if layer == 0:
