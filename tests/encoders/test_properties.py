@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
-from encoders.cases import NAMES, SUPERVISED, columns_for, encoder_for
+from encoders.cases import NAMES, NEED_CLASSES, SUPERVISED, columns_for, encoder_for
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -27,7 +28,7 @@ _CELLS = {
     "day": st.dates(pd.Timestamp("1950").date(), pd.Timestamp("2100").date()).map(str),
 }
 tables = st.lists(st.fixed_dictionaries(_CELLS), min_size=6, max_size=20).map(pd.DataFrame)
-DTYPES = st.sampled_from(["object", "category", "nullable", "arrow"])
+DTYPES = st.sampled_from(["object", "category", "nullable", "arrow", "polars"])
 
 
 def plan(name: str, **params: Any) -> EncodingTransformer:
@@ -36,7 +37,9 @@ def plan(name: str, **params: Any) -> EncodingTransformer:
     )
 
 
-def respelt(frame: pd.DataFrame, dtype: str) -> pd.DataFrame:
+def retyped(frame: pd.DataFrame, dtype: str) -> Any:
+    if dtype == "polars":
+        return pl.from_pandas(frame)
     if dtype in ("object", "category"):
         return frame.astype(dtype)
     return frame.convert_dtypes(dtype_backend="pyarrow" if dtype == "arrow" else "numpy_nullable")
@@ -55,11 +58,35 @@ def test_a_new_row_s_values_depend_on_the_row_alone(
     same = {
         "alone": np.vstack([transformer.transform(later[row : row + 1].set_axis([0])) for row in range(3)]),
         "beside the training rows": transformer.transform(later.to_dict("records") + train.to_dict("records")),
-        "respelt": transformer.transform(respelt(later, dtype)[order]),
+        "retyped": transformer.transform(retyped(later[order], dtype)),
         "unpickled": pickle.loads(pickle.dumps(transformer)).transform(later),
     }
     for how, values in same.items():
         assert_allclose(values[: len(later)], expected[: len(values)], atol=1e-9, err_msg=how)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@quick
+@given(train=tables, later=tables, dtype=DTYPES, order=st.permutations([*_CELLS, "key"]))
+def test_dtypes_and_column_order_at_fit_change_nothing(
+    name: str, train: pd.DataFrame, later: pd.DataFrame, dtype: str, order: list[str]
+) -> None:
+    train, later, y = train.assign(key=range(len(train))), later.assign(key=-1), np.arange(len(train)) % 2
+    # To the additive model, the category dtype declares that numbers are levels.
+    kept = train.select_dtypes("number") if dtype == "category" and name == "joint" else {}
+    twin = train.astype(dtype).assign(**kept)[order] if len(kept) else retyped(train[order], dtype)
+    first, second = plan(name), plan(name)
+    assert_allclose(second.fit_transform(twin, y), first.fit_transform(train, y), atol=1e-9)
+    assert_allclose(second.transform(later), first.transform(later), atol=1e-9)
+    assert second.get_feature_names_out().tolist() == first.get_feature_names_out().tolist()
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in SUPERVISED])
+@quick
+@given(train=tables)
+def test_an_encoder_that_is_not_cross_fitted_ignores_the_target(name: str, train: pd.DataFrame) -> None:
+    train, rows = train.assign(key=range(len(train))), np.arange(len(train))
+    assert_allclose(plan(name).fit_transform(train, rows % 2), plan(name).fit_transform(train, rows % 3 == 0), atol=0)
 
 
 # Promise 1 lets the prior and the strength of shrinkage use all rows, so both are held still.
@@ -85,10 +112,12 @@ def test_a_row_s_own_target_does_not_reach_it(name: str, train: pd.DataFrame, se
 @pytest.mark.parametrize("name", SUPERVISED)
 @quick
 @given(train=tables, seed=st.integers(0, 100))
-def test_twins_that_swap_targets_keep_their_values(name: str, train: pd.DataFrame, seed: int) -> None:
+@pytest.mark.parametrize("kind", ["binary", "multiclass", "regression"])
+def test_twins_that_swap_targets_keep_their_values(name: str, kind: str, train: pd.DataFrame, seed: int) -> None:
     # Twins in one group: the swap moves no prior and no estimate of shrinkage, whatever the encoder.
     train = pd.concat([train[:1], train], ignore_index=True).assign(key=range(len(train) + 1))
-    groups, others = np.maximum(train["key"], 1), list(np.arange(len(train) - 2) % 2)
-    transformer = plan(name).set_params(random_state=seed)
+    groups, others = np.maximum(train["key"], 1), list(np.arange(len(train) - 2) % (2 if kind == "binary" else 3))
+    task = "regression" if kind == "regression" and name not in NEED_CLASSES else "classification"
+    transformer = plan(name).set_params(random_state=seed, task=task)
     first, second = (transformer.fit(train, [own, 1 - own, *others], groups=groups).transform(train) for own in (0, 1))
     assert_allclose(first[:2], second[:2], atol=1e-6)

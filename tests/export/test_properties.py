@@ -37,6 +37,7 @@ def cases(draw: st.DrawFn) -> tuple[pd.DataFrame, np.ndarray, str, pd.DataFrame]
     for name, cell in _CELLS.items():
         seen, unseen = draw(st.lists(cell, min_size=2, max_size=30, unique=True)), draw(st.lists(cell, max_size=3))
         training[name] = [*seen[:2], *random.choice(np.array(seen + [None] * draw(st.integers(0, 1)), object), 38)]
+        unseen += [f" {seen[0].upper()}"] if cell is _TEXTS else []
         new[name] = [seen[0], *random.choice(np.array([*seen, *unseen, None], object), 24)]
     kind = draw(st.sampled_from(["binary", "multiclass", "regression"]))
     y = random.normal(size=40) if kind == "regression" else np.arange(40) % (2 + (kind == "multiclass"))
@@ -64,5 +65,5 @@ def test_files_pickles_and_source_agree(path: Path, case: Any) -> None:
 @given(cases())
 def test_sql_agrees(engine: DuckDB, case: Any) -> None:
     training, y, kind, new = case
-    # The profiler may give `split` a reader that guesses, which is why portable=True avoids it.
-    assert_sql_agrees(engine, fitted(catalogue_steps(kind, {*NOT_IN_SQL, "split"}), training, y), new)
+    steps = [(step.set_params(guess=False), columns) for step, columns in catalogue_steps(kind, NOT_IN_SQL)]
+    assert_sql_agrees(engine, fitted(steps, training, y), new)
