@@ -1,9 +1,10 @@
-"""A saved plan that every later version must open, beside its rows and what it gave for them.
+"""Saved plans that every later version must open, each beside its rows and what it gave for them.
 
-`PYTHONPATH=tests python -m export.fixture` writes the files of the current format version.
-Once a version is released, its files are never written again.
+After adding an encoder, a reader or a format version, `PYTHONPATH=tests python -m export.fixture` adds one more.
+It never writes over those that are there.
 """
 
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +23,14 @@ def read_rows(plan: Path) -> pd.DataFrame:
 
 def write() -> None:
     FOLDER.mkdir(exist_ok=True)
-    plan, training = FOLDER / f"format-{FORMAT_VERSION}.encadvisor", messy(120)
+    stems = (f"format-{FORMAT_VERSION}" + (f"-{number}" if number > 1 else "") for number in count(1))
+    plan = next(path for stem in stems if not (path := FOLDER / f"{stem}.encadvisor").exists())
+    training = messy(120)
     transformer = everything(training)
     save(transformer, plan)
     new = messy(12, seed=5)
     new.loc[:2, ["shop", "colour", "fit", "weight"]] = ["fir-k", "Blue", "m", "2 KG"]
+    new.loc[3, "region"] = " HILL"
     pd.concat([training[:8], new]).to_csv(plan.with_suffix(".csv"), index=False)
     names, values = transformer.get_feature_names_out().astype(str), as_array(transformer.transform(read_rows(plan)))
     np.savez_compressed(plan.with_suffix(".npz"), names=names, values=values)

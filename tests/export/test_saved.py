@@ -93,11 +93,12 @@ def test_files_of_every_format_still_open(path: Path) -> None:
     assert_allclose(as_array(transformer.transform(read_rows(path))), expected["values"], rtol=1e-9, atol=1e-12)
 
 
-def test_the_fixture_holds_every_encoder_and_reader() -> None:
+def test_the_fixtures_hold_every_encoder_and_reader() -> None:
     known = classes_by_name()
-    held = {known[entry["class"]] for entry in document_of(FIXTURES[-1])["objects"]}
+    held = {known[entry["class"]] for path in FIXTURES for entry in document_of(path)["objects"]}
     readers = {cls for cls in known.values() if issubclass(cls, Reader)}
-    assert held >= {*CATALOGUE.values(), *readers, known["Cross"], known["Spelling"]}
+    wanted = {*CATALOGUE.values(), *readers, known["Cross"], known["Spelling"], known["Respeller"]}
+    assert held >= wanted, "Add a saved plan: PYTHONPATH=tests python -m export.fixture"
 
 
 def test_loading_imports_neither_the_search_nor_the_report(plan: Path) -> None:
