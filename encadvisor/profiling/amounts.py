@@ -12,7 +12,7 @@ from encadvisor.profiling.result import ColumnProfile, Part
 from encadvisor.reading import AmountReader, PartReader
 from encadvisor.reading.amounts import CLOSING_MINUS, bare_unit, currency_of, split_amount, unit_size
 from encadvisor.reading.vocabulary import is_off_scale, lexicon, list_names, spellings
-from encadvisor.reading.words import plain, words_of
+from encadvisor.reading.words import half_width, plain, words_of
 
 _DIGIT_CODE = re.compile(r"\s*(?:0[0-9]+|[0-9]{16,})\s*")
 _UNIT_NAME = re.compile(r"[^\W\d_]{2,}(?:[ ./-]{1,2}[^\W\d_]+){0,2}[23²³]?|[%°‰x].{0,2}|/\w+|[^\x00-\x7f]")
@@ -24,7 +24,7 @@ Affixes = tuple[str, str]
 
 def has_digit_codes(texts: Iterable[str]) -> bool:
     """Whether there are digits that a number would not keep: leading zeros, or more than a float holds."""
-    return any(map(_DIGIT_CODE.fullmatch, texts))
+    return any(_DIGIT_CODE.fullmatch(half_width(text)) for text in texts)
 
 
 def find_amounts(evidence: Evidence) -> ColumnProfile | None:
@@ -118,6 +118,7 @@ def _currency_part(affixes: Iterable[Affixes]) -> tuple[Part, ...]:
 
 def _decimal_mark(texts: list[str]) -> str:
     """The mark under which more of the values are numbers. "1,200" alone is twelve hundred."""
+    texts = list(map(half_width, texts))
     marked = [text for text in texts if "," in text or text.count(".") > 1]
     if not marked:
         return "."

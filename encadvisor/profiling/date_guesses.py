@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from encadvisor.reading.calendar import calendar_names, locales_for, name_key
 from encadvisor.reading.date_formats import ISO, OFFSET, parse_iso
+from encadvisor.reading.words import half_width
 
 _TIME = re.compile(
     r"(?<![0-9])[0-9]{1,2}(?:(?P<mark>:|(?<=[0-9] [0-9]{2})\.)[0-9]{2}|(?= ?[AP]M))"
@@ -25,7 +26,7 @@ _LONGEST_DATE = 60
 
 def guess_formats(text: str) -> list[tuple[str, str]]:
     """Pairs of a format and a locale, the likelier first."""
-    text = text.strip()
+    text = half_width(text).strip()
     if len(text) > _LONGEST_DATE or "%" in text or not any(map(str.isdigit, text)):
         return []
     if parse_iso(text):

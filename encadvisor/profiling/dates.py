@@ -1,7 +1,9 @@
 """Finds dates, and fixes one format and one time-zone rule for the column."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,9 +11,10 @@ from encadvisor.profiling.date_guesses import guess_formats, shorter_forms
 from encadvisor.profiling.evidence import Evidence, spread
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import DateReader
-from encadvisor.reading.date_formats import EPOCH, ISO, format_pattern, swap_day_and_month
+from encadvisor.reading.date_formats import EPOCH, ISO, LAST_SHORT_YEAR, format_pattern, swap_day_and_month
 
 _EXAMPLES = 6
+_NEAR_YEARS = 5
 _MOST_COMPARED = 20_000
 _YEARS = range(1600, 2201)
 _PACKED_YEARS = range(1900, 2101)
@@ -101,10 +104,28 @@ def dates_by(evidence: Evidence, reader: DateReader) -> ColumnProfile:
     zones = {str(moment.tzinfo) for moment in moments.values() if moment and moment.tzinfo}
     zone = None if not zones else zones.pop() if len(zones) == 1 else "UTC"
     reason = f"Dates written as {'ISO 8601' if reader.format == ISO else reader.format}"
+    if "%y" in reader.format and (last := _last_short_year(moments.values())) != LAST_SHORT_YEAR:
+        reader = replace(reader, last_short_year=last)
+        reason += f", with years from {1901 + last} to {2000 + last}"
     reason += f", read on the clock of {zone}." if zone else "."
     unread = evidence.share_of_sample(text for text, moment in moments.items() if moment is None)
     notes = (f"About {unread:.1%} of the values do not fit the format, and are read as missing.",) if unread else ()
     return evidence.verdict("datetime", reason, values=replace(reader, zone=zone), confidence=0.95, notes=notes)
+
+
+def _last_short_year(moments: Iterable[datetime | None]) -> int:
+    """Birth dates run through 68 and 69, where strptime changes century. Then it changes in their widest gap."""
+    years = sorted({moment.year % 100 for moment in moments if moment})
+    gaps = list(pairwise(years))
+    is_cut = any(low <= LAST_SHORT_YEAR < high and high - low <= _NEAR_YEARS for low, high in gaps)
+    if not is_cut:
+        return LAST_SHORT_YEAR
+    earlier = [(years[-1] - 100, years[0]), *((low, high) for low, high in gaps if high <= LAST_SHORT_YEAR)]
+    newest, oldest = max(earlier, key=lambda gap: gap[1] - gap[0])
+    if oldest - newest <= _NEAR_YEARS:  # a whole century, which no choice reads right
+        return LAST_SHORT_YEAR
+    # Most of the gap is left to later rows, which tend to be newer.
+    return max(oldest - 1 - (oldest - newest) // 4, -1)
 
 
 def _is_valid(date_format: str) -> bool:

@@ -11,6 +11,7 @@ from encadvisor.profiling.evidence import RARE, Evidence, name_hints
 from encadvisor.profiling.parts import find_parts
 from encadvisor.profiling.relations import find_relations
 from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Profile
+from encadvisor.profiling.sentinels import with_sentinel
 from encadvisor.profiling.spelling import find_label_reader
 from encadvisor.reading import LabelReader
 from encadvisor.table import Column, Table, level_text
@@ -44,6 +45,9 @@ def profile_column(column: Column, declared: Declared | None = None) -> ColumnPr
         # Only categories gain from merging, and the reader would hold every value of a key or a text.
         labels = LabelReader(placeholders=labels.placeholders) if labels.placeholders else None
         evidence = _gather(column, labels)
+    if declared is None and (amended := with_sentinel(found, column)):
+        found = amended
+        evidence = replace(evidence, column=column.read(found.values))
     # An alternative marks numbers, which must read the same whether or not they are stored as text.
     worded = column.storage == "text" and not found.separator and not found.alternative
     if worded and found.kind in ("nominal", "text", "identifier"):
@@ -56,7 +60,7 @@ def profile_column(column: Column, declared: Declared | None = None) -> ColumnPr
         rare_share=float(counts[counts < RARE].sum() / n_rows),
         unseen_share=float((counts == 1).sum() / n_rows),
         aliases=evidence.aliases,
-        placeholders=labels.placeholders if labels else (),
+        placeholders=(*(labels.placeholders if labels else ()), *found.placeholders),
         notes=(*column.origin.notes, *found.notes),
         labels=labels,
     )

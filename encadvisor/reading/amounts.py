@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from math import isfinite, nan
 
+import numpy as np
+
 from encadvisor.reading.vocabulary import spellings
+from encadvisor.reading.words import half_width
 from encadvisor.table import Column, Reader
 from encadvisor.table.levels import level_number
 
@@ -33,7 +36,7 @@ _TO_PLAIN = {decimal: str.maketrans(decimal, ".", marks) for decimal, marks in G
 
 def split_amount(text: str, decimal: str) -> tuple[float, str, str] | None:
     """The number in a text, and what stands before and after it."""
-    text = text.strip()
+    text = half_width(text).strip()
     if len(text) > LONGEST_AMOUNT or not (match := _PATTERNS[decimal].match(text)):
         return None
     opening, before, minus, digits, after = match.groups()
@@ -74,17 +77,22 @@ class AmountReader(Reader):
         units: Each unit's factor. A unit is what precedes the number, then what follows it, both trimmed.
         dimension: The list of units in which one that was not seen at fit is looked up.
         base: The size, in that list, of the unit in which amounts are given.
+        sentinel: An amount that stands for a missing one, such as -999.
     """
 
     decimal: str = "."
     units: tuple[tuple[str, float], ...] = (("", 1.0),)
     dimension: str | None = "count"
     base: float = 1.0
+    sentinel: float | None = None
 
     def apply(self, column: Column) -> Column:
-        if column.storage != "text":
-            return column.with_numbers(column.numbers)
-        return column.with_level_numbers([self.amount(text) for text in column.texts])
+        if column.storage == "text":
+            column = column.with_level_numbers([self.amount(text) for text in column.texts])
+        numbers = column.numbers
+        if self.sentinel is not None:
+            numbers = np.where(numbers == self.sentinel, nan, numbers)
+        return column.with_numbers(numbers)
 
     def closed(self) -> "AmountReader":
         return replace(self, dimension=None, base=1.0)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from math import nan
 
+from encadvisor.reading.words import half_width
 from encadvisor.table import Column, Reader
 
 CLOCK_PATTERN = r"^([0-9]{1,2})(?:[:h]([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?)?[ :]?(?:([ap])\.? ?m\.?)?$"
@@ -27,7 +28,7 @@ class ClockReader(Reader):
         return column.with_level_numbers([self.hours(text) for text in column.texts])
 
     def hours(self, text: str) -> float:
-        text = text.strip().lower()
+        text = half_width(text).strip().lower()
         if self.packed and (match := _PACKED.match(text)):
             hours = int(match[1] or 0) + int(match[2]) / 60
         elif match := _CLOCK.match(text):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite, nan
 
-from encadvisor.reading.words import LONGEST_LABEL
+from encadvisor.reading.words import LONGEST_LABEL, half_width
 from encadvisor.table import Column, Reader
 from encadvisor.table.levels import level_number
 
@@ -23,7 +23,7 @@ class CompoundReader(Reader):
         return column.with_level_numbers([self.amount(text) for text in column.texts])
 
     def amount(self, text: str) -> float:
-        match = self._compiled.match(text.strip().lower()) if len(text) <= LONGEST_LABEL else None
+        match = self._compiled.match(half_width(text).strip().lower()) if len(text) <= LONGEST_LABEL else None
         if match and any(match.groups()):
             return sum(float(part or 0) * weight for part, weight in zip(match.groups(), self.weights, strict=True))
         number = level_number(text)

@@ -85,7 +85,7 @@ def swap_day_and_month(date_format: str) -> str:
     return re.sub("%[dm]", lambda directive: "%m" if directive[0] == "%d" else "%d", date_format)
 
 
-def format_parser(date_format: str, months: Mapping[str, int]) -> Parser:
+def format_parser(date_format: str, months: Mapping[str, int], last_short_year: int) -> Parser:
     """A function from text to its moment, or to None."""
     if date_format == ISO:
         return parse_iso
@@ -93,17 +93,17 @@ def format_parser(date_format: str, months: Mapping[str, int]) -> Parser:
 
     def parse(text: str) -> datetime | None:
         try:
-            return _assemble(match.groupdict(), months) if (match := fullmatch(text)) else None
+            return _assemble(match.groupdict(), months, last_short_year) if (match := fullmatch(text)) else None
         except (ValueError, KeyError, OverflowError):
             return None
 
     return parse
 
 
-def _assemble(fields: dict[str, str], months: Mapping[str, int]) -> datetime:
+def _assemble(fields: dict[str, str], months: Mapping[str, int], last_short_year: int) -> datetime:
     get = fields.get
     if short_year := get("y"):
-        year = int(short_year) + (2000 if int(short_year) <= LAST_SHORT_YEAR else 1900)
+        year = int(short_year) + (2000 if int(short_year) <= last_short_year else 1900)
     else:
         year = int(get("Y", 1900))
     if "V" in fields:

@@ -9,8 +9,8 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.reading.calendar import calendar_names
-from encadvisor.reading.date_formats import EPOCH, ISO, Parser, format_parser, zone_named
-from encadvisor.reading.words import LONGEST_LABEL
+from encadvisor.reading.date_formats import EPOCH, ISO, LAST_SHORT_YEAR, Parser, format_parser, zone_named
+from encadvisor.reading.words import LONGEST_LABEL, half_width
 from encadvisor.table import Column, Reader
 from encadvisor.table.levels import level_number
 
@@ -32,6 +32,7 @@ class DateReader(Reader):
         locale: The language of month names.
         per_second: The ticks in a second, for "%s".
         variants: Shorter forms of the format that occur in the column, such as a date without its time.
+        last_short_year: The last two-digit year that is read as 20xx.
     """
 
     format: str = ISO
@@ -39,6 +40,7 @@ class DateReader(Reader):
     locale: str = "en"
     per_second: int = 1
     variants: tuple[str, ...] = ()
+    last_short_year: int = LAST_SHORT_YEAR
 
     def apply(self, column: Column) -> Column:
         if column.storage == "moment":
@@ -51,7 +53,7 @@ class DateReader(Reader):
         return column.with_level_numbers([self._seconds(text) for text in column.texts], "moment")
 
     def moment(self, text: str) -> datetime | None:
-        text = text.strip()
+        text = half_width(text).strip()
         if len(text) > LONGEST_LABEL:
             return None
         for parse in self._parsers:
@@ -77,7 +79,7 @@ class DateReader(Reader):
         named = any(directive in self.format for directive in ("%b", "%B", "%h"))
         months = calendar_names("month", self.locale) if named else {}
         formats = dict.fromkeys((self.format, *self.variants, ISO))  # a date comes back from a CSV file as ISO text
-        return [format_parser(date_format, months) for date_format in formats if date_format != EPOCH]
+        return [format_parser(each, months, self.last_short_year) for each in formats if each != EPOCH]
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_parsers"}

@@ -25,6 +25,16 @@ _ENDING = re.compile(
 )
 
 
+FULL_WIDTH, HALF_WIDTH = "０１２３４５６７８９．，－＋／：％", "0123456789.,-+/:%"
+"""Not all of NFKC, which would make "10²" 102, and which SQL engines do not share."""
+_TO_HALF_WIDTH = str.maketrans(FULL_WIDTH, HALF_WIDTH)
+
+
+def half_width(text: str) -> str:
+    """Text with the digits and signs of an East Asian keyboard in their ASCII forms."""
+    return text if text.isascii() else text.translate(_TO_HALF_WIDTH)
+
+
 def plain(text: str) -> str:
     """Text without case, accents or special forms of characters."""
     if text.isascii():

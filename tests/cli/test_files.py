@@ -31,6 +31,12 @@ def german(df):
     )
 
 
+def full_width(df):
+    wide = str.maketrans("0123456789.-", "０１２３４５６７８９．－")
+    typed = {name: df[name].astype("string").str.translate(wide) for name in ("income", "signed_up", "parcel_weight")}
+    return df.assign(**typed)
+
+
 def workbook(df):
     with pd.ExcelWriter("t.xlsx", engine="openpyxl") as writer:
         pd.DataFrame({"About": ["Exported on Monday"]}).to_excel(writer, sheet_name="Notes", index=False)
@@ -64,6 +70,7 @@ FORMS = {
     "closing delimiters": text(lineterminator=",\n"),
     "totals and a remark": text(lambda text: text.replace("\n", "\n# checked\n", 2) + "Total,,,,,,,,4893.31,,,,,,\n"),
     "units": text(lambda text: text.replace("\n", "\n,,,,,,,,EUR,,,,,,\n", 1)),
+    "full-width digits": text(change=full_width),
     "day-first dates": text(date_format="%d/%m/%Y"),
     "workbook": workbook,
     "parquet": parquet,
@@ -287,3 +294,12 @@ def test_a_closing_minus_is_a_sign(run):
     written.to_csv("t.csv", index=False)
     run("advise", "t.csv", "--target", "y", "--model", "linear", "--trials", 0, "--save", "p")
     np.testing.assert_allclose(transformed(run, "p", "t.csv"), quick(table).transformer.transform(table), atol=1e-9)
+
+
+def test_a_batch_of_sentinels_is_missing_and_not_unreadable(run):
+    table = shop().assign(spend=lambda df: df["spend"].abs().mask(df.index < 20, -999))
+    advice = quick(table)
+    advice.save("p")
+    table[:20].to_csv("t.csv", index=False)
+    expected = advice.transformer.transform(table[:20].assign(spend=np.nan))
+    np.testing.assert_allclose(transformed(run, "p", "t.csv"), expected, atol=1e-9)

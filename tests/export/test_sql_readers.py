@@ -51,6 +51,13 @@ def test_amounts(engine: DuckDB) -> None:
     assert_readers_agree(engine, readers, mutations(texts, "\n\t\u00a0\u2003’"), "number")
 
 
+def test_sentinels_and_full_width_digits(engine: DuckDB) -> None:
+    readers = [AmountReader(sentinel=-999).closed(), DateReader("%Y/%m/%d"), ClockReader(), *_NOTATIONS.values()]
+    texts = ["-999", "-999.0", "－９９９", "１，８１４．０２", "２０２４／１／５", "０８：３０"]
+    assert_readers_agree(engine, readers, mutations(texts), "number")
+    assert_readers_agree(engine, readers[:1], pd.DataFrame({"c": [-999, 2.5, 0, None]}), "number")
+
+
 def test_compounds_and_clocks(engine: DuckDB) -> None:
     texts = ["1:23:45.5", "2 days, 3:04:05", "2H 45m", "1d 2 hrs, 3 sec", "5 yrs 3 mo", "5'11\"", "6 ft", "12", "830"]
     texts += ["08:30", "12:05 A.M.", "12pm", "24:00", "8h30", "2359.0"]
@@ -87,6 +94,7 @@ def test_tables_of_labels(engine: DuckDB) -> None:
         (DateReader("%a, %d %B %Y %H:%M %z", "UTC"), ["Mon, 3rd Sept. 2018 10:00 GMT+02", "TUE, 1 MAY 1990 0:00 Z"]),
         (DateReader("%d %B %Y г.", locale="ru"), ["5 января 2020 г.", "31 МАЙ 2021 г."]),
         (DateReader("%b %Y", locale="fr"), ["févr. 2020", "AOÛT 1999", "Decembre 2001"]),
+        (DateReader("%d/%m/%y", last_short_year=28), ["29/02/28", "01/01/29", "31/12/68"]),
         (DateReader("%Y%m%d"), ["20200131", "20211205.0", "2020111"]),
         (DateReader("%G-W%V"), ["2020-W53", "2021-W53", "2019-W01"]),
         (DateReader("%Y Q%q", variants=("%Y.%j",)), ["2020 Q4", "2020.366"]),

@@ -34,6 +34,7 @@ def numbers(found: ColumnProfile, values: Any) -> list[float]:
         (["39.5%", "100%", " "], [39.5, 100, np.nan]),
         (["5 mW", "2 MW", "3 MW"], [5e-9, 2, 3]),
         (["1,2 млн руб.", "500 тыс. руб.", "3 млн руб."], [1.2e6, 5e5, 3e6]),
+        (["１，８１４．０２", "－３", "7"], [1814.02, -3, 7]),
         (["45:10", "1:02:03", "31:00"], [2710, 3723, 1860]),
         (["5'10\"", "6'1\""], [70, 73]),
     ],
@@ -157,6 +158,34 @@ def test_the_tables_other_dates_settle_day_and_month() -> None:
     assert numbers(found, ["05/06/2025"]) == [pd.Timestamp("2025-06-05").timestamp()]
     assert (found.override, "'end' shows" in found.reason) == (None, True)
     assert profile(table.assign(paid=["06/19/2025", "09/07/2025"]))["start"].override == "datetime:%d/%m/%Y"
+
+
+@pytest.mark.parametrize(("first", "last"), [(1940, 2005), (1955, 1990), (1975, 2040), (2010, 2024)])
+def test_two_digit_years_stay_in_one_run(first: int, last: int) -> None:
+    days = pd.to_datetime([f"{year}-03-25" for year in range(first, last + 2)])
+    texts = days.strftime("%d/%m/%y")
+    assert numbers(of(texts[:-1]), texts) == [day.timestamp() for day in days]
+
+
+def test_full_width_dates_and_codes() -> None:
+    texts = ["２０２４／１／２５", "2024/2/26"]
+    assert numbers(of(texts), texts[:1]) == [pd.Timestamp("2024-01-25").timestamp()]
+    assert of(["００７３１", "０７３１", "７３１"]).kind == "nominal"
+
+
+@pytest.mark.parametrize("store", [float, str, "{} mm".format])
+@pytest.mark.parametrize("others", [[-4.5, 12.5, 30.5], [0.5, 1200.5, 90_000.5]])
+def test_a_sentinel_is_missing_unless_the_column_is_declared(store: Any, others: list[float]) -> None:
+    values = [store(value) for value in (-999, *others)]
+    found = of(values)
+    assert (found.missing_share, found.n_levels, found.placeholders) == (0.25, 3, ("-999",))
+    assert numbers(found, values) == pytest.approx([np.nan, *others], nan_ok=True)
+    assert numbers(profile_column(to_column("c", values * 6), "numeric"), values)[0] == -999
+
+
+@pytest.mark.parametrize("values", [[-999, -650.5, 12, 800] * 2, [9.5, 19, 49, 999] * 2, [-99, 3.5, 12, 40]])
+def test_nines_that_may_be_real_stay(values: list[float]) -> None:
+    assert numbers(of(values, repeat=1), values) == values
 
 
 def test_dates_that_lost_their_midnight() -> None:

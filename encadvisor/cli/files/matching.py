@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ class Matcher:
 
     def _count_unread(self, column: Column, reader: Reader | None = None) -> None:
         name, reader = column.name, reader or self._readers[column.name]
-        read = column.read(reader)
+        read = column.read(replace(reader, sentinel=None) if isinstance(reader, AmountReader) else reader)
         lost = ~column.missing & np.isnan(read.numbers)
         if not lost.any():
             return

@@ -82,7 +82,7 @@ def without_grouping(column: Column, mark: str, insist: bool = False) -> Column:
         return column
 
     def plain(text: str) -> str:
-        if (text.isdigit() and not insist) or not (split := _split(text, mark)):
+        if (text.isdigit() and text.isascii() and not insist) or not (split := _split(text, mark)):
             return text
         number, before, after = split
         is_bare = bare_unit(before, after) == "" if insist else not before + after

@@ -13,7 +13,7 @@ from encadvisor.export.sql.tables import look_up
 from encadvisor.export.sql.values import Match, Value, unless_longer
 from encadvisor.reading import DateReader
 from encadvisor.reading.calendar import calendar_names
-from encadvisor.reading.date_formats import EPOCH, ISO, ISO_PATTERN, LAST_SHORT_YEAR, format_pattern
+from encadvisor.reading.date_formats import EPOCH, ISO, ISO_PATTERN, format_pattern
 from encadvisor.reading.dates import EARLIEST, LATEST
 from encadvisor.reading.words import LONGEST_LABEL, plain
 
@@ -44,7 +44,7 @@ def read_date(reader: DateReader, value: Value) -> Value:
     text = unless_longer(value.stripped, LONGEST_LABEL) if value.storage == "text" else value.texts
     if value.storage == "text" and formats and not any("." in each for each in formats):
         text = call("REGEXP_REPLACE", text, r"^([0-9]+)\.0$", r"\1")
-    moments = [_by_format(query, query.name(text), each, reader.locale) for each in formats]
+    moments = [_by_format(query, query.name(text), each, reader) for each in formats]
     if value.storage == "text":
         moments.append(_by_iso(query, query.name(text)))
     readings += [_seconds(query, moment, reader.zone) for moment in moments]
@@ -85,8 +85,8 @@ def _by_iso(query: Query, text: Sql) -> _Moment:
     return _Moment(days, seconds, call("SUBSTR", time, 8), found.text(3))
 
 
-def _by_format(query: Query, text: Sql, date_format: str, locale: str) -> _Moment:
-    compiled = format_pattern(date_format)
+def _by_format(query: Query, text: Sql, date_format: str, reader: DateReader) -> _Moment:
+    compiled, locale = format_pattern(date_format), reader.locale
     groups, pattern = compiled.groupindex, compiled.pattern
     if _ANY_LETTER in pattern:
         pattern = pattern.replace(_ANY_LETTER, _letter_class(locale))
@@ -97,7 +97,7 @@ def _by_format(query: Query, text: Sql, date_format: str, locale: str) -> _Momen
         return next((double(texts[name]) for name in names if name in texts), literal(default))
 
     year = number("y", "Y", default=1900)
-    year = year + when(year <= LAST_SHORT_YEAR, 2000, 1900) if "y" in texts else year
+    year = year + when(year <= reader.last_short_year, 2000, 1900) if "y" in texts else year
     year = when(is_null(found.text(1)), None, year)
     if "V" in texts:
         return _Moment(_monday_of_week(query, year, number("V")), literal(0))

@@ -97,6 +97,11 @@ def _places(reader: CycleReader, value: Value) -> Value:
 
 @read.register
 def _amounts(reader: AmountReader, value: Value) -> Value:
+    amounts = _parse_amounts(reader, value)
+    return amounts if reader.sentinel is None else value.with_numbers(call("NULLIF", amounts.sql, reader.sentinel))
+
+
+def _parse_amounts(reader: AmountReader, value: Value) -> Value:
     if value.storage != "text":
         return value.with_numbers(value.sql)
     if reader.dimension is not None:

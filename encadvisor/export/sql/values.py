@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from encadvisor.export.sql.query import Query, source_column
 from encadvisor.export.sql.syntax import Inexpressible, Sql, call, case, cast, double, finite, floor, literal, when
+from encadvisor.reading.words import FULL_WIDTH, HALF_WIDTH
 from encadvisor.table.column import Origin, Storage
 from encadvisor.table.levels import PLAIN_NUMBER
 
@@ -71,7 +72,8 @@ class Value:
 
     @property
     def stripped(self) -> Sql:
-        return self.query.name(self.query.dialect.strip(self.texts))
+        """As the readers of numbers and dates take a text: `half_width`, and with no space at its ends."""
+        return self.query.name(self.query.dialect.strip(call("TRANSLATE", self.texts, FULL_WIDTH, HALF_WIDTH)))
 
 
 def epoch(moment: Sql) -> Sql:
