@@ -52,6 +52,8 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
     supervised: ClassVar[bool] = False
     portable: ClassVar[bool] = True
     """Whether `to_sql` can express it."""
+    takes_labels: ClassVar[bool] = True
+    """If so, on its own it takes a field with no reader as it is spelt: "010" is not 10."""
 
     def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
         """Fit on `self.fields_`. Return the training rows' values, out of fold if supervised, and the outputs."""
@@ -119,6 +121,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         )
         table = table.without(table.names_among(y, sample_weight))  # neither is a feature
         block = self.learn(table, training)
+        self._remember_measures(table, [field for field in self.fields_ if field.reader or not self.takes_labels])
         if self.supervised:
             self.memory_, self.out_of_fold_ = RowMemory.of(table, self.fields_), block
         return block

@@ -1,7 +1,8 @@
 """The scikit-learn contract that the encoders and the transformer share."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ from sklearn.exceptions import NotFittedError
 
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders.blocks import Container, Output, assemble, legal_names
+from encadvisor.encoders.field import Field
+from encadvisor.encoders.measures import as_measured, measures_of, open_to_serials
 from encadvisor.errors import InputError
-from encadvisor.table import Table
+from encadvisor.table import Reader, Table
 
 
 class TableContract:
@@ -20,6 +23,10 @@ class TableContract:
     columns_in_: list[Hashable]
     named_in_: bool
     outputs_: list[Output]
+
+    # For steps, whose transformer reads the columns, and for plans that were saved without them.
+    measures_: Mapping[Hashable, Reader | None] = MappingProxyType({})
+    serial_dates_: Sequence[Hashable] = ()
 
     def _remember_columns(self, table: Table) -> None:
         shape = f"(shape=({table.n_rows}, {len(table.names)})) while a minimum of 1 is required."
@@ -32,6 +39,10 @@ class TableContract:
         vars(self).pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in table.names):
             self.feature_names_in_ = np.array(table.names, dtype=object)
+
+    def _remember_measures(self, table: Table, fields: Sequence[Field]) -> None:
+        self.measures_ = measures_of(table, fields)
+        self.serial_dates_ = open_to_serials(table, fields, self.measures_)
 
     def _name_outputs(self, outputs: Sequence[Output]) -> None:
         names = legal_names(output.name for output in outputs)
@@ -48,10 +59,15 @@ class TableContract:
                     f"X has {len(table.names)} features, but {type(self).__name__} "
                     f"is expecting {self.n_features_in_} features as input."
                 )
-            return table.renamed(self.columns_in_)
-        if absent := [name for name in needed if name not in table]:
+            table = table.renamed(self.columns_in_)
+        elif absent := [name for name in needed if name not in table]:
             raise InputError(f"The table is missing columns that were used at fit: {', '.join(map(repr, absent))}.")
-        return table
+        changed = {
+            name: column
+            for name, reader in self.measures_.items()
+            if (column := as_measured(table[name], reader, name in self.serial_dates_)) is not table[name]
+        }
+        return table.replaced(changed) if changed else table
 
     def _contain(self, blocks: Sequence[Block], container: Container, table: Table) -> Any:
         asked = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])

@@ -1,7 +1,7 @@
 """Encoders of amounts."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -52,6 +52,8 @@ class AmountEncoder(Encoder):
 
     Without `fields`, a column of text is read as the profiler would read it.
     """
+
+    takes_labels: ClassVar[bool] = False
 
     def _fit_numbers(self, numbers: Array, field: Field, table: Table) -> tuple[Any, list[str]]:
         """What `_apply` needs, and the outputs' suffixes."""

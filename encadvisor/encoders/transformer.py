@@ -147,6 +147,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         ]
         fields = [field for step in steps for field in step.fields_]
         self.memory_ = RowMemory.of(table, fields) if self.out_of_fold_ else None
+        self._remember_measures(table, fields)
         known = known_labels(table, steps) if self.respell else {}
         self.respellers_ = {name: Respeller(labels) for name, labels in known.items()}
         self.labelled_by_place_ = table.index is not None and table.index.name == PLACE

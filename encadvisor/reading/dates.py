@@ -1,7 +1,8 @@
 """Reads dates and times as seconds since 1970 on the column's own clock."""
 
+import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from math import nan
 
@@ -19,6 +20,8 @@ _START = datetime(1970, 1, 1)
 EARLIEST, LATEST = -62_104_060_800, 253_370_764_800
 # Zones change their offset only at a quarter of an hour.
 _QUARTER_HOUR = 900
+SERIAL = re.compile(r"^([1-7][0-9]{4}(?:[.,][0-9]+)?)$")  # 1927 to 2119
+SERIAL_OF_1970 = 25_569
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,13 @@ class DateReader(Reader):
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_parsers"}
+
+
+def serial_date(text: str) -> str | None:
+    """A spreadsheet saves a date that has lost its format as a count of days. This gives it as ISO text."""
+    if not SERIAL.match(text):
+        return None
+    return str(_START + timedelta(days=-SERIAL_OF_1970, seconds=round(float(text.replace(",", ".")) * 86_400)))
 
 
 def _in_range(seconds: Array) -> Array:

@@ -1,15 +1,17 @@
 """Any later row works, and every kind of frame gives the same advice."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from advise.tools import dense, quick
+from advise.tools import dense, quick, shop
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 
-from encadvisor import InputError
+from encadvisor import InputError, make_encoder
 from encadvisor.demo import TARGET, demo_table
 
 FRAMES = {
@@ -89,3 +91,41 @@ def test_set_output(advice, table, later, library, frame, given):
     assert isinstance(output, frame)
     assert list(output.columns) == list(advice.transformer.get_feature_names_out())
     np.testing.assert_allclose(dense(output), advice.transformer.transform(later), atol=1e-8)
+
+
+@pytest.mark.parametrize("kind", ["nominal", "ordinal"])
+@pytest.mark.parametrize("spelling", [" {} ", "+{}", "0{}", "{}e0"])
+def test_numbers_that_come_back_as_any_text_of_theirs_are_read(spelling, kind):
+    rows = shop().assign(spend=lambda df: df["spend"].abs(), floor=np.arange(150) % 4)
+    spelt = rows.assign(spend=rows["spend"].map(spelling.format), floor=rows["floor"].map(spelling.format))
+    transformer = quick(rows[:120], columns={"floor": kind}).transformer
+    np.testing.assert_array_equal(transformer.transform(spelt), transformer.transform(rows))
+
+
+def test_an_encoder_of_numbers_reads_them_too():
+    encoder = make_encoder("number").fit({"x": [1.0, 2.0]})
+    read = encoder.transform({"x": [" 2", "+3", ".5", "1e3", "４.", "1_0", "inf", None]})
+    np.testing.assert_array_equal(read.ravel(), [2, 3, 0.5, 1000, 4, np.nan, np.nan, np.nan])
+
+
+@pytest.mark.parametrize("form", [float, str])
+def test_serial_numbers_are_dates(advice, table, later, form):
+    for rows in (later, table[:40]):
+        serials = (rows["signed_up"] - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)
+        given = rows.assign(signed_up=serials.astype(form))
+        np.testing.assert_array_equal(advice.transformer.transform(given), advice.transformer.transform(rows))
+
+
+def test_a_serial_number_that_was_missing_at_fit_stays_missing():
+    rows = pd.DataFrame({"day": [*pd.date_range("2024-01-01", periods=60).astype(str), "45347"]})
+    encoder = make_encoder("datetime")
+    np.testing.assert_array_equal(encoder.fit_transform(rows), encoder.transform(rows))
+
+
+@pytest.mark.parametrize("name", ["signed_up", "monthly_spend", "parcel_weight"])
+def test_a_column_of_which_nothing_can_be_read_is_missing_with_a_warning(advice, later, name):
+    with warnings.catch_warnings(action="error"):
+        missing = advice.transformer.transform(later.assign(**{name: "unknown"}))
+        advice.transformer.transform(later[:3].assign(**{name: "week 7 or so"}))
+    with pytest.warns(UserWarning, match=f"'{name}' held .* 'week 7 or so'"):
+        np.testing.assert_array_equal(advice.transformer.transform(later.assign(**{name: "week 7 or so"})), missing)

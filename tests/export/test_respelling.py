@@ -116,3 +116,11 @@ def test_labels_that_a_loader_turned_into_booleans_are_still_known(labels: tuple
         assert connection.table("t").df()["c"].dtype == bool
         assert_allclose(connection.sql(to_sql(transformer, "t")).df(), [[1], [0]])
     assert_array_equal(transformer.transform(one_column([True, False])), [[1], [0]])
+
+
+def test_sql_reads_serial_numbers_and_loosely_spelt_numbers(engine: DuckDB) -> None:
+    rows = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=60).strftime("%d/%m/%Y"), "x": np.arange(60.0)})
+    transformer = fitted([(make_encoder("datetime"), ["day"]), (make_encoder("number"), ["x"])], rows)
+    new = pd.DataFrame({"day": ["25/02/2024", "45347", "45347,26", "4534", None], "x": ["2", " 2", "+3", ".5", "1e3"]})
+    assert_array_equal(*transformer.transform(new)[:2])
+    assert_sql_agrees(engine, transformer, new)

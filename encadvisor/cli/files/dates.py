@@ -1,9 +1,7 @@
 """Reads a file's dates for a plan that may have been fitted on another form of them."""
 
-import re
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from datetime import datetime, timedelta
 from typing import Any
 
 from encadvisor.cli.console import say
@@ -11,11 +9,8 @@ from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
 from encadvisor.reading import DateReader
 from encadvisor.reading.date_formats import EPOCH, swap_day_and_month
+from encadvisor.reading.dates import serial_date
 from encadvisor.table import Column
-
-_SERIAL = re.compile(r"[1-7][0-9]{4}(?:[.,][0-9]+)?")  # 1927 to 2119
-_SERIAL_ZERO = datetime(1899, 12, 30)
-_SECONDS_A_DAY = 86_400
 
 
 class DateFormats:
@@ -28,10 +23,10 @@ class DateFormats:
         self._has_serials: set[Hashable] = set()
 
     def without_serials(self, column: Column, fitted: DateReader) -> Column:
-        """A spreadsheet saves a date that has lost its format as a count of days. It becomes ISO text."""
+        """A spreadsheet's serial numbers as ISO text, before the file's format is chosen."""
         if column.storage == "moment" or fitted.format == EPOCH or column.name in self._declared:
             return column
-        serials = {text: _from_serial(text) for text in column.texts if _is_serial(text, fitted)}
+        serials = {text: date for text in column.texts if (date := serial_date(text)) and not fitted.moment(text)}
         if serials and column.name not in self._has_serials:
             self._has_serials.add(column.name)
             serial, moment = next(iter(serials.items()))
@@ -81,15 +76,6 @@ class DateFormats:
                 f"Column {column.name!r} was read as {reader.format}, but later rows have day and month the other "
                 f"way round. Give the format, such as --column '{column.name}=datetime:{other_format}'."
             )
-
-
-def _is_serial(text: str, fitted: DateReader) -> bool:
-    return bool(_SERIAL.fullmatch(text)) and fitted.moment(text) is None
-
-
-def _from_serial(text: str) -> str:
-    seconds = round(float(text.replace(",", ".")) * _SECONDS_A_DAY)
-    return str(_SERIAL_ZERO + timedelta(seconds=seconds))
 
 
 def _n_unread(column: Column, reader: DateReader) -> int:

@@ -12,12 +12,11 @@ from encadvisor.cli.console import say
 from encadvisor.cli.files.dates import DateFormats
 from encadvisor.cli.files.numbers import DecimalMarks, with_mark, without_grouping
 from encadvisor.encoders import CATALOGUE, EncodingTransformer, Field
+from encadvisor.encoders.measures import ENOUGH_TO_JUDGE
 from encadvisor.errors import InputError, suggest
 from encadvisor.reading import AmountReader, DateReader
 from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.table import Column, Reader, Table
-
-_ENOUGH_TO_JUDGE = 10
 
 
 class Matcher:
@@ -85,7 +84,7 @@ class Matcher:
             return
         example = self._example.setdefault(name, column.texts[column.codes[lost][0]][:40])
         self._unread[name] += int(lost.sum())
-        if lost.sum() == (~column.missing).sum() >= _ENOUGH_TO_JUDGE and not all(map(is_off_scale, column.texts)):
+        if lost.sum() == (~column.missing).sum() >= ENOUGH_TO_JUDGE and not all(map(is_off_scale, column.texts)):
             is_date = isinstance(reader, DateReader)
             kind = "dates" if is_date else "numbers"
             flag = f", or give --column '{name}=datetime:FORMAT'" if is_date else ""

@@ -14,7 +14,7 @@ from encadvisor.export.sql.values import Match, Value, unless_longer
 from encadvisor.reading import DateReader
 from encadvisor.reading.calendar import calendar_names
 from encadvisor.reading.date_formats import EPOCH, ISO, ISO_PATTERN, format_pattern
-from encadvisor.reading.dates import EARLIEST, LATEST
+from encadvisor.reading.dates import EARLIEST, LATEST, SERIAL, SERIAL_OF_1970
 from encadvisor.reading.words import LONGEST_LABEL, plain
 
 _ANY_LETTER = r"[^\W\d_]"
@@ -49,6 +49,13 @@ def read_date(reader: DateReader, value: Value) -> Value:
         moments.append(_by_iso(query, query.name(text)))
     readings += [_seconds(query, moment, reader.zone) for moment in moments]
     return value.with_numbers(coalesce(None, *readings), "moment")
+
+
+def or_serial(dates: Value, stored: Value) -> Value:
+    """The dates that were read from a column of text, or else as `serial_date`."""
+    days = double(call("REPLACE", Match(stored.query, stored.sql, SERIAL.pattern).text(1), ",", "."))
+    seconds = stored.query.dialect.round_half_even(days * DAY) - SERIAL_OF_1970 * DAY
+    return dates.with_numbers(coalesce(dates.sql, seconds), "moment")
 
 
 def _seconds(query: Query, moment: _Moment, zone: str | None) -> Sql:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from encadvisor.encoders import EncodingTransformer, Field
+from encadvisor.export.sql.dates import or_serial
 from encadvisor.export.sql.query import Query
 from encadvisor.export.sql.readers import read
 from encadvisor.export.sql.respelling import respelt
@@ -29,6 +30,8 @@ class Fields:
     def _column(self, name: Hashable) -> Value:
         if name not in self._columns:
             stored = Value.stored(self.query, name, *self._transformer.stored_as_[name])
+            if name in self._transformer.serial_dates_ and stored.storage == "text":
+                stored = or_serial(read(self._transformer.measures_[name], stored), stored)
             respeller = self._transformer.respellers_.get(name)
             self._columns[name] = respelt(respeller, stored) if respeller else stored
         return self._columns[name]

@@ -1,0 +1,85 @@
+"""Reads later amounts and dates that come in another form than at fit, and warns of a column that cannot be read."""
+
+import warnings
+from collections.abc import Hashable, Mapping, Sequence
+from math import isfinite
+
+import numpy as np
+
+from encadvisor.encoders.calendar import DatePart
+from encadvisor.encoders.field import Field
+from encadvisor.reading import AmountReader, ClockReader, CompoundReader, DateReader
+from encadvisor.reading.date_formats import EPOCH
+from encadvisor.reading.dates import serial_date
+from encadvisor.reading.vocabulary import is_off_scale
+from encadvisor.reading.words import half_width
+from encadvisor.table import Column, Reader, Table, level_text
+
+ENOUGH_TO_JUDGE = 10
+
+
+def measures_of(table: Table, fields: Sequence[Field]) -> dict[Hashable, Reader | None]:
+    """The reader of each column that is read as amounts or dates, or None for one that is stored as numbers."""
+    readers: dict[Hashable, Reader | None] = {}
+    for field in fields:
+        if isinstance(reader := _reader_of(field), AmountReader | ClockReader | CompoundReader | DateReader):
+            readers[field.column] = reader
+        elif table[field.column].storage == "number":
+            readers.setdefault(field.column, None)
+    return {name: reader for name, reader in readers.items() if not table[name].read(reader).missing.all()}
+
+
+def open_to_serials(
+    table: Table, fields: Sequence[Field], measures: Mapping[Hashable, Reader | None]
+) -> list[Hashable]:
+    """The columns read only as dates. One that held a stray serial number at fit must go on reading it as missing."""
+    mixed = {field.column for field in fields if _reader_of(field) != measures.get(field.column)}
+    return [
+        name
+        for name, reader in measures.items()
+        if isinstance(reader, DateReader) and reader.format != EPOCH and name not in mixed
+        if not any(map(serial_date, _unread(table[name], reader)))
+    ]
+
+
+def as_measured(column: Column, reader: Reader | None, serials: bool) -> Column:
+    """The column with " 2" and "+3" as plain numbers, or with serial numbers as dates, where the reader needs that."""
+    if column.storage == ("moment" if isinstance(reader, DateReader) else "number"):
+        return column
+    if not (unread := _unread(column, reader)):
+        return column
+    respell = serial_date if serials else _plain_number if reader is None else None
+    if respell and (spelt := {text: new for text in unread if (new := respell(text))}):
+        return column.with_texts([spelt.get(text, text) for text in column.texts])
+    is_lost = len(unread) == len(column.levels) and column.counts.sum() >= ENOUGH_TO_JUDGE
+    if is_lost and (example := next((text for text in unread if not _means_missing(text, reader)), None)):
+        kind = "dates" if isinstance(reader, DateReader) else "numbers"
+        warnings.warn(
+            f"Column {column.name!r} held {kind} at fit, but none of its values here can be read, such as "
+            f"{example[:40]!r}. They count as missing. Convert them to {kind}, or write them as they were at fit.",
+            stacklevel=2,
+        )
+    return column
+
+
+def _reader_of(field: Field) -> Reader | None:
+    return field.reader.moment if isinstance(field.reader, DatePart) else field.reader
+
+
+def _unread(column: Column, reader: Reader | None) -> list[str]:
+    lost = np.isnan(column.read(reader).numbers)
+    if not lost.any():
+        return []
+    return [column.texts[code] for code in np.unique(column.codes[lost]).tolist() if code >= 0]
+
+
+def _means_missing(text: str, reader: Reader | None) -> bool:
+    return is_off_scale(text) or (isinstance(reader, AmountReader) and reader.amount(text) == reader.sentinel)
+
+
+def _plain_number(text: str) -> str | None:
+    try:
+        number = float(half_width(text))
+    except ValueError:
+        return None
+    return level_text(number) if isfinite(number) and "_" not in text else None
