@@ -303,3 +303,27 @@ def test_a_batch_of_sentinels_is_missing_and_not_unreadable(run):
     table[:20].to_csv("t.csv", index=False)
     expected = advice.transformer.transform(table[:20].assign(spend=np.nan))
     np.testing.assert_allclose(transformed(run, "p", "t.csv"), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("fitted_on", ["t.csv", "t.xlsx", "bare.csv"])
+def test_a_workbooks_percentages_suit_a_plan_from_any_form(run, fitted_on):
+    table = shop().assign(rate=np.arange(150) / 1000)
+    table.to_csv("bare.csv", index=False)
+    table.assign(rate=table["rate"].map("{:.1%}".format)).to_csv("t.csv", index=False)
+    with pd.ExcelWriter("t.xlsx", engine="openpyxl") as writer:
+        table.to_excel(writer, sheet_name="Data", index=False)
+        for _, spend, *_, rate in writer.sheets["Data"].iter_rows():
+            rate.number_format, spend.number_format = "0.0%", '0.0"%"'
+    run("advise", fitted_on, "--target", "y", "--model", "linear", "--trials", 0, "--save", "p")
+    expected = transformed(run, "p", "bare.csv" if fitted_on == "bare.csv" else "t.csv")
+    np.testing.assert_allclose(transformed(run, "p", "t.xlsx"), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("last", ["=A4*2", None])
+def test_formulas_with_no_saved_result_are_mentioned(run, last):
+    book = openpyxl.Workbook()
+    for row in [("a", "b"), (1, 5), (2, None), (3, last), (4, last)]:
+        book.active.append(row)
+    book.active["B3"].number_format = "0.00"
+    book.save("t.xlsx")
+    assert run("profile", "t.xlsx").err.count("no saved result count as missing (the first in B4)") == bool(last)

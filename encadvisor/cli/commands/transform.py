@@ -34,7 +34,8 @@ def run(arguments: Namespace) -> None:
 
 def _encoded(plan: EncodingTransformer, arguments: Namespace) -> Iterator[pd.DataFrame]:
     source, names = Source(arguments), plan.get_feature_names_out()
-    matcher = Matcher(plan, DecimalMarks(arguments.decimal, source.delimiter), dict(arguments.column))
+    marks = DecimalMarks(arguments.decimal, source.delimiter)
+    matcher = Matcher(plan, marks, dict(arguments.column), source.is_workbook)
     fitting = max(1, _CELLS_A_BATCH // (len(names) + plan.n_features_in_))
     n_rows = 0
     with tqdm(desc="encadvisor", unit=" rows", leave=False, delay=1) as progress:

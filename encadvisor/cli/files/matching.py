@@ -11,6 +11,7 @@ import numpy as np
 from encadvisor.cli.console import say
 from encadvisor.cli.files.dates import DateFormats
 from encadvisor.cli.files.numbers import DecimalMarks, with_mark, without_grouping
+from encadvisor.cli.files.workbook import as_fractions
 from encadvisor.encoders import CATALOGUE, EncodingTransformer, Field
 from encadvisor.encoders.measures import ENOUGH_TO_JUDGE
 from encadvisor.errors import InputError, suggest
@@ -22,15 +23,20 @@ from encadvisor.table import Column, Reader, Table
 class Matcher:
     """Matches column names, decimal marks and date formats, and counts the cells that the plan cannot read."""
 
-    def __init__(self, plan: EncodingTransformer, marks: DecimalMarks, declared: Mapping[Hashable, Any]) -> None:
+    def __init__(
+        self, plan: EncodingTransformer, marks: DecimalMarks, declared: Mapping[Hashable, Any], is_workbook: bool
+    ) -> None:
         self._plan, self._marks = plan, marks
         self._formats = DateFormats({_plan_name(name, plan): each for name, each in declared.items()})
         self._readers = {field.column: field.reader for field in _measured_fields(plan)}
+        self._fractions = [name for name in plan.columns_used_ if is_workbook and self._lacks_percent_sign(name)]
         self._unread: Counter[Hashable] = Counter()
         self._example: dict[Hashable, str] = {}
 
     def matched(self, table: Table) -> Table:
         table = self._named(table)
+        texts = [table[name] for name in self._fractions if name in table and table[name].storage == "text"]
+        table = table.replaced({column.name: as_fractions(column) for column in texts})
         numeric = [name for name, reader in self._readers.items() if not isinstance(reader, DateReader)]
         columns = {name: self._amounts(table[name], mark) for name, mark in self._marks.of(table, numeric).items()}
         for name, reader in self._readers.items():
@@ -45,6 +51,12 @@ class Matcher:
     def report(self) -> None:
         for name, count in self._unread.items():
             say(f"Column {name!r}: unreadable cells count as missing ({count:,}, such as {self._example[name]!r}).")
+
+    def _lacks_percent_sign(self, name: Hashable) -> bool:
+        """Whether a column held bare numbers at fit, as pandas reads a workbook's percentages."""
+        if isinstance(reader := self._readers.get(name), AmountReader):
+            return not any("%" in unit for unit, _ in reader.units)
+        return self._plan.stored_as_[name][0] == "number"
 
     def _named(self, table: Table) -> Table:
         """A column may have changed its case or its word breaks. Those that the plan never saw are left out."""

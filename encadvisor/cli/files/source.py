@@ -29,7 +29,8 @@ class Source:
             raise InputError(f"{path} is not a regular file." if path.exists() else f"{path}: no such file.")
         if suffix in _OTHER_FORMATS:
             raise InputError(f"{path}: {suffix} files are not read. Save or unpack it as .csv, .parquet or .xlsx.")
-        if suffix in _WORKBOOKS:
+        self.is_workbook = suffix in _WORKBOOKS
+        if self.is_workbook:
             self._layout = Layout(sheet_rows(path, arguments.sheet), str(path), arguments.header_row, ragged=True)
         elif suffix not in PARQUET:
             text = DelimitedFile(path, arguments.encoding, arguments.delimiter)

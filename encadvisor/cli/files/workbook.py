@@ -1,8 +1,10 @@
 """Reads the rows of one sheet of an Excel workbook."""
 
+import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,22 +13,59 @@ from zipfile import BadZipFile
 from encadvisor.cli.console import require, say
 from encadvisor.cli.files.layout import Row
 from encadvisor.errors import InputError, suggest
+from encadvisor.table import Column, level_text
+from encadvisor.table.levels import PLAIN_NUMBER
 
 _ROWS_COMPARED = 200
+_LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].')
 
 
 def sheet_rows(path: Path, name: str | None) -> Iterator[Row]:
+    with closing(_open(path, data_only=True)) as book:
+        sheet = _choose(book, name)
+        with closing(_formula_rows(path, sheet.title)) as written:
+            is_told = False
+            for number, cells in enumerate(sheet.iter_rows(), 1):
+                blanks = [] if is_told else [cell.coordinate for cell in cells if _may_be_formula(cell)]
+                formulas = next((each for row, each in written if row == number), ()) if blanks else ()
+                if lost := [each for each in blanks if each in formulas]:
+                    is_told = True
+                    say(
+                        f"{path}: formulas with no saved result count as missing (the first in {lost[0]}). "
+                        "To compute them, open the workbook in a spreadsheet and save it."
+                    )
+                yield number, [_shown(cell) for cell in cells]
+
+
+def as_fractions(column: Column) -> Column:
+    """The numbers that a workbook stores for its percentages: 0.15 for "15%"."""
+    percents = [text for text in column.texts if text.endswith("%") and PLAIN_NUMBER.fullmatch(text[:-1])]
+    fractions = {text: level_text(float(f"{text[:-1]}e-2")) for text in percents if "e" not in text.lower()}
+    return column.with_texts([fractions.get(text, text) for text in column.texts]) if fractions else column
+
+
+def _open(path: Path, data_only: bool) -> Any:
     openpyxl = require("openpyxl", "excel")
     try:
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which we do not read
-            book = openpyxl.load_workbook(path, read_only=True, data_only=True)
+            book = openpyxl.load_workbook(path, read_only=True, data_only=data_only)
     except (BadZipFile, KeyError) as error:
         raise InputError(f"{path} is not an Excel workbook, or is damaged.") from error
-    with closing(book):
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # some writers state them wrongly
-        for number, cells in enumerate(_choose(book, name).iter_rows(), 1):
-            yield number, [_shown(cell) for cell in cells]
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # some writers state them wrongly
+    return book
+
+
+def _formula_rows(path: Path, title: str) -> Generator[tuple[int, set[str]], None, None]:
+    """Where each row has formulas. openpyxl gives them or their results, so this is a second reading, if asked for."""
+    with closing(_open(path, data_only=False)) as book:
+        for number, cells in enumerate(book[title].iter_rows(), 1):
+            yield number, {cell.coordinate for cell in cells if cell.data_type == "f"}
+
+
+def _may_be_formula(cell: Any) -> bool:
+    """A cell that is in the file but has no value. A formula whose result is "" has the type of a text."""
+    return cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
 
 
 def _choose(book: Any, name: str | None) -> Any:
@@ -46,8 +85,10 @@ def _filled_cells(sheet: Any) -> int:
 
 
 def _shown(cell: Any) -> Any:
-    """A postcode is often stored as a number, with its leading zeros in the cell's format."""
+    """As in the sheet's CSV form, where the cell's format holds a postcode's leading zeros or makes 0.15 "15%"."""
     if cell.value is None or cell.data_type == "e":
         return ""
+    if type(cell.value) in (int, float) and "%" in _LITERAL_IN_FORMAT.sub("", cell.number_format):
+        return f"{Decimal(repr(cell.value)).scaleb(2):f}%"
     padded = type(cell.value) is int and len(cell.number_format) > 1 and not cell.number_format.strip("0")
     return str(cell.value).zfill(len(cell.number_format)) if padded else cell.value
