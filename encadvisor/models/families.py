@@ -3,6 +3,11 @@
 from importlib import import_module
 from typing import Any, Literal, get_args
 
+from sklearn import config_context
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.validation import has_fit_parameter
+
 Family = Literal["linear", "tree", "forest", "boosting", "neighbors", "svm", "neural", "naive_bayes", "unknown"]
 FAMILIES: tuple[Family, ...] = get_args(Family)[:-1]
 TREES: tuple[Family, ...] = ("tree", "forest", "boosting")
@@ -54,6 +59,8 @@ _STAND_INS: dict[Family, tuple[str, str, str | None, dict[str, Any]]] = {
     "neural": ("neural_network", "MLPClassifier", "MLPRegressor", {}),
     "naive_bayes": ("naive_bayes", "GaussianNB", None, {}),
 }
+# Their default margin, penalty and step size suit only a target of about unit size.
+_NEED_STANDARD_TARGET = ("svm", "neural")
 
 
 def class_names(estimator: Any) -> list[str]:
@@ -74,4 +81,12 @@ def stand_in(family: Family, classify: bool) -> Any | None:
     """The estimator that a family's name stands for, or None if the family has none for this task."""
     module, classifier, regressor, params = _STAND_INS[family]
     name = classifier if classify else regressor
-    return getattr(import_module(f"sklearn.{module}"), name)(**params) if name else None
+    estimator = getattr(import_module(f"sklearn.{module}"), name)(**params) if name else None
+    return _on_standard_target(estimator) if family in _NEED_STANDARD_TARGET and not classify else estimator
+
+
+def _on_standard_target(regressor: Any) -> Any:
+    if has_fit_parameter(regressor, "sample_weight"):
+        with config_context(enable_metadata_routing=True):  # for users who have it on
+            regressor.set_fit_request(sample_weight=True)
+    return TransformedTargetRegressor(regressor, transformer=StandardScaler(), check_inverse=False)

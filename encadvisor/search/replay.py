@@ -55,7 +55,14 @@ class Replay(BaseEstimator):
 
     def _output(self, method: str) -> Array:
         if method not in self._outputs:
-            output = np.asarray(getattr(self.model, method)(self.inputs))
+            try:
+                output = np.asarray(getattr(self.model, method)(self.inputs))
+            except Exception as error:
+                error.add_note(
+                    f"{type(self.model).__name__} raised this in {method}, after it was fitted on a part of the "
+                    "encoded table's rows. Change its parameters, give it more rows or choose another model."
+                )
+                raise
             if method == "predict":
                 output = output.ravel()
             elif method == "predict_proba" and output.shape[1] < len(self.classes):

@@ -7,7 +7,7 @@ from advise.tools import dense, noise, quick, shop, words
 from catboost import CatBoostClassifier, CatBoostRegressor
 from lightgbm import LGBMClassifier, LGBMRegressor
 from scipy import sparse
-from sklearn import ensemble, naive_bayes
+from sklearn import config_context, ensemble, naive_bayes
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.cluster import KMeans
@@ -225,3 +225,28 @@ def test_a_models_own_error_says_where_it_arose_and_what_to_do():
     (note,) = raised.value.__notes__
     assert note.startswith("PoissonRegressor raised this")
     assert "Change its parameters" in note
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(("family", "name"), [("svm", "SVR"), ("neural", "MLPRegressor")])
+def test_a_named_regressor_learns_a_target_of_any_scale(family, name):
+    table = shop(200, "regression")
+    X, y = table.drop(columns="y"), table["y"] * 1e5 + 1e7
+    advice = quick(X[:150], y[:150], family, cv=[(np.arange(100), np.arange(100, 150))], random_state=3)
+    learner = advice.pipeline["model"].regressor_
+    assert advice.pipeline.score(X[150:], y[150:]) > 0.5
+    assert name in repr(advice)
+    assert (type(learner).__name__, learner.get_params().get("random_state", 3)) == (name, 3)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_weights_reach_a_named_regressor(routing):
+    with config_context(enable_metadata_routing=routing):
+        advice = quick(shop(100, "regression"), model="svm", sample_weight=1 + 99 * (np.arange(100) % 2))
+    assert np.abs(advice.pipeline["model"].regressor_.dual_coef_).max() > 1.1  # C is 1
+
+
+def test_a_model_that_fails_to_predict_gets_a_way_out():
+    with pytest.raises(ValueError, match="n_neighbors") as raised:
+        quick(shop(20), model=KNeighborsClassifier(50))
+    assert "Change its parameters" in raised.value.__notes__[0]
