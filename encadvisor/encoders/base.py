@@ -63,6 +63,10 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         """The values for new rows."""
         raise NotImplementedError
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        """About how many outputs a column of this many levels gives. The rules keep a plan's total within a limit."""
+        return target_width if self.supervised else 1
+
     def _choose_fields(self, table: Table) -> list[Field]:
         return [Field(name) for name in table.names] if self.fields is None else list(self.fields)
 

@@ -36,6 +36,9 @@ class ContrastEncoder(OrderEncoder):
     so that they do not bend the comparisons.
     """
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return n_levels
+
     def _contrasts(self, vocabulary: Vocabulary, column: Column) -> tuple[Array, list[str]]:
         """A matrix of at least two levels by contrasts, and the contrasts' suffixes."""
         raise NotImplementedError
@@ -128,6 +131,9 @@ class PolynomialEncoder(ContrastEncoder):
 
     degree: int | None = 4
     positions: Sequence[float] | None = None
+
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return min(n_levels, self.degree or n_levels)
 
     def _width(self, n_levels: int) -> int:
         check_whole("degree", self.degree, optional=True)

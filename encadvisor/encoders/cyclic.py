@@ -39,6 +39,9 @@ class CyclicEncoder(AmountEncoder):
     n_harmonics: int = 1
     n_splines: int = 8
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return 2 * self.n_harmonics if self.basis == "harmonics" else self.n_splines
+
     def _fit_numbers(self, numbers: Array, field: Field, table: Table) -> tuple[Any, list[str]]:
         period = self.period
         if period is None:

@@ -1,5 +1,7 @@
 """A level's number, written in a few digits."""
 
+from math import ceil, log
+
 import numpy as np
 
 from encadvisor.encoders.base import encoder
@@ -27,6 +29,9 @@ class BinaryEncoder(LookupEncoder):
     number if training had gaps, and otherwise gets zeros.
     """
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return ceil(log(n_levels + 1, 2))
+
     def _build(self, column: Column, training: Training) -> Lookup:
         return _digits(column, 2)
 
@@ -41,6 +46,9 @@ class BaseNEncoder(LookupEncoder):
     """
 
     base: int = 4
+
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return ceil(log(n_levels + 1, self.base or 2))
 
     def _build(self, column: Column, training: Training) -> Lookup:
         check_whole("base", self.base, 2)

@@ -14,6 +14,9 @@ from encadvisor.table import Table
 class DropEncoder(Encoder):
     """No output at all, so missing and unseen levels do not matter, and later tables need not have the column."""
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return 0
+
     def _choose_fields(self, table: Table) -> list[Field]:
         return []
 

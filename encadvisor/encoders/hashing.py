@@ -52,6 +52,9 @@ class HashingEncoder(LookupEncoder):
 
     portable: ClassVar[bool] = False
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return min(n_levels, self.n_components or n_levels)
+
     def _build(self, column: Column, training: Training) -> Buckets:
         check_whole("n_components", self.n_components, 1, _MAX_BUCKETS)
         return Buckets([f"_hash{bucket + 1}" for bucket in range(self.n_components)])

@@ -63,6 +63,9 @@ class MultiHotEncoder(LookupEncoder):
     min_rows: int = 1
     sparse_output: bool = False
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return min(n_levels, self.max_items or n_levels)
+
     def _build(self, column: Column, training: Training) -> Items:
         check_separator(self.separator)
         check_whole("max_items", self.max_items, optional=True)

@@ -103,6 +103,9 @@ class NgramEncoder(Encoder):
 
     portable: ClassVar[bool] = False
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return self.n_components or self.max_features
+
     def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
         check_whole("n_components", self.n_components, optional=True)
         check_whole("min_size", self.min_size)

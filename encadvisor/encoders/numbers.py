@@ -105,6 +105,9 @@ class PiecewiseEncoder(AmountEncoder):
 
     n_bins: int = 6
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return min(n_levels, self.n_bins or n_levels)
+
     def _fit_numbers(self, numbers: Array, field: Field, table: Table) -> tuple[Any, list[str]]:
         check_whole("n_bins", self.n_bins)
         knots = quantile_knots(numbers, self.n_bins)
@@ -128,6 +131,9 @@ class BinsEncoder(AmountEncoder):
     """
 
     n_bins: int = 8
+
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return min(n_levels, self.n_bins or n_levels)
 
     def _fit_numbers(self, numbers: Array, field: Field, table: Table) -> tuple[Any, list[str]]:
         check_whole("n_bins", self.n_bins)

@@ -27,6 +27,9 @@ class OneHotEncoder(LookupEncoder):
     drop_binary: bool = False
     sparse_output: bool = False
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return min(n_levels, (self.max_levels or n_levels) + 2)
+
     def _build(self, column: Column, training: Training) -> Lookup:
         check_pooling(self.min_rows, self.max_levels)
         kept = most_frequent(column, self.min_rows, self.max_levels)

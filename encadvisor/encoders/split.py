@@ -45,6 +45,9 @@ class SplitEncoder(OneHotEncoder):
     max_parts: int = 4
     max_levels: int | None = 50
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return 1  # the column's levels do not tell how many pieces there are
+
     def _choose_fields(self, table: Table) -> list[Field]:
         check_separator(self.separator)
         check_whole("max_parts", self.max_parts)

@@ -35,6 +35,9 @@ class ThermometerEncoder(OrderEncoder):
     the scale, get the median's outputs. An unseen number falls between the thresholds.
     """
 
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return n_levels
+
     def _build(self, column: Column, training: Training) -> Coder:
         vocabulary = self._ordered_vocabulary(column)
         n_levels = vocabulary.unseen

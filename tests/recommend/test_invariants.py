@@ -8,7 +8,9 @@ from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsRegressor
 
 from encadvisor.demo import TARGET, demo_table
+from encadvisor.encoders import CATALOGUE
 from encadvisor.models import FAMILIES
+from encadvisor.recommend.width import estimate_width
 
 SMOOTH = ("linear", "neighbors", "svm", "neural")
 TREES = ("tree", "forest", "boosting")
@@ -129,3 +131,14 @@ def test_without_construction_each_output_has_one_column_and_numbers_stay_linear
     assert all(len(output.columns) == 1 for output in advice.transformer.outputs_)
     (spend,) = outputs_of(advice, table, "monthly_spend").T
     assert np.corrcoef(spend, table["monthly_spend"])[0, 1] == pytest.approx(1)
+
+
+def test_a_new_encoder_states_its_own_width(monkeypatch):
+    monkeypatch.setitem(CATALOGUE, "wide", type("Wide", (CATALOGUE["onehot"],), {}))
+    assert estimate_width("wide", {"max_levels": 40}, 500, 1) == 42
+
+
+@pytest.mark.parametrize("name", ["onehot", "helmert", "polynomial", "thermometer", "binary", "basen", "hashing"])
+def test_an_estimated_width_is_near_the_real_one(name):
+    width = CATALOGUE[name]().fit_transform(pd.DataFrame({"c": ROWS % 30})).shape[1]
+    assert width <= estimate_width(name, {}, 30, 1) <= width + 1
