@@ -17,13 +17,16 @@ from encadvisor.table import Column, Vocabulary
 _CASES: tuple[Callable[[str], str], ...] = (str, str.lower, str.upper, str.title)
 # What loaders such as DuckDB's read_csv turn into booleans.
 _BOOLEAN_PAIRS = (("yes", "no"), ("y", "n"), ("t", "f"))
+WIDE, NARROW = ("".join(map(chr, range(first, first + 94))) for first in (0xFF01, 0x21))
+_TO_NARROW = str.maketrans(WIDE, NARROW)
 
 Variants = tuple[dict[str, str], dict[str, str]]
 """Labels by `single_spaced` text; and, for those whose case never matters, by `lowered` single-spaced text."""
 
 
 def single_spaced(text: str) -> str:
-    return " ".join(text.split())
+    """With full-width letters, digits and signs in their ASCII forms too."""
+    return " ".join(text.translate(_TO_NARROW).split())
 
 
 def lowered(text: str) -> str:

@@ -24,6 +24,8 @@ SAME = {
     "\tpARIS\u00a0": "Paris",
     "new  York": "New York",
     "OSLO": "Oslo",
+    "Ｎｅｗ\u3000ＹＯＲＫ": "New York",
+    "ＡＢ１２": "AB12",
     "MCALLEN": "McAllen",
     "E\u0301VRY": "Évry",
     "STRASSE": "Straße",
@@ -33,7 +35,7 @@ SAME = {
     "yES": "Yes",
     "城市\u3000": "城市",
 }
-OTHERS = ["MW", "ab12", "oSLo", "Par is", "Evry", "Rome"]
+OTHERS = ["MW", "ab12", "oSLo", "ａｂ１２", "Par is", "Evry", "Rome"]
 ROWS = pd.DataFrame({"city": LABELS * 24, "size": ["small", "medium", "large"] * 88})
 Y = np.arange(264) % 11 + np.arange(264) % 3 + np.random.default_rng(0).normal(size=264)
 

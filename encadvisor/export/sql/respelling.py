@@ -1,6 +1,6 @@
 """`Respeller.apply` in SQL."""
 
-from encadvisor.encoders.respelling import Respeller, lowered
+from encadvisor.encoders.respelling import NARROW, WIDE, Respeller, lowered
 from encadvisor.export.sql.patterns import SPACE
 from encadvisor.export.sql.syntax import call, coalesce
 from encadvisor.export.sql.tables import look_up
@@ -13,7 +13,8 @@ def respelt(respeller: Respeller, value: Value) -> Value:
         {text: label for text, label in table.items() if dialect.can_hold(label)} for table in respeller.variants()
     )
     shadowed = {label: label for label in respeller.shadowed()}
-    spaced = query.name(call("TRIM", call("REGEXP_REPLACE", value.sql, dialect.pattern(f"{SPACE}+"), " ", "g")))
+    narrow = call("TRANSLATE", value.sql, WIDE, NARROW)
+    spaced = query.name(call("TRIM", call("REGEXP_REPLACE", narrow, dialect.pattern(f"{SPACE}+"), " ", "g")))
     letters = [
         each for each in sorted(set("".join(any_case))) if each != each.upper() and lowered(each.upper()) == each
     ]
