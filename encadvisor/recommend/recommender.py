@@ -9,7 +9,8 @@ from typing import Any
 from encadvisor.encoders import CATALOGUE
 from encadvisor.encoders.effects import Term
 from encadvisor.encoders.training import Training
-from encadvisor.models import TREES, Model
+from encadvisor.models import TREES, UNSCALED, Model
+from encadvisor.models.limits import check_magnitude
 from encadvisor.profiling import Profile
 from encadvisor.recommend.facets import Facet, facets_of
 from encadvisor.recommend.forced import forced_switch
@@ -113,6 +114,8 @@ class _Recommender:
         self.main[name] = facets[0]
         if name in options.overrides.forced:
             return self._force(facets[:1], options.overrides.forced[name])
+        if facets[0].kind == "numeric" and self.model.family in UNSCALED:  # only now are numbers in text known
+            check_magnitude(facets[0].field.of(self.table).numbers, f"Column {name!r}")
         if not options.construct and facets[0].kind == "numeric":
             facets = facets[:1]
         self.facets[name] = facets

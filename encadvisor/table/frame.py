@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,11 @@ class Table:
             raise InputError(
                 "Only advise and its transformer's transform take a Dask DataFrame. Here, pass a part that fits "
                 "in memory, such as df.sample(frac=0.01).compute()."
+            )
+        if isinstance(data, str | PathLike):
+            raise InputError(
+                f"Expected a table, got the text or path {str(data)[:80]!r}. "
+                "Read a file first, such as with pandas.read_csv, or use the command line."
             )
         if sparse.issparse(data):
             raise InputError("Sparse input is not supported: pass a data frame or a dense array.")
@@ -159,6 +165,11 @@ class Table:
         else:
             column = to_column(getattr(values, "name", None), values)
         if len(column) != self.n_rows:
+            if isinstance(values, list) and values and len(self.names_among(*values)) == len(values):
+                way = f"Pass {role}={values[0]!r}"
+                if role == "groups" and len(values) > 1:
+                    way = f"For their combinations, pass groups=df.groupby({values!r}, dropna=False).ngroup()"
+                raise InputError(f"{role} takes one column's name or one value a row, not a list of names. {way}.")
             raise InputError(f"{role} has {len(column):,} values, but the table has {self.n_rows:,} rows.")
         if index is not None and self.index is not None and not index.equals(self.index):
             raise InputError(

@@ -65,6 +65,7 @@ REFUSED = {
     "is a classifier. Use a regressor": (AMOUNTS, {"model": LogisticRegression()}),
     "The target 'y' holds numbers beyond": (AMOUNTS.assign(y=AMOUNTS["y"] * 1e200), {}),
     "Column 'spend' holds numbers beyond": (AMOUNTS.assign(spend=AMOUNTS["spend"] * 1e200), {"model": "tree"}),
+    "Column 'text' holds numbers beyond": (AMOUNTS.assign(text=[f"{k}.2e100" for k in ROWS]), {"model": "tree"}),
     "Column 'city' has a cell of over": (AMOUNTS.assign(city=["a" * 1_000_001] + ["b"] * 119), {}),
     "the limit is 20,000": (np.zeros((8, 20_001)), {"y": np.arange(8)}),
     "at most 1,000 labelled classes": (shop(2002).assign(y=words(np.arange(2002) // 2)), {"model": "linear"}),

@@ -1,5 +1,6 @@
 """Frames of each library, and the values that pair with their rows."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -102,3 +103,15 @@ def test_the_kind_of_target(values: Any, kind: str) -> None:
 def test_an_unusable_target_is_refused(values: Any, message: str) -> None:
     with pytest.raises(InputError, match=message):
         Target.of(to_column("y", values), "regression")
+
+
+@pytest.mark.parametrize("path", ["trees.csv", Path("trees.csv")])
+def test_a_path_is_no_table(path: Any) -> None:
+    with pytest.raises(InputError, match=r"'trees\.csv'\. Read a file first"):
+        Table.of(path)
+
+
+@pytest.mark.parametrize(("names", "way"), [(["tree"], "groups='tree'"), (["tree", "age"], "ngroup")])
+def test_a_list_of_names_is_not_taken_for_values(names: list[str], way: str) -> None:
+    with pytest.raises(InputError, match=f"not a list of names.*{way}"):
+        Table.of(pd.DataFrame(COLUMNS).iloc[[0, 1, 1]]).aligned(names, "groups")
