@@ -1,9 +1,10 @@
 """What each encoder of a plan does, in a sentence."""
 
-import inspect
 from collections.abc import Iterable
 
 from encadvisor.encoders import CATALOGUE
+from encadvisor.encoders.plugged import PluggedEncoder
+from encadvisor.export.classes import first_sentence
 
 # The catalogue describes these to someone who already knows the additive model.
 _SHARED_MODEL = {
@@ -15,11 +16,5 @@ _SHARED_MODEL = {
 
 
 def glossary(encoders: Iterable[str]) -> dict[str, str]:
-    return {name: _SHARED_MODEL.get(name) or _first_sentence(name) for name in sorted(set(encoders))}
-
-
-def _first_sentence(name: str) -> str:
-    if name not in CATALOGUE:
-        return "Your own transformer."
-    paragraph = (inspect.getdoc(CATALOGUE[name]) or "").partition("\n\n")[0]
-    return " ".join(paragraph.replace("`", "").split()).partition(". ")[0].removesuffix(".") + "."
+    names = sorted(set(encoders))
+    return {name: _SHARED_MODEL.get(name) or first_sentence(CATALOGUE.get(name, PluggedEncoder)) for name in names}

@@ -1,13 +1,12 @@
 """The script that defines a plan's transformer."""
 
-import inspect
 from collections.abc import Hashable, Mapping
 from typing import Any
 
 from encadvisor.encoders import EncodingTransformer
 from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.errors import ExportError
-from encadvisor.export.classes import describe_step
+from encadvisor.export.classes import describe_step, first_sentence
 from encadvisor.export.python.layout import Brackets, Item, comment, lines, quoted
 from encadvisor.export.python.sharing import Shareable
 from encadvisor.export.python.values import WITHHELD, Writer, given_parameters
@@ -37,7 +36,7 @@ def to_python(
                 "Define it in a module that can be imported, or pickle the transformer."
             ) from None
         reason = unexplained.pop(columns[0], None) if len(columns) == 1 else None
-        note = f"{columns[0]}: {reason}" if reason else _summary(step)
+        note = f"{columns[0]}: {reason}" if reason else first_sentence(type(step))
         steps.append(Item(code, comment=f"{note} {WITHHELD}" if writer.censor.withheld > before else note))
 
     options = {name: value for name, value in given_parameters(transformer).items() if name != "transformers"}
@@ -59,13 +58,6 @@ def _as_given(step: Any) -> Any:
     """A plugged-in transformer without our wrapper, where that adds nothing."""
     bare = isinstance(step, PluggedEncoder) and given_parameters(step).keys() <= {"transformer"}
     return step.transformer if bare else step
-
-
-def _summary(step: Any) -> str:
-    if isinstance(step, PluggedEncoder):
-        return "Your own transformer."
-    paragraph = (inspect.getdoc(step) or "").partition("\n\n")[0].replace("\n", " ")
-    return paragraph.partition(". ")[0].rstrip(".") + "."
 
 
 def _stepless(transformer: EncodingTransformer, name: Hashable, reason: str) -> str:

@@ -28,7 +28,7 @@ from encadvisor.export.sql.syntax import (
 from encadvisor.export.sql.values import Value
 from encadvisor.reading.lookup import Lookup
 from encadvisor.table import Vocabulary, level_text
-from encadvisor.table.levels import LARGEST_EXACT_INTEGER, level_number
+from encadvisor.table.levels import level_number
 
 _LONGEST_CASE, _LONGEST_ARRAY = 12, 200
 
@@ -79,11 +79,9 @@ def cell(query: Query, slots: Sequence[Sql], sizes: Sequence[int]) -> Sql:
 
 def by_label(value: Value, entries: Iterable[tuple[str, Any]]) -> Sql:
     """As a reader's `Lookup`: by the text, or else by the number that it spells. NULL for any other."""
-    by_text = dict(entries)
-    numbered = ((level_number(text), result) for text, result in by_text.items())
-    by_number = {number: result for number, result in numbered if abs(number) < LARGEST_EXACT_INTEGER}
+    lookup = Lookup(entries)
+    by_text, by_number = lookup.by_text, lookup.by_number
     if value.storage == "number" and not value.origin.single_precision:
-        lookup = Lookup(by_text.items())
         return look_up(value.query, value.sql, {number: lookup.get(level_text(number)) for number in by_number})
     fallback = look_up(value.query, value.numbers, by_number) if by_number else None
     return look_up(value.query, value.texts, by_text, fallback)
