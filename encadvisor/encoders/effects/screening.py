@@ -13,13 +13,13 @@ from encadvisor.encoders.effects.crosses import Key, combine
 from encadvisor.encoders.effects.shapes import Curve, Levels, Shape
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.folds import Folds
-from encadvisor.encoders.numbers import quantile_knots
-from encadvisor.table import Column, Table
+from encadvisor.table import Table
 
 _MAX_KEYS = 36
-_COARSE_BINS, _FINE_BINS = 4, 12
+_BINS = 4
+_FEW_LEVELS, _MANY_LEVELS = 8, 48
 _SMOOTHING = 10.0
-_MIN_EVIDENCE = 2.5
+_MIN_EVIDENCE = 2.0
 _MIN_RECURRING_SHARE = 0.1
 _SCREENING_FOLDS = 4
 _MAX_DIRECTIONS = 3
@@ -110,28 +110,15 @@ def candidate_keys(shapes: Sequence[Shape], strengths: Sequence[float], table: T
     for field in sorted(strength, key=lambda field: -strength[field])[:_MAX_KEYS]:
         own = [shape for shape in shapes if isinstance(shape, Levels | Curve) and shape.field == field]
         keys = [Key(field, shape.vocabulary) for shape in own if isinstance(shape, Levels)]
-        column = field.of(table)
-        if len(keys) < len(own):
-            # Bins add nothing beside levels that are hardly more.
-            fewest = (0, _FINE_BINS) if not keys else (2 * _COARSE_BINS, 4 * _FINE_BINS)
-            counts = [
-                bins
-                for bins, needed in zip((_COARSE_BINS, _FINE_BINS), fewest, strict=True)
-                if len(column.levels) > needed
-            ]
-            binned = [Key(field, _bins(column, n_bins)) for n_bins in counts]
-            keys = keys + binned if len(column.levels) <= 4 * _FINE_BINS else binned + keys
+        n_levels = len(field.of(table).levels)
+        # Bins add nothing beside levels that are hardly more.
+        if len(keys) < len(own) and (not keys or n_levels > _FEW_LEVELS):
+            keys.insert(0 if n_levels > _MANY_LEVELS else len(keys), Key.binned(field, table, _BINS))
         first += keys[:1]
         extra += keys[1:]
     # A field with no effect of its own may still interact, so each gets one key before any gets more.
     n_extra = max(_MAX_KEYS - len(first), _MAX_KEYS // 4)
     return [*first[: _MAX_KEYS - min(n_extra, len(extra))], *extra[:n_extra]]
-
-
-def _bins(column: Column, n_bins: int) -> Bins:
-    knots = quantile_knots(column.numbers, n_bins)
-    common_start = np.mean(column.numbers == knots[0]) > 0.5 / n_bins
-    return Bins(knots[:-1] if common_start or len(knots) == len(column.levels) else knots[1:-1])
 
 
 def choose_crosses(keys: Sequence[Key], screen: Screen, at_most: int, max_size: int) -> list[tuple[Key, ...]]:

@@ -33,9 +33,14 @@ def tune(ridge: Ridge, link: Link, responses: Array, sums: Array, random: np.ran
         working = np.hstack([sums + residuals / damped, simulated])
         solve_with = np.hstack([np.broadcast_to(weights * damped, responses.shape), precision])
         fitted = ridge.solve(working, solve_with, fitted, tolerance=1e-2)
-        sums = ridge.predict(fitted[:, :width])
-        noise_variance = 1.0
-        if link.kind != "logit":
+        predicted = ridge.predict(fitted)
+        sums = predicted[:, :width]
+        if link.kind == "logit":
+            # Classes leave smaller residuals than the simulated noise does. Unless that is allowed for,
+            # a term of many thin levels seems to explain less than nothing, and is shrunk away.
+            left = (solve_with * (working - predicted)) ** 2
+            noise_variance = max(left[:, :width].mean() / left[:, width:].mean(), 1e-12)
+        else:
             noise_variance = max((weights * responses * (responses - sums)).sum() / np.count_nonzero(weights), 1e-12)
         observed = ridge.by_part((fitted[:, :width] ** 2).mean(axis=1)) / noise_variance
         expected = ridge.by_part((fitted[:, width:] ** 2).mean(axis=1))
