@@ -16,7 +16,7 @@ from encadvisor.encoders.folds import Folds
 from encadvisor.table import Table
 
 _MAX_KEYS = 36
-_BINS = 4
+_BINS = 5
 _FEW_LEVELS, _MANY_LEVELS = 8, 48
 _SMOOTHING = 10.0
 _MIN_EVIDENCE = 2.0
@@ -114,6 +114,8 @@ def candidate_keys(shapes: Sequence[Shape], strengths: Sequence[float], table: T
         # Bins add nothing beside levels that are hardly more.
         if len(keys) < len(own) and (not keys or n_levels > _FEW_LEVELS):
             keys.insert(0 if n_levels > _MANY_LEVELS else len(keys), Key.binned(field, table, _BINS))
+            if n_levels >= _BINS:  # halves show a mere change of slope where finer cells are too thin to
+                keys.append(Key.binned(field, table, 2))
         first += keys[:1]
         extra += keys[1:]
     # A field with no effect of its own may still interact, so each gets one key before any gets more.
@@ -146,4 +148,8 @@ def choose_crosses(keys: Sequence[Key], screen: Screen, at_most: int, max_size: 
         for extra in range(len(keys) if len(members) < max_size else 0):
             if (larger := tuple(sorted((*members, extra)))) not in tried:
                 consider(larger)
-    return chosen
+    # Crosses that differ only in their bins would be fitted as the same surface.
+    distinct: dict[frozenset[tuple[Field, type]], tuple[Key, ...]] = {}
+    for cross in chosen:
+        distinct.setdefault(frozenset((key.field, type(key.axis)) for key in cross), cross)
+    return list(distinct.values())
