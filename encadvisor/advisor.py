@@ -22,7 +22,7 @@ from encadvisor.profiling.twins import find_copied_rows
 from encadvisor.recommend import Options, Plan, Rulebook, recommend
 from encadvisor.recommend.portable import with_closed_readers
 from encadvisor.report.digest import Digest
-from encadvisor.request import Request, check_options
+from encadvisor.request import Request, check_flags, check_options
 from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Problem
 from encadvisor.search.metric import Metric
@@ -78,6 +78,7 @@ def advise(
         storage: An Optuna storage, its URL or a file's path, in which to keep the search and resume it.
     """
     check_options(n_trials, time_budget, n_jobs, random_state)
+    check_flags(construct=construct, portable=portable, progress=progress)
     clock = Clock(time_budget, progress)
     request = Request.of(
         df, model, columns, int(random_state or 0), y=y, groups=groups, time=time, sample_weight=sample_weight
@@ -113,7 +114,7 @@ def advise(
                 settings = replace(settings, storage=storage, fingerprint=fingerprint)
             verdict = choose_and_score(problem, space, baselines, splitter, settings, clock)
         pipeline = _fit(space.plan(verdict.choice), request, min(settings.n_jobs, cpu_count()))
-        digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped)
+        digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped, training.groups)
 
     suspicions = find_suspicions(
         table,

@@ -37,15 +37,19 @@ def axis_slots(column: Column, axis: Axis) -> Array:
     return column.memo(axis, lambda: axis.slots(column)) if isinstance(axis, Bins) else column.slots(axis)
 
 
-def cell_column(fields: Sequence[Field], axes: Sequence[Axis], table: Table) -> Column:
+def cell_numbers(fields: Sequence[Field], axes: Sequence[Axis], table: Table) -> Array:
     """Each row's cell as one number, whose digits are the fields' slots, the first field's highest."""
+    cells = axis_slots(fields[0].of(table), axes[0]).astype(np.int64, copy=False)
+    for field, axis in zip(fields[1:], axes[1:], strict=True):
+        cells = cells * axis.size + axis_slots(field.of(table), axis)
+    return cells
+
+
+def cell_column(fields: Sequence[Field], axes: Sequence[Axis], table: Table) -> Column:
     if prod(axis.size for axis in axes) > _MAX_CELLS:
         names = ", ".join(field.name for field in fields)
         raise InputError(f"{names} have too many levels to be combined. Leave out the one that is a key.")
-    cells = np.zeros(table.n_rows)
-    for field, axis in zip(fields, axes, strict=True):
-        cells = cells * axis.size + axis_slots(field.of(table), axis)
-    return Column(None, "number", numbers=cells)
+    return Column(None, "number", numbers=cell_numbers(fields, axes, table).astype(float))
 
 
 def check_fields(fields: Sequence[Field], counts: Sequence[int], rule: str) -> None:

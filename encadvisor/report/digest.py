@@ -6,7 +6,6 @@ from collections.abc import Hashable, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from encadvisor.arrays import Array
 from encadvisor.encoders import EncodingTransformer
@@ -48,11 +47,9 @@ class Digest:
         profile: Profile,
         transformer: EncodingTransformer,
         hidden: Set[Hashable],
-        groups: Array | None = None,
+        groups: Array | None,
     ) -> Digest:
-        """Nothing is kept of the `hidden` columns. `groups` defaults to the transformer's group column."""
-        if groups is None and transformer.groups is not None and transformer.groups in table:
-            groups = pd.factorize(table[transformer.groups].codes)[0]
+        """Nothing is kept of the `hidden` columns."""
         responses, anonymity = Responses.of(target), Anonymity(groups)
         columns = dict.fromkeys(profile, ColumnDigest((), frozenset(), None))
         probes = {}

@@ -37,6 +37,12 @@ def check_options(n_trials: Any, time_budget: Any, n_jobs: Any, random_state: An
             raise InputError(f"{name} must be {rule}, got {value!r}.")
 
 
+def check_flags(**flags: Any) -> None:
+    for name, value in flags.items():
+        if isinstance(value, str):  # "no" and "False" would count as true
+            raise InputError(f"{name} must be True or False, got {value!r}.")
+
+
 def check_size(table: Table, target: Column) -> None:
     if table.n_rows < MIN_ROWS:
         value = "a target" if target.name is None else f"a value of the target {target.name!r}"

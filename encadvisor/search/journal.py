@@ -63,6 +63,11 @@ class Journal:
             for switch in map(space.switches.__getitem__, space.searchable)
             for param, values in switch.view.tune.items()
         }
+        # A trial can also hold the rules' own value of a parameter, or a recipe's.
+        self._settable = {key: [_AS_RULED, *values] for key, values in self.tunable.items()}
+        for start in space.starts.values():
+            for key, value in start.tuned:
+                self._settable.setdefault(key, [_AS_RULED]).append(value)
 
     def recall(self, choice: Choice, against: Choice) -> Trial | None:
         return self._recorded.get(_id(choice, against))
@@ -73,9 +78,8 @@ class Journal:
         params = {each: "on" if each in choice.on else "off" for each in sorted(choice.on ^ self.space.default.on)}
         distributions: dict[str, BaseDistribution] = dict.fromkeys(params, _ON_OFF)
         tuned = dict(choice.tuned)
-        for key, distribution in self._distributions(self.tunable).items():
-            value = str(tuned.get(_key(key), _AS_RULED))
-            params[key], distributions[key] = value if value in distribution.choices else _AS_RULED, distribution
+        params |= {".".join(key): str(tuned.get(key, _AS_RULED)) for key in self._settable}
+        distributions |= _distributions(self._settable)
         attributes = {"id": _id(choice, against), "move": trial.move, "outcome": trial.outcome, "trial": asdict(trial)}
         recorded = optuna.trial.create_trial(
             state=state, value=trial.value, params=params, distributions=distributions, user_attrs=attributes
@@ -87,11 +91,11 @@ class Journal:
     def suggest(self, view: str, history: list[tuple[Choice, Trial]]) -> dict[tuple[str, str], Any]:
         """Values for one view's parameters, by TPE over the trials that tuned it."""
         tunable = {key: values for key, values in self.tunable.items() if key[0] == view}
-        distributions = self._distributions(tunable, as_ruled=False)
+        distributions = _distributions(tunable)
         sampler = optuna.samplers.TPESampler(seed=(self.seed + len(history)) % 2**32, n_startup_trials=3)
         study = optuna.create_study(direction="maximize", sampler=sampler)
         for choice, trial in history:
-            params = {name: str(dict(choice.tuned).get(_key(name))) for name in distributions}
+            params = {".".join(key): str(dict(choice.tuned).get(key)) for key in tunable}
             if trial.value is not None and all(params[name] in each.choices for name, each in distributions.items()):
                 study.add_trial(
                     optuna.trial.create_trial(value=trial.value, params=params, distributions=dict(distributions))
@@ -102,13 +106,11 @@ class Journal:
             for key, values in tunable.items()
         }
 
-    def _distributions(
-        self, tunable: Mapping[tuple[str, str], list[Any]], as_ruled: bool = True
-    ) -> dict[str, CategoricalDistribution]:
-        return {
-            ".".join(key): CategoricalDistribution([*[_AS_RULED] * as_ruled, *map(str, values)])
-            for key, values in tunable.items()
-        }
+
+def _distributions(choices: Mapping[tuple[str, str], list[Any]]) -> dict[str, CategoricalDistribution]:
+    return {
+        ".".join(key): CategoricalDistribution([*dict.fromkeys(map(str, values))]) for key, values in choices.items()
+    }
 
 
 def _opened(storage: Any) -> Any:
@@ -122,11 +124,6 @@ def _opened(storage: Any) -> Any:
         if not _FIRST_BYTES.startswith(file.read(len(_FIRST_BYTES))):
             raise ValueError(f"{storage} is another kind of file. Give a new path.")
     return JournalStorage(JournalFileBackend(fspath(storage)))
-
-
-def _key(name: str) -> tuple[str, str]:
-    view, _, param = name.rpartition(".")
-    return view, param
 
 
 def _id(choice: Choice, against: Choice) -> str:

@@ -14,11 +14,17 @@ from encadvisor.arrays import Array
 from encadvisor.errors import InputError, suggest
 from encadvisor.models import Model
 from encadvisor.search.replay import Replay
+from encadvisor.search.resamples import (
+    N_RESAMPLES,
+    areas_under_roc,
+    counts_labels,
+    label_scores,
+    resamples,
+    usable_clusters,
+)
 from encadvisor.search.score import Estimate, Score
 from encadvisor.table import Target
 
-_RESAMPLES = 50
-_MIN_CLUSTERS = 3
 _SHARES = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision", "f1", "precision", "recall", "jaccard")
 
 
@@ -86,7 +92,7 @@ class Metric:
             raise InputError(f"There is no metric {scoring!r}. {suggest(scoring, get_scorer_names())}")
         scorer = get_scorer(scoring)
         family = scorer._score_func.__module__
-        if family.endswith("_regression" if model.classify else ("_classification", "_ranking")):
+        if family.endswith("_regression") == model.classify:
             task = "classifier" if model.classify else "regressor"
             raise InputError(
                 f"scoring={scoring!r} does not suit {model.name}, a {task}. Try {_default(model, target)!r}."
@@ -113,11 +119,7 @@ class Metric:
             output = getattr(replay, method)(rows)
             scores = per_row(output == target.labels if self.name == "accuracy" else output, target.values)
         else:
-            draws = [np.arange(len(rows)), *(_resamples(answers.clusters) if resample else ())]
-            if self.name == "roc_auc" and target.kind == "binary":
-                scores = _areas_under_roc(replay, rows, answers, draws)
-            else:
-                scores = np.array([self._call(replay, rows, answers, draw, not k) for k, draw in enumerate(draws)])
+            scores = self._on_draws(replay, rows, answers, resamples(answers.clusters) if resample else [])
         return Result(answers, scores, replay.residuals(rows, target))
 
     def estimate(self, results: Sequence[Result]) -> Estimate:
@@ -130,7 +132,7 @@ class Metric:
         share = share / (share.sum() or 1)
         scores = np.concatenate([each.scores for each in results])
         value = float(share @ scores)
-        clusters = _usable(np.concatenate([each.answers.clusters for each in results]))
+        clusters = usable_clusters(np.concatenate([each.answers.clusters for each in results]))
         deviations = np.bincount(clusters, share * (scores - value))
         deviations *= np.sqrt(len(deviations) / max(1, len(deviations) - 1))
         if self.name == "neg_root_mean_squared_error" and value:
@@ -146,6 +148,16 @@ class Metric:
             return replace(score, low=max(score.low - unseen, 0.0), high=min(score.high + unseen, 1.0))
         is_loss = self.name in get_scorer_names() and self.name.startswith("neg_")
         return replace(score, high=min(score.high, 0.0)) if is_loss else score
+
+    def _on_draws(self, replay: Replay, rows: Array, answers: Answers, draws: Sequence[Array]) -> Array:
+        """The metric on all the rows, and then on each draw of them."""
+        whole, target = np.arange(len(rows)), answers.target
+        if self.name == "roc_auc" and target.kind == "binary":
+            return areas_under_roc(replay, rows, target, answers.weights, [whole, *draws])
+        value = self._call(replay, rows, answers, whole, strict=True)
+        if draws and target.classes and counts_labels(self.scorer):
+            return np.append(value, label_scores(self.scorer, replay.predict(rows), target, answers.weights, draws))
+        return np.array([value, *(self._call(replay, rows, answers, draw, strict=False) for draw in draws)])
 
     def _call(self, replay: Replay, rows: Array, answers: Answers, draw: Array, strict: bool) -> float:
         assert self.scorer is not None
@@ -168,26 +180,10 @@ class Metric:
         scores = np.array([each.scores for each in results])
         share = sizes * ~np.isnan(scores[:, 0])
         if not share.any():
-            return Estimate(np.nan, np.zeros(_RESAMPLES))
+            return Estimate(np.nan, np.zeros(N_RESAMPLES))
         share = share / share.sum()
-        deviations = share @ np.nan_to_num(scores[:, 1:] - scores[:, :1]) / np.sqrt(_RESAMPLES)
+        deviations = share @ np.nan_to_num(scores[:, 1:] - scores[:, :1]) / np.sqrt(N_RESAMPLES)
         return Estimate(float(share @ np.nan_to_num(scores[:, 0])), deviations)
-
-
-def _areas_under_roc(replay: Replay, rows: Array, answers: Answers, draws: Sequence[Array]) -> Array:
-    """One sort serves every draw. With roc_auc_score, the resamples cost more than most models' fits."""
-    has_margin = hasattr(replay, "decision_function")
-    ranks = np.unique(
-        replay.decision_function(rows) if has_margin else replay.predict_proba(rows)[:, 1], return_inverse=True
-    )[1]
-    cells, n_cells = 2 * ranks + answers.target.values, 2 * ranks.max() + 2
-    areas = []
-    for draw in draws:
-        weights = None if answers.weights is None else answers.weights[draw]
-        negatives, positives = np.bincount(cells[draw], weights, n_cells).reshape(-1, 2).T
-        pairs = negatives.sum() * positives.sum()
-        areas.append(positives @ (negatives.cumsum() - negatives / 2) / pairs if pairs else np.nan)
-    return np.array(areas)
 
 
 def _default(model: Model, target: Target) -> str:
@@ -197,20 +193,3 @@ def _default(model: Model, target: Target) -> str:
         return "roc_auc" if target.kind == "binary" and hasattr(model.estimator, "decision_function") else "accuracy"
     # Log loss is ruled by the rows to which a model gives no chance at all, as the other families can.
     return "neg_log_loss" if model.family in ("linear", "boosting", "neural") else "neg_brier_score"
-
-
-def _usable(clusters: Array) -> Array:
-    """Clusters numbered from 0. Too few of them give no spread, and then each row stands alone."""
-    distinct, numbered = np.unique(clusters, return_inverse=True)
-    return numbered if len(distinct) >= _MIN_CLUSTERS else np.arange(len(clusters))
-
-
-def _resamples(clusters: Array) -> list[Array]:
-    """Bootstrap draws of whole clusters. They depend only on the rows, so every plan gets the same."""
-    numbered = _usable(clusters)
-    count, rows = numbered.max() + 1, np.arange(len(numbered))
-    random = np.random.default_rng([len(clusters), int(clusters.sum())])
-    return [
-        np.repeat(rows, np.bincount(random.integers(count, size=count), minlength=count)[numbered])
-        for _ in range(_RESAMPLES)
-    ]

@@ -36,6 +36,8 @@ class Splitter:
             raise InputError("groups holds only one group, so no rows can be validated on. Leave groups out.")
         if training.time is not None and np.ptp(training.time) == 0:
             raise InputError("time holds only one moment, so no rows are later than others. Leave time out.")
+        if training.target.classes and np.count_nonzero(np.bincount(training.target.values) > 1) < 2:
+            raise InputError("All the target's classes but one have a single row, so none can be validated. Add rows.")
         if cv is None or isinstance(cv, Integral):
             if cv is not None and cv < 2:
                 raise InputError(f"cv must be at least 2, got {cv}.")

@@ -128,3 +128,24 @@ def test_the_columns_order_and_names_change_nothing():
     y = codes[:, 0] * X["u"] + codes[:, 1] + 4 * random.normal(size=800) > 5
     other = X.iloc[:, ::-1].set_axis(list("pqrst"), axis="columns")
     np.testing.assert_array_equal(*(make_encoder("joint").fit_transform(each, y) for each in (X, other)))
+
+
+def test_a_slope_that_differs_by_level_is_drawn_smoothly():
+    random = np.random.default_rng(0)
+    codes, size = random.integers(30, size=2000), random.uniform(-1, 1, 2000)
+    X, truth = labels({"c": codes}).assign(size=size), random.normal(size=30)[codes] * size
+    encoder = make_encoder("joint", joint_as="target").fit(X[:1500], truth[:1500] + random.normal(0, 0.5, 1500))
+    # Cells that each stood alone would reach 0.87.
+    assert np.corrcoef(encoder.transform(X[1500:])[:, 0], truth[1500:])[0, 1] ** 2 > 0.92
+
+
+def test_thin_levels_of_a_rare_class_are_not_shrunk_away():
+    slopes = []
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        truth, codes = random.normal(scale=1.5, size=4000), random.integers(4000, size=10_000)
+        chance = expit(truth - 3.5)
+        encoder = make_encoder("joint", n_crosses=0).fit(labels({"c": codes}), random.random(10_000) < chance[codes])
+        slopes.append(np.polyfit(encoder.transform(labels({"c": np.arange(4000)}))[:, 0], truth, 1)[0])
+    # The ideal is 1. Taking the noise of classes as known gives 3.
+    assert 0.8 < np.mean(slopes) < 1.8

@@ -189,3 +189,15 @@ def test_a_study_made_with_another_override_is_refused(tmp_path, first, second):
     assert story(quick(TABLE, columns={"city": first}, **options)) == story(started)
     with pytest.raises(InputError, match="other options"):
         quick(TABLE, columns={"city": second}, **options)
+
+
+def test_the_study_gives_a_recipes_own_parameter_values():
+    trials = quick(shop(task="multiclass"), model="tree", n_trials=3).study.trials
+    steps = {trial.user_attrs["move"]: trial.params["joint.step"] for trial in trials}
+    assert steps["the rules' plan"] == "as ruled"
+    assert steps["the joint prediction alone, rounded"] == "0.35"
+
+
+def test_a_word_is_no_flag():
+    with pytest.raises(InputError, match="construct must be True or False"):
+        quick(shop(), construct="no")

@@ -1,5 +1,7 @@
 """Scores agree with scikit-learn's, for any metric and with weights."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from advise.tools import quick, shop
@@ -10,6 +12,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from encadvisor import InputError
+from encadvisor.search.resamples import counts_labels, label_scores, resamples
+from encadvisor.table import Table, Target
 
 TRAIN, VALID = np.arange(100), np.arange(100, 150)
 
@@ -103,3 +107,37 @@ def test_a_perfect_score_has_an_interval_within_the_metrics_range():
 def test_a_metric_that_does_not_suit_is_refused(scoring, model, message):
     with pytest.raises(InputError, match=message):
         quick(shop(task="multiclass"), model=model, scoring=scoring)
+
+
+@pytest.mark.parametrize("weights", [None, np.arange(40) % 3 + 0.5], ids=["unweighted", "weighted"])
+@pytest.mark.parametrize(
+    ("n_classes", "name"),
+    [
+        *product([2], ["f1", "precision", "recall", "jaccard", "balanced_accuracy"]),
+        *product([4], ["f1_macro", "precision_weighted", "recall_macro", "jaccard_micro", "balanced_accuracy"]),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_resamples_counted_together_agree_with_the_metric(n_classes, name, weights):
+    random = np.random.default_rng(0)
+    truth, guess = np.minimum(random.geometric(0.6, (2, 40)) - 1, n_classes - 1)
+    target = Target.of(Table.of(truth[:, None])[0], "classification")
+    scorer, draws = get_scorer(name), resamples(np.arange(40))
+    expected = [
+        scorer._score_func(
+            truth[draw], guess[draw], sample_weight=None if weights is None else weights[draw], **scorer._kwargs
+        )
+        for draw in draws
+    ]
+    assert counts_labels(scorer)
+    assert label_scores(scorer, guess, target, weights, draws) == pytest.approx(expected)
+
+
+def test_a_score_of_clusters_is_refused_for_amounts():
+    with pytest.raises(InputError, match="does not suit"):
+        quick(shop(task="regression"), scoring="rand_score")
+
+
+def test_one_row_of_the_other_class_cannot_be_scored():
+    with pytest.raises(InputError, match="a single row"):
+        quick(shop().assign(y=np.arange(150) < 1))

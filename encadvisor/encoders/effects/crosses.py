@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.cells import Axis, Bins, axis_slots
+from encadvisor.encoders.cells import Axis, Bins, axis_slots, cell_numbers
 from encadvisor.encoders.effects.shapes import Design, level_design
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.numbers import quantile_knots
@@ -41,12 +41,16 @@ class Key:
     def codes(self, table: Table) -> Array:
         return axis_slots(self.field.of(table), self.axis)
 
+    def places(self, n_knots: int) -> Array:
+        """Where each code lies, counted in knots. A level is a knot of its own, and so is a missing number."""
+        places = np.arange(self.size, dtype=float)
+        if isinstance(self.axis, Bins):
+            places[:-1] = np.linspace(0, min(n_knots, self.size - 1) - 1, self.size - 1)
+        return places
+
 
 def combine(keys: Sequence[Key], table: Table) -> Array:
-    cells = keys[0].codes(table)
-    for key in keys[1:]:
-        cells = cells * key.size + key.codes(table)
-    return cells
+    return cell_numbers([key.field for key in keys], [key.axis for key in keys], table)
 
 
 @dataclass(eq=False)
@@ -84,13 +88,12 @@ class Cross:
         n_cells = len(self.cells)
         corners, shares = np.zeros((n_cells, 1), np.int64), np.ones((n_cells, 1))
         for key, codes in zip(self.keys, np.unravel_index(self.cells, [key.size for key in self.keys]), strict=True):
-            place = codes[:, None].astype(float)
-            if isinstance(key.axis, Bins):  # the last code, for missing, keeps a corner of its own
-                place = np.append(np.linspace(0, min(n_knots, key.size - 1) - 1, key.size - 1), key.size - 1)[codes, None]
-            below = corners * key.size + place.astype(np.int64)
-            corners, shares = np.hstack([below, below + 1]), np.hstack([shares * (1 - place % 1), shares * (place % 1)])
-        slots, columns = np.nonzero(shares)[0], np.unique(corners[shares > 0], return_inverse=True)[1]
-        return sparse.csr_matrix((shares[shares > 0], (slots, columns)), shape=(n_cells + 1, columns.max() + 1))
+            knot, toward = np.divmod(key.places(n_knots)[codes, None], 1)
+            below = corners * key.size + knot.astype(np.int64)
+            corners, shares = np.hstack([below, below + 1]), np.hstack([shares * (1 - toward), shares * toward])
+        used = shares > 0
+        slots, columns = np.nonzero(used)[0], np.unique(corners[used], return_inverse=True)[1]
+        return sparse.csr_matrix((shares[used], (slots, columns)), shape=(n_cells + 1, columns.max() + 1))
 
 
 def fit_cross(keys: tuple[Key, ...], table: Table) -> Cross:
