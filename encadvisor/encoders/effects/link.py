@@ -12,6 +12,7 @@ from encadvisor.arrays import Array
 from encadvisor.table import Target
 
 _LONGEST_STEP = 4.0
+_ROWS_BEYOND_BOUND = 5
 
 
 @dataclass(eq=False)
@@ -36,11 +37,13 @@ class Link:
             links += [cls("root", np.zeros(1)), cls("log", np.zeros(1), shift=float(values.mean()) / 100)]
         elif np.ptp(values) > 0:
             links.append(cls("log", np.zeros(1), shift=float(values.std() / 4 - values.min())))
+        # Effects that are all extreme at once overshoot, so a prediction stays within what several rows reach.
+        extreme = min(_ROWS_BEYOND_BOUND, 1 + len(values) // 200)
         for link in links:
             scaled = link.standardize(values)
             link.center = np.average(scaled, axis=0, weights=weights)
             link.spread = float(np.sqrt(np.average((scaled - link.center)[:, 0] ** 2, weights=weights))) or 1.0
-            link.low, link.high = float(scaled.min()), float(scaled.max())
+            link.low, link.high = np.sort(scaled, axis=None)[[extreme - 1, -extreme]].tolist()
         return links
 
     def standardize(self, responses: Array) -> Array:

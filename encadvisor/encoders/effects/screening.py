@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from encadvisor.arrays import Array
 from encadvisor.encoders.cells import Bins
@@ -19,7 +20,8 @@ _MAX_KEYS = 36
 _BINS = 5
 _FEW_LEVELS, _MANY_LEVELS = 8, 48
 _SMOOTHING = 10.0
-_MIN_EVIDENCE = 2.0
+_LUCKY_PAIRS = 4
+_MIN_EVIDENCE = 1.5
 _MIN_RECURRING_SHARE = 0.1
 _SCREENING_FOLDS = 4
 _MAX_DIRECTIONS = 3
@@ -125,6 +127,9 @@ def candidate_keys(shapes: Sequence[Shape], strengths: Sequence[float], table: T
 
 def choose_crosses(keys: Sequence[Key], screen: Screen, at_most: int, max_size: int) -> list[tuple[Key, ...]]:
     """Greedily take the best cross, remove what it explains, and also try it with one more key."""
+    pairs = list(combinations(range(len(keys)), 2))
+    # The more pairs there are, the higher the bar: only a few may pass it by luck.
+    needed = max(_MIN_EVIDENCE, ndtri(1 - _LUCKY_PAIRS / max(len(pairs), 2 * _LUCKY_PAIRS)))
     queue: list[tuple[float, int, tuple[int, ...]]] = []
     tried: set[tuple[int, ...]] = set()
     chosen: list[tuple[Key, ...]] = []
@@ -133,10 +138,10 @@ def choose_crosses(keys: Sequence[Key], screen: Screen, at_most: int, max_size: 
         tried.add(members)
         if len({keys[k].field for k in members}) == len(members):
             gain, evidence = screen.score([keys[k] for k in members])
-            if evidence > _MIN_EVIDENCE:
+            if evidence > needed:
                 heapq.heappush(queue, (-gain, len(chosen), members))
 
-    for pair in combinations(range(len(keys)), 2):
+    for pair in pairs:
         consider(pair)
     while queue and len(chosen) < at_most:
         _, scored_after, members = heapq.heappop(queue)
