@@ -17,7 +17,7 @@ from encadvisor.encoders.numbers import quantile_knots
 from encadvisor.errors import InputError
 from encadvisor.table import Table, Vocabulary
 
-_GRAM_SIZES = (2, 4)
+_GRAM_SIZES = (2, 3)
 _MAX_GRAMS = 30_000
 _CYCLE_KNOTS = 24
 _MAX_BINS = 32
