@@ -14,9 +14,10 @@ from encadvisor.encoders import Field
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
 from encadvisor.models import UNSCALED, Model
+from encadvisor.models.limits import check_magnitude
 from encadvisor.profiling import profile_column
 from encadvisor.recommend import Overrides
-from encadvisor.request.checks import check_amounts, check_magnitude, check_size, check_target
+from encadvisor.request.checks import check_amounts, check_size, check_target
 from encadvisor.request.fingerprint import fingerprint
 from encadvisor.table import Column, Table, Task
 from encadvisor.table.intake import is_partitioned

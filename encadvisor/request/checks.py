@@ -6,18 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from encadvisor.arrays import Array
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
 from encadvisor.models import Model
+from encadvisor.models.limits import check_magnitude
 from encadvisor.table import Column, Table, Target
 
 MIN_ROWS = 8
 MAX_COLUMNS = 20_000
 MAX_CLASSES = 1000
 MAX_CELL_CHARACTERS = 1_000_000
-# Trees work in single precision, and a squared error must not overflow.
-MAX_MAGNITUDE = float(np.finfo(np.float32).max)
 
 TINY_CLASSES = "These classes have too few rows to be learnt or scored well"
 """Starts the note that names them, which a report leaves out."""
@@ -60,11 +58,6 @@ def check_size(table: Table, target: Column) -> None:
                 f"Column {column.name!r} has a cell of over {MAX_CELL_CHARACTERS:,} characters, the limit. "
                 "Shorten it, or take the column out of the table."
             )
-
-
-def check_magnitude(numbers: Array, subject: str) -> None:
-    if (np.abs(numbers) > MAX_MAGNITUDE).any():
-        raise InputError(f"{subject} holds numbers beyond {MAX_MAGNITUDE:.1e}, the limit. Rescale it, or take its log.")
 
 
 def check_amounts(column: Column, model: Model) -> None:

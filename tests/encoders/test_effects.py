@@ -149,3 +149,12 @@ def test_thin_levels_of_a_rare_class_are_not_shrunk_away():
         slopes.append(np.polyfit(encoder.transform(labels({"c": np.arange(4000)}))[:, 0], truth, 1)[0])
     # The ideal is 1. Taking the noise of classes as known gives 3.
     assert 0.8 < np.mean(slopes) < 1.8
+
+
+def test_a_row_that_is_extreme_in_every_column_does_not_overshoot():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(1000, 6)))
+    y = np.exp(X.sum(axis=1) / 4 + random.normal(scale=0.4, size=1000))
+    encoder = make_encoder("joint", joint_as="target").fit(X, y)
+    guess = encoder.transform(pd.DataFrame([[3.0] * 6]))[0, 0] * y.std(ddof=0) + y.mean()
+    assert guess == pytest.approx(y.nlargest(5).min())

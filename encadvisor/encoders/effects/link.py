@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,8 @@ from encadvisor.arrays import Array
 from encadvisor.table import Target
 
 _LONGEST_STEP = 4.0
-_ROWS_BEYOND_BOUND = 5
+_ROWS_AT_BOUND = 5
+_PRICE_OF_BOUND = 1.5
 
 
 @dataclass(eq=False)
@@ -37,14 +38,22 @@ class Link:
             links += [cls("root", np.zeros(1)), cls("log", np.zeros(1), shift=float(values.mean()) / 100)]
         elif np.ptp(values) > 0:
             links.append(cls("log", np.zeros(1), shift=float(values.std() / 4 - values.min())))
-        # Effects that are all extreme at once overshoot, so a prediction stays within what several rows reach.
-        extreme = min(_ROWS_BEYOND_BOUND, 1 + len(values) // 200)
         for link in links:
             scaled = link.standardize(values)
             link.center = np.average(scaled, axis=0, weights=weights)
             link.spread = float(np.sqrt(np.average((scaled - link.center)[:, 0] ** 2, weights=weights))) or 1.0
-            link.low, link.high = np.sort(scaled, axis=None)[[extreme - 1, -extreme]].tolist()
+            link.low, link.high = float(scaled.min()), float(scaled.max())
         return links
+
+    def tightened(self, responses: Array, sums: Array, weights: Array) -> Link:
+        """Bounded by what several rows reach, unless that spoils this fit. A row that is extreme in all overshoots."""
+        if self.kind == "logit":
+            return self
+        rank = min(_ROWS_AT_BOUND, 1 + len(responses) // 200)
+        low, high = np.sort(self.standardize(responses), axis=None)[[rank - 1, -rank]] * self.spread + self.center
+        tight = replace(self, low=float(low), high=float(high))
+        error, tight_error = (weights @ (each.predict(sums) - responses)[:, 0] ** 2 for each in (self, tight))
+        return tight if tight_error < _PRICE_OF_BOUND * error else self
 
     def standardize(self, responses: Array) -> Array:
         """What the sum of effects is fitted to. Classes stay 0 or 1."""

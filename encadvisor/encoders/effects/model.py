@@ -85,6 +85,7 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
         sums = ridge.predict(_newton(ridge, link, responses, ridge.weights[:, None], steps=1))
     coefficients = tune(ridge, link, responses, sums, random, rounds=4)
     sums = ridge.predict(coefficients)
+    link = link.tightened(target.responses[sample], sums, ridge.weights)
     residuals, variances, _ = link.linearize(responses, sums)
     spreads = _spreads(ridge, designs, coefficients)
 
