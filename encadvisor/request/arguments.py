@@ -55,7 +55,7 @@ class Request:
         whole = Table.of(df)
         given, named = _by_role(whole, per_row)
         notes += [f"In the target: {note}" for note in given["y"].origin.notes]
-        if "y" not in named and given["y"].name in whole and _restates(given["y"], whole[given["y"].name]):
+        if "y" not in named and _restates(given["y"], whole):
             named["y"] = given["y"].name
             notes.append(f"The table also holds the target, {named['y']!r}, which is not used as a feature.")
         table = whole.without([named[role] for role in _NOT_FEATURES if role in named])
@@ -127,23 +127,23 @@ def _by_role(table: Table, per_row: dict[str, Any]) -> tuple[dict[str, Column], 
     return given, named
 
 
-def _restates(target: Column, namesake: Column) -> bool:
-    """Whether the target is this column again, perhaps relabelled or rescaled."""
-    if target.name is None or not np.array_equal(target.codes, namesake.codes):
+def _restates(target: Column, table: Table) -> bool:
+    """Whether the target may be the column of its name again, perhaps relabelled or put through a function."""
+    if target.name is None or target.name not in table:
         return False
-    if isinstance(target.name, int):  # any array's first column is called 0
-        return np.array_equal(target.levels, namesake.levels)
-    if "text" in (target.storage, namesake.storage) or 2 * len(target.levels) <= len(target):
-        return True
-    # Any two columns of distinct numbers have the same codes, so it takes their order to tell.
-    steps = np.diff(target.levels[np.argsort(namesake.levels)])
-    return bool((steps > 0).all() or (steps < 0).all())
+    namesake = table[target.name]
+    # An array's first column is called 0, and so is a column vector: there the name is no evidence.
+    return np.array_equal(target.codes, namesake.codes) and (
+        table.named or np.array_equal(target.levels, namesake.levels)
+    )
 
 
 def _missing_or_blank(target: Column) -> Array:
+    """Beside one other label, as in a column of tick boxes, a blank is a class."""
     if target.storage != "text":
         return target.missing
-    return target.with_texts([text if text.strip() else None for text in target.texts]).missing
+    filled = target.with_texts([text if text.strip() else None for text in target.texts])
+    return target.missing if len(filled.levels) == 1 else filled.missing
 
 
 def _rows_have(count: int) -> str:

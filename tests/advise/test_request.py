@@ -32,11 +32,28 @@ def test_a_target_among_an_arrays_columns_is_refused_unless_it_is_the_last():
         request(NUMBERS, 0)
 
 
-def test_a_column_of_the_same_name_is_no_feature_only_if_the_target_restates_it():
-    table = pd.DataFrame(np.exp(NUMBERS), columns=["price", "a", "b"])
-    assert request(table, np.log(table["price"])).table.names == ["a", "b"]
-    tomorrow = table["price"].shift(-1, fill_value=1.5)
-    assert request(table, tomorrow).table.names == ["price", "a", "b"]
+@pytest.mark.parametrize("name", ["price", 2])
+@pytest.mark.parametrize(
+    ("values", "restate"),
+    [(np.exp(NUMBERS[:, 2]), np.log), (NUMBERS[:, 2], np.abs), (SHOP["y"], lambda y: y.map({"stay": 0, "churn": 1}))],
+    ids=["log", "abs", "map"],
+)
+def test_a_column_that_the_target_restates_is_no_feature(name, values, restate):
+    table = pd.DataFrame({0: NUMBERS[:, 0], 1: SHOP["city"], name: values})
+    found = request(table, restate(table[name]))
+    assert found.table.names == [0, 1]
+    assert f"also holds the target, {name!r}" in found.notes[0]
+
+
+def test_a_column_that_only_shares_the_targets_name_is_a_feature():
+    assert request(SHOP, SHOP["y"].shift(-1, fill_value="stay")).table.names == ["city", "spend", "y"]
+
+
+def test_a_blank_beside_one_label_is_a_class():
+    ticks = SHOP.assign(y=SHOP["y"].map({"stay": "", "churn": "x"}).mask(ROWS < 3))
+    advice = quick(ticks)
+    assert advice.context.n_rows == 117
+    assert set(advice.pipeline.predict(ticks)) == {"", "x"}
 
 
 def test_a_blank_target_is_missing_and_no_class():
