@@ -15,7 +15,7 @@ from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.reading.words import half_width
 from encadvisor.table import Column, Reader, Table, level_text
 
-ENOUGH_TO_JUDGE = 10
+_ENOUGH_TO_JUDGE = 10
 
 
 def measures_of(table: Table, fields: Sequence[Field]) -> dict[Hashable, Reader | None]:
@@ -51,8 +51,7 @@ def as_measured(column: Column, reader: Reader | None, serials: bool) -> Column:
     respell = serial_date if serials else _plain_number if reader is None else None
     if respell and (spelt := {text: new for text in unread if (new := respell(text))}):
         return column.with_texts([spelt.get(text, text) for text in column.texts])
-    is_lost = len(unread) == len(column.levels) and column.counts.sum() >= ENOUGH_TO_JUDGE
-    if is_lost and (example := next((text for text in unread if not _means_missing(text, reader)), None)):
+    if example := wholly_unread(column, reader):
         kind = "dates" if isinstance(reader, DateReader) else "numbers"
         warnings.warn(
             f"Column {column.name!r} held {kind} at fit, but none of its values here can be read, such as "
@@ -60,6 +59,14 @@ def as_measured(column: Column, reader: Reader | None, serials: bool) -> Column:
             stacklevel=2,
         )
     return column
+
+
+def wholly_unread(column: Column, reader: Reader | None) -> str | None:
+    """One value of a column of which nothing can be read, if it has enough of them and they do not all mean missing."""
+    unread = _unread(column, reader)
+    if len(unread) < len(column.levels) or column.counts.sum() < _ENOUGH_TO_JUDGE:
+        return None
+    return next((text for text in unread if not _means_missing(text, reader)), None)
 
 
 def _reader_of(field: Field) -> Reader | None:

@@ -102,7 +102,7 @@ class AmountReader(Reader):
             amount = nan if self.dimension is None else level_number(text)
         else:
             number, before, after = split
-            amount = number * (self._factors.get(before + after) or self._new_factor(before, after))
+            amount = number * (self.factors.get(before + after) or self._new_factor(before, after))
         return amount if isfinite(amount) else nan
 
     def _new_factor(self, before: str, after: str) -> float:
@@ -113,9 +113,10 @@ class AmountReader(Reader):
         return self._folded_factors.get(unit.casefold(), nan)
 
     @cached_property
-    def _factors(self) -> dict[str, float]:
-        return dict(self.units)
+    def factors(self) -> dict[str, float]:
+        """By each unit as `split_amount` gives it. A saved plan may hold a full-width one, such as "％"."""
+        return {half_width(unit): factor for unit, factor in self.units}
 
     @cached_property
     def _folded_factors(self) -> dict[str, float]:
-        return {unit.casefold(): factor for unit, factor in self.units} | {"": 1.0, CLOSING_MINUS: -1.0}
+        return {unit.casefold(): factor for unit, factor in self.factors.items()} | {"": 1.0, CLOSING_MINUS: -1.0}

@@ -305,8 +305,7 @@ def test_a_batch_of_sentinels_is_missing_and_not_unreadable(run):
     np.testing.assert_allclose(transformed(run, "p", "t.csv"), expected, atol=1e-9)
 
 
-@pytest.mark.parametrize("fitted_on", ["t.csv", "t.xlsx", "bare.csv"])
-def test_a_workbooks_percentages_suit_a_plan_from_any_form(run, fitted_on):
+def percentages():
     table = shop().assign(rate=np.arange(150) / 1000)
     table.to_csv("bare.csv", index=False)
     table.assign(rate=table["rate"].map("{:.1%}".format)).to_csv("t.csv", index=False)
@@ -314,9 +313,34 @@ def test_a_workbooks_percentages_suit_a_plan_from_any_form(run, fitted_on):
         table.to_excel(writer, sheet_name="Data", index=False)
         for _, spend, *_, rate in writer.sheets["Data"].iter_rows():
             rate.number_format, spend.number_format = "0.0%", '0.0"%"'
+    return table
+
+
+@pytest.mark.parametrize("fitted_on", ["t.csv", "t.xlsx", "bare.csv"])
+def test_a_workbooks_percentages_suit_a_plan_from_any_form(run, fitted_on):
+    percentages()
     run("advise", fitted_on, "--target", "y", "--model", "linear", "--trials", 0, "--save", "p")
-    expected = transformed(run, "p", "bare.csv" if fitted_on == "bare.csv" else "t.csv")
+    expected = transformed(run, "p", "t.csv" if fitted_on == "t.csv" else "bare.csv")
     np.testing.assert_allclose(transformed(run, "p", "t.xlsx"), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize(("target", "typed"), [("y", 0.125), ("y", "12.5%"), ("rate", 0.125)])
+def test_a_workbook_is_fitted_on_its_stored_fractions(run, target, typed):
+    table = percentages()
+    book = openpyxl.load_workbook("t.xlsx")
+    book.active["D127"] = typed
+    book.save("t.xlsx")
+    run("advise", "t.xlsx", "--target", target, "--model", "linear", "--trials", 0, "--save", "p")
+    expected = quick(table, target).transformer.transform(table)
+    np.testing.assert_allclose(encadvisor.load("p").transform(table), expected, atol=1e-9)
+    np.testing.assert_allclose(transformed(run, "p", "t.xlsx"), expected, atol=1e-9)
+
+
+def test_a_plan_fitted_on_fractions_stops_at_percent_signs(run):
+    percentages()
+    run("advise", "t.xlsx", "--target", "y", "--model", "linear", "--trials", 0, "--save", "p")
+    stopped = run("transform", "p", "t.csv", "--out", "-", status=1)
+    assert "'rate' held numbers at fit, but here has values such as '0.0%'" in stopped.err
 
 
 @pytest.mark.parametrize("last", ["=A4*2", None])

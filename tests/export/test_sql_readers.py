@@ -112,3 +112,9 @@ def test_readers_of_stored_numbers(engine: DuckDB) -> None:
     ranks = RankReader((("5", 0.0), ("830", 1.0)), ("-1",), True, "number", anchors=((5, 0), (830, 1)))
     readers = [DateReader("%Y%m%d"), DateReader("%s"), ClockReader(packed=True), AmountReader(), ranks]
     assert_readers_agree(engine, [*readers, PartReader("^([0-9]{2})", numeric=True)], frame, "number")
+
+
+def test_a_unit_that_was_saved_in_full_width_is_read(engine: DuckDB) -> None:
+    reader = AmountReader(units=(("", 1.0), ("％", 1.0))).closed()
+    assert reader.amount("15％") == 15
+    assert_readers_agree(engine, [reader], pd.DataFrame({"c": ["15％", "15%", "15"]}), "number")

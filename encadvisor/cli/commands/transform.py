@@ -34,12 +34,11 @@ def run(arguments: Namespace) -> None:
 
 def _encoded(plan: EncodingTransformer, arguments: Namespace) -> Iterator[pd.DataFrame]:
     source, names = Source(arguments), plan.get_feature_names_out()
-    marks = DecimalMarks(arguments.decimal, source.delimiter)
-    matcher = Matcher(plan, marks, dict(arguments.column), source.is_workbook)
+    matcher = Matcher(plan, DecimalMarks(arguments.decimal, source.delimiter), dict(arguments.column))
     fitting = max(1, _CELLS_A_BATCH // (len(names) + plan.n_features_in_))
     n_rows = 0
     with tqdm(desc="encadvisor", unit=" rows", leave=False, delay=1) as progress:
-        for table in source.tables(arguments.batch_rows or min(fitting, _MOST_ROWS_A_BATCH)):
+        for table in source.tables(arguments.batch_rows or min(fitting, _MOST_ROWS_A_BATCH), matcher.wants_percent):
             kept = pd.DataFrame({name: _as_written(table[name]) for name in arguments.keep})
             values = plan.transform(matcher.matched(table))
             values = values.astype(float).to_numpy() if plan.output == "frame" else dense([values], table.n_rows)

@@ -1,7 +1,7 @@
 """Finds the table among a file's rows: its header, and the columns that are in use."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from typing import Any
 from unicodedata import normalize
@@ -10,6 +10,7 @@ import numpy as np
 
 from encadvisor.cli.console import say
 from encadvisor.cli.files.margins import is_filled, is_totals, is_units
+from encadvisor.cli.files.percentages import in_one_form
 from encadvisor.errors import InputError
 from encadvisor.table import Column, Table, level_text, to_column
 
@@ -38,12 +39,13 @@ class Layout:
         body = self._without_units(first[place + 1 :])
         self._rows = self._even(self._without_totals(chain(body, rows)))
 
-    def tables(self, batch_rows: int | None) -> Iterator[Table]:
+    def tables(self, batch_rows: int | None, wants_percent: Callable[[str], bool]) -> Iterator[Table]:
         """At least one table, even if there are no rows."""
         rows = list(islice(self._rows, batch_rows))
         while True:
             cells = np.array(rows, dtype=object).reshape(len(rows), self._width)
-            yield Table.of_columns([_column(name, cells[:, place]) for name, place in self._places.items()], len(rows))
+            named = {name: in_one_form(cells[:, place], wants_percent(name)) for name, place in self._places.items()}
+            yield Table.of_columns([_column(name, each) for name, each in named.items()], len(rows))
             if not (rows := list(islice(self._rows, batch_rows))):
                 return
 

@@ -11,32 +11,26 @@ import numpy as np
 from encadvisor.cli.console import say
 from encadvisor.cli.files.dates import DateFormats
 from encadvisor.cli.files.numbers import DecimalMarks, with_mark, without_grouping
-from encadvisor.cli.files.workbook import as_fractions
 from encadvisor.encoders import CATALOGUE, EncodingTransformer, Field
-from encadvisor.encoders.measures import ENOUGH_TO_JUDGE
+from encadvisor.encoders.measures import wholly_unread
 from encadvisor.errors import InputError, suggest
 from encadvisor.reading import AmountReader, DateReader
-from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.table import Column, Reader, Table
 
 
 class Matcher:
     """Matches column names, decimal marks and date formats, and counts the cells that the plan cannot read."""
 
-    def __init__(
-        self, plan: EncodingTransformer, marks: DecimalMarks, declared: Mapping[Hashable, Any], is_workbook: bool
-    ) -> None:
+    def __init__(self, plan: EncodingTransformer, marks: DecimalMarks, declared: Mapping[Hashable, Any]) -> None:
         self._plan, self._marks = plan, marks
         self._formats = DateFormats({_plan_name(name, plan): each for name, each in declared.items()})
         self._readers = {field.column: field.reader for field in _measured_fields(plan)}
-        self._fractions = [name for name in plan.columns_used_ if is_workbook and self._lacks_percent_sign(name)]
+        self._percents = {_key(name) for name, reader in self._readers.items() if _reads_percent(reader)}
         self._unread: Counter[Hashable] = Counter()
         self._example: dict[Hashable, str] = {}
 
     def matched(self, table: Table) -> Table:
         table = self._named(table)
-        texts = [table[name] for name in self._fractions if name in table and table[name].storage == "text"]
-        table = table.replaced({column.name: as_fractions(column) for column in texts})
         numeric = [name for name, reader in self._readers.items() if not isinstance(reader, DateReader)]
         columns = {name: self._amounts(table[name], mark) for name, mark in self._marks.of(table, numeric).items()}
         for name, reader in self._readers.items():
@@ -52,11 +46,9 @@ class Matcher:
         for name, count in self._unread.items():
             say(f"Column {name!r}: unreadable cells count as missing ({count:,}, such as {self._example[name]!r}).")
 
-    def _lacks_percent_sign(self, name: Hashable) -> bool:
-        """Whether a column held bare numbers at fit, as pandas reads a workbook's percentages."""
-        if isinstance(reader := self._readers.get(name), AmountReader):
-            return not any("%" in unit for unit, _ in reader.units)
-        return self._plan.stored_as_[name][0] == "number"
+    def wants_percent(self, name: str) -> bool:
+        """Whether a column of the file held text such as "15%" at fit."""
+        return _key(name) in self._percents
 
     def _named(self, table: Table) -> Table:
         """A column may have changed its case or its word breaks. Those that the plan never saw are left out."""
@@ -94,16 +86,20 @@ class Matcher:
         lost = ~column.missing & np.isnan(read.numbers)
         if not lost.any():
             return
-        example = self._example.setdefault(name, column.texts[column.codes[lost][0]][:40])
+        self._example.setdefault(name, column.texts[column.codes[lost][0]][:40])
         self._unread[name] += int(lost.sum())
-        if lost.sum() == (~column.missing).sum() >= ENOUGH_TO_JUDGE and not all(map(is_off_scale, column.texts)):
+        if example := wholly_unread(column, reader):
             is_date = isinstance(reader, DateReader)
             kind = "dates" if is_date else "numbers"
             flag = f", or give --column '{name}=datetime:FORMAT'" if is_date else ""
             raise InputError(
-                f"Column {name!r} held {kind} at fit, but here has values such as {example!r}. "
+                f"Column {name!r} held {kind} at fit, but here has values such as {example[:40]!r}. "
                 f"Save them as {kind}{flag}."
             )
+
+
+def _reads_percent(reader: Reader | None) -> bool:
+    return isinstance(reader, AmountReader) and any("%" in unit for unit in reader.factors)
 
 
 def _measured_fields(plan: EncodingTransformer) -> Iterator[Field]:

@@ -1,7 +1,7 @@
 """Opens a file of any format as tables."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -29,18 +29,22 @@ class Source:
             raise InputError(f"{path} is not a regular file." if path.exists() else f"{path}: no such file.")
         if suffix in _OTHER_FORMATS:
             raise InputError(f"{path}: {suffix} files are not read. Save or unpack it as .csv, .parquet or .xlsx.")
-        self.is_workbook = suffix in _WORKBOOKS
-        if self.is_workbook:
+        if suffix in _WORKBOOKS:
             self._layout = Layout(sheet_rows(path, arguments.sheet), str(path), arguments.header_row, ragged=True)
         elif suffix not in PARQUET:
             text = DelimitedFile(path, arguments.encoding, arguments.delimiter)
             self.delimiter = text.delimiter
             self._layout = Layout(text.rows(), str(path), arguments.header_row, ragged=False)
 
-    def tables(self, batch_rows: int | None = None) -> Iterator[Table]:
-        """The row numbers run on across batches, since a training row that repeats is known by its number."""
-        start = 0
-        for table in self._layout.tables(batch_rows) if self._layout else _parquet_tables(self.path, batch_rows):
+    def tables(
+        self, batch_rows: int | None = None, wants_percent: Callable[[str], bool] = lambda name: False
+    ) -> Iterator[Table]:
+        """The row numbers run on across batches, since a training row that repeats is known by its number.
+
+        `wants_percent` tells in which columns a workbook's percentage is "15%", and not the stored 0.15.
+        """
+        start, layout = 0, self._layout
+        for table in layout.tables(batch_rows, wants_percent) if layout else _parquet_tables(self.path, batch_rows):
             table.index = pd.RangeIndex(start, start := start + table.n_rows)
             yield table
 

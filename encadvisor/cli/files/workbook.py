@@ -4,7 +4,6 @@ import re
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,9 +11,8 @@ from zipfile import BadZipFile
 
 from encadvisor.cli.console import require, say
 from encadvisor.cli.files.layout import Row
+from encadvisor.cli.files.percentages import Percentage
 from encadvisor.errors import InputError, suggest
-from encadvisor.table import Column, level_text
-from encadvisor.table.levels import PLAIN_NUMBER
 
 _ROWS_COMPARED = 200
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].')
@@ -34,14 +32,7 @@ def sheet_rows(path: Path, name: str | None) -> Iterator[Row]:
                         f"{path}: formulas with no saved result count as missing (the first in {lost[0]}). "
                         "To compute them, open the workbook in a spreadsheet and save it."
                     )
-                yield number, [_shown(cell) for cell in cells]
-
-
-def as_fractions(column: Column) -> Column:
-    """The numbers that a workbook stores for its percentages: 0.15 for "15%"."""
-    percents = [text for text in column.texts if text.endswith("%") and PLAIN_NUMBER.fullmatch(text[:-1])]
-    fractions = {text: level_text(float(f"{text[:-1]}e-2")) for text in percents if "e" not in text.lower()}
-    return column.with_texts([fractions.get(text, text) for text in column.texts]) if fractions else column
+                yield number, [_value(cell) for cell in cells]
 
 
 def _open(path: Path, data_only: bool) -> Any:
@@ -84,11 +75,11 @@ def _filled_cells(sheet: Any) -> int:
     return sum(cell is not None for row in islice(sheet.iter_rows(values_only=True), _ROWS_COMPARED) for cell in row)
 
 
-def _shown(cell: Any) -> Any:
-    """As in the sheet's CSV form, where the cell's format holds a postcode's leading zeros or makes 0.15 "15%"."""
+def _value(cell: Any) -> Any:
+    """The cell's value, with what only its format tells: a postcode's leading zeros, or that it is a percentage."""
     if cell.value is None or cell.data_type == "e":
         return ""
     if type(cell.value) in (int, float) and "%" in _LITERAL_IN_FORMAT.sub("", cell.number_format):
-        return f"{Decimal(repr(cell.value)).scaleb(2):f}%"
+        return Percentage(cell.value)
     padded = type(cell.value) is int and len(cell.number_format) > 1 and not cell.number_format.strip("0")
     return str(cell.value).zfill(len(cell.number_format)) if padded else cell.value

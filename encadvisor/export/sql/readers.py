@@ -111,7 +111,7 @@ def _parse_amounts(reader: AmountReader, value: Value) -> Value:
     digits = query.name(call("TRANSLATE", found.text(4), reader.decimal + GROUP_MARKS[reader.decimal], "."))
     unit = query.name(concat(*(dialect.strip(coalesce(found.text(group), "")) for group in (2, 5))))
     sign = when(is_null(coalesce(found.text(1), found.text(3))), 1, -1)
-    factor = cast(look_up(query, unit, {unit: factor for unit, factor in reader.units if factor}), "double")
+    factor = cast(look_up(query, unit, {unit: factor for unit, factor in reader.factors.items() if factor}), "double")
     return value.with_numbers(finite(query.name(dialect.parse_number(digits) * sign * factor)))
 
 
