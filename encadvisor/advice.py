@@ -46,7 +46,7 @@ class Context:
     seconds: float
     interrupted: bool
     out_of_time: bool
-    guess_scores: dict[str, float]
+    guess_scores: dict[str, float] | None = None  # an advice may have been pickled without them
 
     @classmethod
     def of(cls, request: Request, method: str, clock: Clock) -> Context:

@@ -58,6 +58,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
     verbose_feature_names_out = False
 
     # For plans that were saved without them.
+    respell = True
     labelled_by_place_ = False
     respellers_: Mapping[Hashable, Respeller] = MappingProxyType({})
 

@@ -79,8 +79,9 @@ def cell(query: Query, slots: Sequence[Sql], sizes: Sequence[int]) -> Sql:
 
 def by_label(value: Value, entries: Iterable[tuple[str, Any]]) -> Sql:
     """As a reader's `Lookup`: by the text, or else by the number that it spells. NULL for any other."""
-    lookup = Lookup(entries)
-    by_text, by_number = lookup.by_text, lookup.by_number
+    by_text = dict(entries)
+    lookup = Lookup(by_text.items())
+    by_number = lookup.by_number
     if value.storage == "number" and not value.origin.single_precision:
         return look_up(value.query, value.sql, {number: lookup.get(level_text(number)) for number in by_number})
     fallback = look_up(value.query, value.numbers, by_number) if by_number else None
