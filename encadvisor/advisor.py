@@ -17,6 +17,7 @@ from encadvisor.advice import Advice, Context
 from encadvisor.encoders import EncodingTransformer
 from encadvisor.explain import explain_columns
 from encadvisor.profiling import profile_table
+from encadvisor.profiling.sentinels import sentinel_notes
 from encadvisor.profiling.suspicions import find_suspicions
 from encadvisor.profiling.twins import find_copied_rows
 from encadvisor.recommend import Options, Plan, Rulebook, recommend
@@ -137,7 +138,7 @@ def advise(
         columns=explain_columns(space, verdict, pipeline[0], profile),
         trials=verdict.trials,
         suspicions=tuple(each for each in suspicions if each.column not in request.overrides.forced),
-        notes=(*request.notes, *problem.metric.notes, *verdict.notes),
+        notes=(*request.notes, *sentinel_notes(pipeline[0].measures_), *problem.metric.notes, *verdict.notes),
         context=Context.of(request, verdict.method, clock),
         digest=digest,
     )

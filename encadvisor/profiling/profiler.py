@@ -26,7 +26,7 @@ def profile(df: Any) -> Profile:
 
 
 def profile_table(table: Table, declared: Mapping[Hashable, Declared]) -> Profile:
-    columns = {name: profile_column(table[name], declared.get(name)) for name in table.names}
+    columns = {name: profile_column(table[name], declared.get(name), sentinels=True) for name in table.names}
     for name, (date_format, witness) in settled_formats(columns).items():
         if declared.get(name) is None:
             found = profile_column(table[name], f"datetime:{date_format}")
@@ -36,7 +36,8 @@ def profile_table(table: Table, declared: Mapping[Hashable, Declared]) -> Profil
     return Profile(columns, table.n_rows, find_relations(table, columns))
 
 
-def profile_column(column: Column, declared: Declared | None = None) -> ColumnProfile:
+def profile_column(column: Column, declared: Declared | None = None, *, sentinels: bool = False) -> ColumnProfile:
+    """`sentinels` reads a number such as -999 as missing, which suits only a caller that tells the user."""
     listed = () if declared is None or isinstance(declared, str) else declared
     labels = find_label_reader(column, keep=frozenset(map(level_text, listed)))
     evidence = _gather(column, labels)
@@ -45,7 +46,7 @@ def profile_column(column: Column, declared: Declared | None = None) -> ColumnPr
         # Only categories gain from merging, and the reader would hold every value of a key or a text.
         labels = LabelReader(placeholders=labels.placeholders) if labels.placeholders else None
         evidence = _gather(column, labels)
-    if declared is None and (amended := with_sentinel(found, column)):
+    if sentinels and declared is None and (amended := with_sentinel(found, column)):
         found = amended
         evidence = replace(evidence, column=column.read(found.values))
     # An alternative marks numbers, which must read the same whether or not they are stored as text.

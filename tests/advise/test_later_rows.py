@@ -129,3 +129,30 @@ def test_a_column_of_which_nothing_can_be_read_is_missing_with_a_warning(advice,
         advice.transformer.transform(later[:3].assign(**{name: "week 7 or so"}))
     with pytest.warns(UserWarning, match=f"'{name}' held .* 'week 7 or so'"):
         np.testing.assert_array_equal(advice.transformer.transform(later.assign(**{name: "week 7 or so"})), missing)
+
+
+def _with_sentinel():
+    return shop().assign(spend=lambda df: df["spend"].abs().mask(df.index < 20, -99))
+
+
+@pytest.mark.parametrize("model", ["linear", "tree", "boosting", "neighbors", "svm", "naive_bayes"])
+def test_a_sentinel_is_noted_and_its_rows_stay_apart(model):
+    rows = _with_sentinel()
+    advice = quick(rows, model=model, cv=2)
+    assert any("-99 in 'spend'" in note and "columns={'spend': 'numeric'}" in note for note in advice.notes)
+    later = pd.DataFrame({"city": "Rome", "spend": [-99, rows["spend"][20:].median()]})
+    assert not np.array_equal(*dense(advice.transformer.transform(later)), equal_nan=True)
+
+
+@pytest.mark.parametrize(("gaps", "columns"), [(5, None), (0, {"spend": "numeric"})])
+def test_a_sentinel_stays_a_number_beside_gaps_or_if_declared(gaps, columns):
+    rows = _with_sentinel().assign(spend=lambda df: df["spend"].mask(df.index < gaps))
+    advice = quick(rows, model="tree", columns=columns)
+    assert not any("-99" in note for note in advice.notes)
+    assert -99 in advice.transformer.transform(rows[10:11])
+
+
+@pytest.mark.parametrize("store", [float, str])
+def test_an_encoder_on_its_own_keeps_a_sentinel(store):
+    rows = _with_sentinel()[["spend"]]
+    np.testing.assert_array_equal(make_encoder("number").fit_transform(rows.astype(store)), rows)

@@ -16,7 +16,7 @@ RNG = np.random.default_rng(0)
 
 
 def of(values: Any, name: str = "c", repeat: int = 6) -> ColumnProfile:
-    return profile_column(to_column(name, list(values) * repeat))
+    return profile_column(to_column(name, list(values) * repeat), sentinels=True)
 
 
 def numbers(found: ColumnProfile, values: Any) -> list[float]:
@@ -174,7 +174,7 @@ def test_full_width_dates_and_codes() -> None:
 
 
 @pytest.mark.parametrize("store", [float, str, "{} mm".format])
-@pytest.mark.parametrize("others", [[-4.5, 12.5, 30.5], [0.5, 1200.5, 90_000.5]])
+@pytest.mark.parametrize("others", [[-4.5, 12.5, 30.5], [0.5, 120.5, 900.5]])
 def test_a_sentinel_is_missing_unless_the_column_is_declared(store: Any, others: list[float]) -> None:
     values = [store(value) for value in (-999, *others)]
     found = of(values)
@@ -183,7 +183,16 @@ def test_a_sentinel_is_missing_unless_the_column_is_declared(store: Any, others:
     assert numbers(profile_column(to_column("c", values * 6), "numeric"), values)[0] == -999
 
 
-@pytest.mark.parametrize("values", [[-999, -650.5, 12, 800] * 2, [9.5, 19, 49, 999] * 2, [-99, 3.5, 12, 40]])
+@pytest.mark.parametrize(
+    "values",
+    [
+        [-999, -650.5, 12, 800] * 2,
+        [9.5, 19, 49, 999] * 2,
+        [-99, 3.5, 12, 40],
+        [-99, 0, 1200.5, 5000] * 2,
+        [-99, -60, -52.5, -41] * 2,
+    ],
+)
 def test_nines_that_may_be_real_stay(values: list[float]) -> None:
     assert numbers(of(values, repeat=1), values) == values
 
