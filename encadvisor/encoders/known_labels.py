@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from encadvisor.encoders.base import Encoder
+from encadvisor.encoders.respelling import BOOLEANS
 from encadvisor.reading import CycleReader, LabelReader, RankReader
 from encadvisor.reading.labels import fold
 from encadvisor.table import Column, Reader, Table, Vocabulary
@@ -32,9 +33,9 @@ class _HeldLabels:
     def of(self, column: Column) -> Vocabulary:
         if column.vocabulary in self._vocabularies:
             return column.vocabulary
-        # With their other spellings in training, which must stay what they were at fit.
+        # With every training text that could be respelt as one of them, since it must stay what it was at fit.
         folds = {fold(text) for text in self._labels.intersection(column.texts)}
-        kept = [text for text in column.texts if fold(text) in folds] if folds else []
+        kept = [text for text in column.texts if fold(text) in folds or fold(text) in BOOLEANS] if folds else []
         return Vocabulary(np.array(kept, dtype=object))
 
     @cached_property

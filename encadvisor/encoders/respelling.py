@@ -15,6 +15,7 @@ from encadvisor.reading.labels import fold, same_label
 from encadvisor.table import Column, Vocabulary
 
 _CASES: tuple[Callable[[str], str], ...] = (str, str.lower, str.upper, str.title)
+BOOLEANS = ("true", "false")
 # What loaders such as DuckDB's read_csv turn into booleans.
 _BOOLEAN_PAIRS = (("yes", "no"), ("y", "n"), ("t", "f"))
 WIDE, NARROW = ("".join(map(chr, range(first, first + 94))) for first in (0xFF01, 0x21))
@@ -92,7 +93,7 @@ class Respeller:
         """The labels that "true" and "false" stand for, in a column that spells them otherwise."""
         groups = self._by_fold
         for yes, no in _BOOLEAN_PAIRS:
-            if yes in groups and no in groups and groups.keys().isdisjoint(("true", "false")):
+            if yes in groups and no in groups and groups.keys().isdisjoint(BOOLEANS):
                 return {"true": min(groups[yes]), "false": min(groups[no])}
         return {}
 

@@ -126,3 +126,11 @@ def test_sql_reads_serial_numbers_and_loosely_spelt_numbers(engine: DuckDB) -> N
     new = pd.DataFrame({"day": ["25/02/2024", "45347", "45347,26", "4534", None], "x": ["2", " 2", "+3", ".5", "1e3"]})
     assert_array_equal(*transformer.transform(new)[:2])
     assert_sql_agrees(engine, transformer, new)
+
+
+@pytest.mark.parametrize("pooled", [["true", "TRUE"], [" False", "yes"]])
+def test_a_pooled_training_label_is_not_respelt(engine: DuckDB, pooled: list[str]) -> None:
+    rows = ROWS.assign(flag=["Yes", "No"] * 131 + pooled)
+    transformer = fitted([(make_encoder("onehot", min_rows=5), ["flag"]), (make_encoder("target"), ["city"])], rows, Y)
+    assert_array_equal(transformer.fit_transform(rows, Y), transformer.transform(rows))
+    assert_sql_agrees(engine, transformer, later(["Oslo"] * 2, "large").assign(flag=pooled))
