@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from encadvisor import __version__
 from encadvisor.encoders.training import Training
 from encadvisor.models import Model
 from encadvisor.recommend import Overrides
@@ -22,7 +23,7 @@ def fingerprint(table: Table, training: Training, model: Model, overrides: Overr
         digest.update(b"-" if values is None else values.tobytes())
     estimators = [model.estimator, *overrides.forced.values(), *overrides.joined.values()]
     params = [_stable(each.get_params()) for each in estimators if hasattr(each, "get_params")]
-    digest.update(ascii([model.name, params, overrides.declared, training.seed, *options]).encode())
+    digest.update(ascii([__version__, model.name, params, overrides.declared, training.seed, *options]).encode())
     return digest.hexdigest()
 
 
