@@ -48,7 +48,8 @@ class Journal:
             raise InputError(f"storage cannot hold an Optuna study: {error}") from error
         if self.study.user_attrs.get("fingerprint", fingerprint) != fingerprint:
             raise InputError(
-                "storage holds a study made from other data, or by another model, options or version. Give a new path."
+                "storage holds a study made from other data, another model, other options or another version. "
+                "Give a new path."
             )
         self.study.set_user_attr("fingerprint", fingerprint)
         self._recorded = {
