@@ -65,9 +65,13 @@ def test_a_new_row_s_values_depend_on_the_row_alone(
         assert_allclose(values[: len(later)], expected[: len(values)], atol=1e-9, err_msg=how)
 
 
+# For some dtypes pandas hashes a string only up to a NUL, so a change of dtype can itself merge two labels.
+without_nul = tables.filter(lambda table: not any("\0" in str(cell) for cell in table.to_numpy().flat))
+
+
 @pytest.mark.parametrize("name", NAMES)
 @quick
-@given(train=tables, later=tables, dtype=DTYPES, order=st.permutations([*_CELLS, "key"]))
+@given(train=without_nul, later=without_nul, dtype=DTYPES, order=st.permutations([*_CELLS, "key"]))
 def test_dtypes_and_column_order_at_fit_change_nothing(
     name: str, train: pd.DataFrame, later: pd.DataFrame, dtype: str, order: list[str]
 ) -> None:
