@@ -15,6 +15,7 @@ from encadvisor.table.column import Column, Origin
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER, is_long_key, is_missing, level_text
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_PANDAS_CUTS_AT_NUL = len(pd.factorize(np.array(["", "\0"], dtype=object))[1]) == 1
 
 
 def library_of(value: Any) -> str:
@@ -46,11 +47,19 @@ def to_column(name: Hashable, values: Any) -> Column:
         origin = Origin(duration=True, notes=("Durations are read as seconds.",))
         return Column(name, "number", numbers=seconds, origin=origin)
     try:
-        codes, distinct = pd.factorize(values)
+        codes, distinct = _factorize(values)
     except (TypeError, NotImplementedError):  # lists, sets or dicts in the cells
         texts = [None if is_missing(cell) else level_text(cell) for cell in values]
-        codes, distinct = pd.factorize(np.array(texts, dtype=object))
+        codes, distinct = _factorize(np.array(texts, dtype=object))
     return _from_objects(name, codes, np.asarray(distinct, dtype=object))
+
+
+def _factorize(values: Any) -> tuple[Array, Any]:
+    """Older pandas compares Python's strings only up to a NUL, unless something else is among them."""
+    if not _PANDAS_CUTS_AT_NUL or isinstance(values, pd.arrays.ArrowExtensionArray):
+        return pd.factorize(values)
+    codes, distinct = pd.factorize(np.append(np.asarray(values, dtype=object), np.array([None])))
+    return codes[:-1], distinct
 
 
 def _as_array(values: Any) -> Any:
@@ -74,7 +83,7 @@ def _from_polars(series: Any) -> Any:
     if hasattr(dtype, "categories") and type(dtype).__name__ == "Enum":
         return pd.Categorical(series.to_numpy(), categories=dtype.categories.to_list(), ordered=True)
     if type(dtype).__name__ == "Categorical":
-        return pd.Categorical(series.to_numpy())
+        return pd.Categorical.from_codes(*_factorize(series.to_numpy()))
     if getattr(dtype, "time_zone", None):
         return pd.DatetimeIndex(series.to_numpy()).tz_localize("UTC").tz_convert(dtype.time_zone).array
     if dtype.is_nested() or (dtype.is_integer() and series.null_count()):

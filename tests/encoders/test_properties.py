@@ -18,7 +18,9 @@ quick = settings(
     max_examples=6, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 _LEVELS = (
-    st.none() | st.sampled_from(["ash", "Ash ", "elm-1", "a,b", "10", "010", "None", "", "🌲"]) | st.text(max_size=4)
+    st.none()
+    | st.sampled_from(["ash", "Ash ", "elm-1", "a,b", "10", "010", "None", "", "\0", "🌲"])
+    | st.text(max_size=4)
 )
 _CELLS = {
     "shop": _LEVELS,
@@ -40,7 +42,9 @@ def plan(name: str, **params: Any) -> EncodingTransformer:
 def retyped(frame: pd.DataFrame, dtype: str) -> Any:
     if dtype == "polars":
         return pl.from_pandas(frame)
-    if dtype in ("object", "category"):
+    if dtype == "category":  # with its levels listed, since pandas 2 would itself merge "" and "\0"
+        return frame.astype({name: pd.CategoricalDtype(sorted(set(frame[name].dropna()))) for name in frame})
+    if dtype == "object":
         return frame.astype(dtype)
     return frame.convert_dtypes(dtype_backend="pyarrow" if dtype == "arrow" else "numpy_nullable")
 
@@ -65,20 +69,16 @@ def test_a_new_row_s_values_depend_on_the_row_alone(
         assert_allclose(values[: len(later)], expected[: len(values)], atol=1e-9, err_msg=how)
 
 
-# For some dtypes pandas hashes a string only up to a NUL, so a change of dtype can itself merge two labels.
-without_nul = tables.filter(lambda table: not any("\0" in str(cell) for cell in table.to_numpy().flat))
-
-
 @pytest.mark.parametrize("name", NAMES)
 @quick
-@given(train=without_nul, later=without_nul, dtype=DTYPES, order=st.permutations([*_CELLS, "key"]))
+@given(train=tables, later=tables, dtype=DTYPES, order=st.permutations([*_CELLS, "key"]))
 def test_dtypes_and_column_order_at_fit_change_nothing(
     name: str, train: pd.DataFrame, later: pd.DataFrame, dtype: str, order: list[str]
 ) -> None:
     train, later, y = train.assign(key=range(len(train))), later.assign(key=-1), np.arange(len(train)) % 2
     # To the additive model, the category dtype declares that numbers are levels.
     kept = train.select_dtypes("number") if dtype == "category" and name == "joint" else {}
-    twin = train.astype(dtype).assign(**kept)[order] if len(kept) else retyped(train[order], dtype)
+    twin = retyped(train[order], dtype).assign(**kept) if len(kept) else retyped(train[order], dtype)
     first, second = plan(name), plan(name)
     assert_allclose(second.fit_transform(twin, y), first.fit_transform(train, y), atol=1e-9)
     assert_allclose(second.transform(later), first.transform(later), atol=1e-9)

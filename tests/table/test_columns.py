@@ -15,6 +15,7 @@ from encadvisor.errors import InputError
 from encadvisor.table import Table, Vocabulary, to_column
 
 NUMBERS, TEXTS = [3, None, 7, 3], ["b", None, "a", "b"]
+WITH_NULS = ["a\0b", None, "a\0c", "a\0b"]
 FLAGS = [True, None, False, True]
 MOMENTS = [datetime(2024, 2, 29), None, datetime(1960, 1, 1), datetime(2024, 2, 29)]
 DATES = [moment and date(moment.year, moment.month, moment.day) for moment in MOMENTS]
@@ -55,6 +56,11 @@ CASES = {
         pl.Series(TEXTS, dtype=pl.Enum(["a", "b", "z"])),
         pa.array(TEXTS).dictionary_encode(),
         pa.array(TEXTS, pa.large_string()),
+    ],
+    ("text", "a\0b", "a\0c"): [
+        *spellings(WITH_NULS, "string[python]", "string[pyarrow]", pd.CategoricalDtype(["a\0b", "a\0c"])),
+        pl.Series(WITH_NULS, dtype=pl.Categorical),
+        pl.Series(WITH_NULS, dtype=pl.Enum(["a\0b", "a\0c"])),
     ],
     ("text", '["x", "y"]', "[]"): spellings(LISTS),
     ("moment", MOMENTS[0], MOMENTS[2]): [
@@ -159,3 +165,9 @@ def test_a_masked_cell_is_missing() -> None:
     masked = np.ma.array([[1.0], [-999.0]], mask=[[False], [True]])
     assert_array_equal(Table.of(masked)[0].numbers, [1, np.nan])
     assert_array_equal(to_column("c", masked[:, 0]).numbers, [1, np.nan])
+
+
+@pytest.mark.parametrize("dtype", [object, "string[python]"])
+@pytest.mark.parametrize("texts", [["", "\0"], ["a\0b", "a\0c"], ["caf\udce9", "caf\udce8"]], ids=ascii)
+def test_texts_that_c_cannot_tell_apart_stay_apart(texts: list[str], dtype: Any) -> None:
+    assert to_column("c", pd.Series(texts, dtype=dtype)).texts == texts
