@@ -169,6 +169,8 @@ class Metric:
         try:
             return float(self.scorer(*asked, truth, **weighted))
         except (ValueError, AttributeError, TypeError) as error:
+            if hasattr(error, "__notes__"):  # the model failed, not the metric, and the note gives the way out
+                raise
             # Many metrics are undefined on rows that lack a class.
             lacks_class = len(np.unique(truth)) < len(answers.target.classes)
             if not strict or (lacks_class and isinstance(error, ValueError)):

@@ -246,7 +246,8 @@ def test_weights_reach_a_named_regressor(routing):
     assert np.abs(advice.pipeline["model"].regressor_.dual_coef_).max() > 1.1  # C is 1
 
 
-def test_a_model_that_fails_to_predict_gets_a_way_out():
+@pytest.mark.parametrize("scoring", [None, "f1_macro"])
+def test_a_model_that_fails_to_predict_gets_a_way_out(scoring):
     with pytest.raises(ValueError, match="n_neighbors") as raised:
-        quick(shop(20), model=KNeighborsClassifier(50))
+        quick(shop(20), model=KNeighborsClassifier(50), scoring=scoring)
     assert "Change its parameters" in raised.value.__notes__[0]
