@@ -63,10 +63,9 @@ def as_measured(column: Column, reader: Reader | None, serials: bool) -> Column:
 
 def wholly_unread(column: Column, reader: Reader | None) -> str | None:
     """One value of a column of which nothing can be read, if it has enough of them and they do not all mean missing."""
-    unread = _unread(column, reader)
-    if len(unread) < len(column.levels) or column.counts.sum() < _ENOUGH_TO_JUDGE:
+    if not np.isnan(column.read(reader).numbers).all() or column.counts.sum() < _ENOUGH_TO_JUDGE:
         return None
-    return next((text for text in unread if not _means_missing(text, reader)), None)
+    return next((text for text in column.texts if not _means_missing(text, reader)), None)
 
 
 def _reader_of(field: Field) -> Reader | None:

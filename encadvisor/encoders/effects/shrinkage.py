@@ -33,7 +33,7 @@ def tune(ridge: Ridge, link: Link, responses: Array, sums: Array, random: np.ran
         working = np.hstack([sums + residuals / damped, simulated])
         solve_with = np.hstack([np.broadcast_to(weights * damped, responses.shape), precision])
         fitted = ridge.solve(working, solve_with, fitted, tolerance=1e-2)
-        predicted = ridge.predict(fitted)
+        predicted = ridge.predict(fitted if link.kind == "logit" else fitted[:, :width])
         sums = predicted[:, :width]
         if link.kind == "logit":
             # Classes leave smaller residuals than the simulated noise does. Unless that is allowed for,
