@@ -8,12 +8,12 @@ import numpy as np
 from encadvisor.arrays import Array
 from encadvisor.encoders.field import Field
 from encadvisor.reading import DateReader
+from encadvisor.reading.dates import DAY
 from encadvisor.table import Column, Reader, Table
 
 PartName = Literal["year", "month", "day", "weekday", "hour", "day_of_year", "date"]
 PERIODS: dict[PartName, float] = {"month": 12, "day": 31, "weekday": 7, "hour": 24, "day_of_year": 366}
 FIRST: dict[PartName, int] = {"month": 1, "day": 1, "weekday": 0, "hour": 0, "day_of_year": 1}
-DAY = 86_400
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.blocks import dense
-from encadvisor.encoders.calendar import DAY, FIRST, PERIODS, DatePart, PartName, recurring_parts
+from encadvisor.encoders.calendar import FIRST, PERIODS, DatePart, PartName, recurring_parts
 from encadvisor.encoders.cyclic import harmonic_suffixes, harmonics
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.lookup import LookupEncoder
@@ -16,6 +16,7 @@ from encadvisor.encoders.parameters import check_choice, check_whole
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
+from encadvisor.reading.dates import DAY
 from encadvisor.table import Column, Table
 
 YEAR = 365.25 * DAY

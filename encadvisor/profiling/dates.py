@@ -12,6 +12,7 @@ from encadvisor.profiling.evidence import Evidence, spread
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import DateReader
 from encadvisor.reading.date_formats import EPOCH, ISO, LAST_SHORT_YEAR, format_pattern, swap_day_and_month
+from encadvisor.reading.dates import DAY
 
 _EXAMPLES = 6
 _NEAR_YEARS = 5
@@ -48,7 +49,7 @@ def find_number_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProf
     for ticks, unit in _TICKS.items():
         if not earliest <= low / ticks <= high / ticks <= latest:
             continue
-        if named or (evidence.whole and evidence.n_levels >= 20 and (high - low) / ticks > 86_400):
+        if named or (evidence.whole and evidence.n_levels >= 20 and (high - low) / ticks > DAY):
             reason = f"Counts of {unit} since 1970, read in UTC."
             reader = DateReader(EPOCH, "UTC", per_second=ticks)
             return evidence.verdict(

@@ -1,7 +1,7 @@
 """Reads dates and times as seconds since 1970 on the column's own clock."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from math import nan
@@ -10,11 +10,20 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.reading.calendar import calendar_names
-from encadvisor.reading.date_formats import EPOCH, ISO, LAST_SHORT_YEAR, Parser, format_parser, zone_named
+from encadvisor.reading.date_formats import (
+    EPOCH,
+    ISO,
+    LAST_SHORT_YEAR,
+    Parser,
+    format_parser,
+    swap_day_and_month,
+    zone_named,
+)
 from encadvisor.reading.words import LONGEST_LABEL, half_width
 from encadvisor.table import Column, Reader
 from encadvisor.table.levels import level_number
 
+DAY = 86_400
 _START = datetime(1970, 1, 1)
 # The years 2 to 9998, in which every zone's offset can be applied.
 EARLIEST, LATEST = -62_104_060_800, 253_370_764_800
@@ -55,6 +64,11 @@ class DateReader(Reader):
             return column.with_numbers(_in_range(column.numbers / self.per_second), "moment")
         return column.with_level_numbers([self._seconds(text) for text in column.texts], "moment")
 
+    def swapped(self) -> "DateReader":
+        """With day and month the other way round."""
+        variants = tuple(map(swap_day_and_month, self.variants))
+        return replace(self, format=swap_day_and_month(self.format), variants=variants)
+
     def moment(self, text: str) -> datetime | None:
         text = half_width(text).strip()
         if len(text) > LONGEST_LABEL:
@@ -92,7 +106,7 @@ def serial_date(text: str) -> str | None:
     """A spreadsheet saves a date that has lost its format as a count of days. This gives it as ISO text."""
     if not SERIAL.match(text):
         return None
-    return str(_START + timedelta(days=-SERIAL_OF_1970, seconds=round(float(text.replace(",", ".")) * 86_400)))
+    return str(_START + timedelta(days=-SERIAL_OF_1970, seconds=round(float(text.replace(",", ".")) * DAY)))
 
 
 def _in_range(seconds: Array) -> Array:

@@ -6,6 +6,7 @@ from statistics import geometric_mean
 from typing import NamedTuple
 
 from encadvisor.reading.clock import hour_of_day
+from encadvisor.reading.dates import DAY
 from encadvisor.reading.vocabulary import find_words, lexicon, spellings
 from encadvisor.reading.wording import label_words
 from encadvisor.reading.words import LONGEST_LABEL, Hit, Lexicon, Words, plain, without, words_of
@@ -25,8 +26,7 @@ _NUMBER = re.compile(
 )
 _POWER = re.compile(r"(?<=\bm)[23]\b|(?<=\b[ck]m)[23]\b")
 _OR = re.compile("[ _.]or[ _.]")
-_DAY = 86_400
-_LIFETIME = 30_000 * _DAY
+_LIFETIME = 30_000 * DAY
 
 
 class Span(NamedTuple):
@@ -174,7 +174,7 @@ def _single_rate(text: str) -> float | None:
     words = label_words(text)
     periods = _periods(words)
     if not periods and (span := span_of(text)) and span.spelt:  # "once or twice", ever
-        return span.position * _DAY / _LIFETIME
+        return span.position * DAY / _LIFETIME
     if not periods:
         return next((hit.meaning for hit in lexicon("values", "rates").find(words)), None)
     span = span_of(text)
@@ -184,4 +184,4 @@ def _single_rate(text: str) -> float | None:
         interval = span_of(" ".join(words[every[0].stop :]))
         if interval and interval.position > 1:  # "every 2 weeks" divides, but "twice every week" does not
             count = 1 / interval.position
-    return count * _DAY / periods[-1].meaning * 1.2 ** _side(words)[0]
+    return count * DAY / periods[-1].meaning * 1.2 ** _side(words)[0]

@@ -4,11 +4,12 @@ from typing import Any
 
 from sqlglot import exp
 
-from encadvisor.encoders.calendar import DAY, PartName
+from encadvisor.encoders.calendar import PartName
 from encadvisor.export.sql.query import Query
 from encadvisor.export.sql.syntax import Sql, affine, call, cast, double, floor, literal, modulo
 from encadvisor.export.sql.values import epoch
 from encadvisor.reading.date_formats import zone_named
+from encadvisor.reading.dates import DAY
 
 _UNITS = {"year": "YEAR", "month": "MONTH", "day": "DAY", "day_of_year": "DOY"}
 

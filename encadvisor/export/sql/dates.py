@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from encadvisor.encoders.calendar import DAY
 from encadvisor.export.sql.calendar import first_day, on_clock, part_of_day, weekday
 from encadvisor.export.sql.query import Query
 from encadvisor.export.sql.syntax import Sql, affine, call, coalesce, double, is_null, literal, modulo, when
@@ -14,7 +13,7 @@ from encadvisor.export.sql.values import Match, Value, unless_longer
 from encadvisor.reading import DateReader
 from encadvisor.reading.calendar import calendar_names
 from encadvisor.reading.date_formats import EPOCH, ISO, ISO_PATTERN, format_pattern
-from encadvisor.reading.dates import EARLIEST, LATEST, SERIAL, SERIAL_OF_1970
+from encadvisor.reading.dates import DAY, EARLIEST, LATEST, SERIAL, SERIAL_OF_1970
 from encadvisor.reading.words import LONGEST_LABEL, plain
 
 _ANY_LETTER = r"[^\W\d_]"
