@@ -55,7 +55,8 @@ def as_measured(column: Column, reader: Reader | None, serials: bool) -> Column:
         kind = "dates" if isinstance(reader, DateReader) else "numbers"
         warnings.warn(
             f"Column {column.name!r} held {kind} at fit, but none of its values here can be read, such as "
-            f"{example[:40]!r}. They count as missing. Convert them to {kind}, or write them as they were at fit.",
+            f"{example[:40]!r}. They count as missing, or as unseen levels. "
+            f"Convert them to {kind}, or write them as they were at fit.",
             stacklevel=2,
         )
     return column
