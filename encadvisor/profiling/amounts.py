@@ -110,10 +110,17 @@ def _describe_unit(main: str, dimension: str, factors: Mapping[str, float]) -> s
 def _currency_part(affixes: Iterable[Affixes]) -> tuple[Part, ...]:
     """No rate is known to convert by, so the model is told which currency each amount is in."""
     currencies = {currency for each in affixes if (currency := currency_of(*each))}
-    if len(currencies) < 2:
+    if len(currencies) < 2 or len(set(map(_usual_sign, currencies))) < 2:
         return ()
     longest_first = sorted(currencies, key=lambda currency: (-len(currency), currency))
     return (Part("currency", "nominal", PartReader(f"({'|'.join(map(re.escape, longest_first))})")),)
+
+
+def _usual_sign(currency: str) -> str:
+    """The same for "eur", "EUR" and "€"."""
+    from babel.numbers import get_currency_symbol
+
+    return get_currency_symbol(currency.upper().rstrip("."), "en_US")
 
 
 def _decimal_mark(texts: list[str]) -> str:

@@ -119,4 +119,6 @@ class AmountReader(Reader):
 
     @cached_property
     def _folded_factors(self) -> dict[str, float]:
-        return {unit.casefold(): factor for unit, factor in self.factors.items()} | {"": 1.0, CLOSING_MINUS: -1.0}
+        factors = {unit.casefold(): factor for unit, factor in self.factors.items()} | {"": 1.0}
+        is_money = all(bare_unit("", unit) in ("", CLOSING_MINUS) for unit in self.factors)
+        return factors | {CLOSING_MINUS: -1.0} if is_money else factors  # among ages, "65-" starts a range

@@ -57,6 +57,13 @@ def test_mixed_currencies_are_kept_as_a_part() -> None:
     (part,) = of(texts).parts
     assert to_column("c", texts).read(part.reader).values == ["$", "R$", "¥", "€", "CHF"]
     assert of(["$5", "$7", "~$9", "3"]).parts == ()
+    assert of(["5 €", "7 EUR", "9 eur"]).parts == of(["Rs 5", "Rs 7", "9 Rs."]).parts == ()
+
+
+def test_a_closing_minus_is_a_sign_only_among_bare_amounts() -> None:
+    later = to_column("c", ["65-"])
+    assert later.read(of([f"${each}" for each in range(40)]).values).values == [-65]
+    assert later.read(of([f"{each} years" for each in range(40)]).values).values == []
 
 
 @pytest.mark.parametrize(
