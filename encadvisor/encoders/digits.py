@@ -48,7 +48,8 @@ class BaseNEncoder(LookupEncoder):
     base: int = 4
 
     def estimate_width(self, n_levels: int, target_width: int) -> int:
-        return ceil(log(n_levels + 1, self.base or 2))
+        check_whole("base", self.base, 2)
+        return ceil(log(n_levels + 1, self.base))
 
     def _build(self, column: Column, training: Training) -> Lookup:
         check_whole("base", self.base, 2)
