@@ -11,9 +11,11 @@ import pandas as pd
 from encadvisor.arrays import Array
 from encadvisor.profiling import ColumnProfile
 from encadvisor.profiling.evidence import name_hints
+from encadvisor.request.checks import TINY_CLASS_ROWS
 from encadvisor.table import Column, level_text
 
-MIN_ROWS = 5
+MIN_ROWS = TINY_CLASS_ROWS
+"""The same, so that a report counts exactly the classes whose names it leaves out."""
 _MOST_LEVELS = 1000
 _FEWEST_PEOPLE = 10
 _PERSON = "customer|client|user|patient|person|student|employee|member|owner|author"

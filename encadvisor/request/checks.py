@@ -19,7 +19,7 @@ MAX_CELL_CHARACTERS = 1_000_000
 
 TINY_CLASSES = "These classes have too few rows to be learnt or scored well"
 """Starts the note that names them, which a report leaves out."""
-_TINY_CLASS_ROWS = 5
+TINY_CLASS_ROWS = 5
 _MANY_CLASSES = 20
 
 
@@ -93,7 +93,7 @@ def _check_classes(column: Column, target: Target, model: Model) -> list[str]:
             f"labelled classes that repeat. {_words_in(column)}".rstrip()
         )
     notes = []
-    tiny = [f"{label!r} ({n})" for label, n in zip(target.classes, counts, strict=True) if n < _TINY_CLASS_ROWS]
+    tiny = [f"{label!r} ({n})" for label, n in zip(target.classes, counts, strict=True) if n < TINY_CLASS_ROWS]
     if tiny:
         notes.append(f"{TINY_CLASSES}: {', '.join(tiny[:_MANY_CLASSES])}.")
     if len({text.strip().casefold() for text in column.texts}) < len(counts):
