@@ -7,21 +7,19 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
-from scipy.special import xlogy
 
 if TYPE_CHECKING:
     from optuna import Study
     from sklearn.pipeline import Pipeline
 
     from encadvisor.encoders import EncodingTransformer
-    from encadvisor.encoders.training import Training
     from encadvisor.explain import ColumnAdvice
     from encadvisor.profiling import Profile, Suspicion
     from encadvisor.report.digest import Digest
     from encadvisor.request import Request
     from encadvisor.search.clock import Clock
+    from encadvisor.search.procedure import Verdict
     from encadvisor.search.score import Score
     from encadvisor.search.trial import Trial
 
@@ -32,7 +30,7 @@ class Context:
 
     Attributes:
         method: How the rows were split and scored.
-        guess_scores: By default metric, the score of giving every row the target's average.
+        guess_score: For a loss, the score of giving the same rows the target's average.
     """
 
     target: Hashable | None
@@ -46,10 +44,10 @@ class Context:
     seconds: float
     interrupted: bool
     out_of_time: bool
-    guess_scores: dict[str, float] | None = None  # an advice may have been pickled without them
+    guess_score: float | None = None
 
     @classmethod
-    def of(cls, request: Request, method: str, clock: Clock) -> Context:
+    def of(cls, request: Request, verdict: Verdict, clock: Clock) -> Context:
         training, model = request.training, request.model
         return cls(
             request.target_name,
@@ -58,22 +56,13 @@ class Context:
             model.name,
             model.family,
             training.n_rows,
-            method,
+            verdict.method,
             training.seed,
             clock.elapsed,
             clock.interrupted,
             clock.cut_short,
-            _guess_scores(training),
+            verdict.guess_score,
         )
-
-
-def _guess_scores(training: Training) -> dict[str, float]:
-    target, weights = training.target, training.row_weights
-    if not target.classes:
-        return {"neg_mean_squared_error": -float(np.cov(target.values, aweights=weights, bias=True))}
-    shares = np.bincount(target.values, weights) / weights.sum()
-    brier = (1 - shares @ shares) / (2 if target.kind == "binary" else 1)
-    return {"neg_log_loss": float(xlogy(shares, shares).sum()), "neg_brier_score": -float(brier)}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

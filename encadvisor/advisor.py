@@ -8,6 +8,7 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+import numpy as np
 from joblib import cpu_count, effective_n_jobs
 from sklearn import config_context
 from sklearn.pipeline import Pipeline
@@ -24,6 +25,7 @@ from encadvisor.recommend import Options, Plan, Rulebook, recommend
 from encadvisor.recommend.portable import with_closed_readers
 from encadvisor.report.digest import Digest
 from encadvisor.request import Request, check_flags, check_options
+from encadvisor.request.fingerprint import scoring_as_values
 from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Problem
 from encadvisor.search.metric import Metric
@@ -95,7 +97,7 @@ def advise(
         config_context(transform_output="default", enable_metadata_routing=False),
     ):
         with threadpool_limits(1):
-            profile = profile_table(table, request.overrides.declared)
+            profile = profile_table(table, request.overrides.declared, request.overrides.with_own_encoder)
             profile = with_closed_readers(profile) if portable else profile
             space = recommend(table, profile, training, known, options)
             baselines = {name: space.plan(choice) for name, choice in space.baselines.items()}
@@ -111,6 +113,7 @@ def advise(
                     sorted(space.default.on),
                     splitter.for_score()[-1][1].tolist(),
                     splitter.n_folds,
+                    *scoring_as_values(scoring),
                 )
                 settings = replace(settings, storage=storage, fingerprint=fingerprint)
             verdict = choose_and_score(problem, space, baselines, splitter, settings, clock)
@@ -139,7 +142,7 @@ def advise(
         trials=verdict.trials,
         suspicions=tuple(each for each in suspicions if each.column not in request.overrides.forced),
         notes=(*request.notes, *sentinel_notes(pipeline[0].measures_), *problem.metric.notes, *verdict.notes),
-        context=Context.of(request, verdict.method, clock),
+        context=Context.of(request, verdict, clock),
         digest=digest,
     )
 
@@ -149,6 +152,8 @@ def _fit(plan: Plan, request: Request, n_threads: int) -> Pipeline:
     model = request.model if plan.steps else request.model.for_no_columns()
     transformer = EncodingTransformer(plan.transformers(), output=plan.output, **request.transformer_options())
     inputs = transformer.join(transformer.learn(table, training), table)
+    if transformer.memory_ is not None and not request.has_target.all():
+        transformer.memory_.left_out = np.flatnonzero(~request.has_target)
     labels = training.target.labels
     labels = labels.astype(object) if labels.dtype.kind == "U" else labels
     with model.spread_over(n_threads):

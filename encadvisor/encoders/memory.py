@@ -13,13 +13,13 @@ from scipy import sparse
 
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders.field import Field
+from encadvisor.encoders.row_fields import identifying_fields
 from encadvisor.encoders.row_hashes import hash_labels, hash_rows, mix
-from encadvisor.table import Column, Table
+from encadvisor.table import Table
 
 NEW = -1
 AMBIGUOUS = -2
 MIN_UNIQUE_SHARE = 0.9
-_MIN_SHARE_OF_LEVELS_READ = 0.9
 _ROWS_TO_PROBE = 64
 
 
@@ -28,7 +28,8 @@ class RowMemory:
     """Hashes of the training rows, and none of their values.
 
     `used` hashes what the encoders read. `whole` adds the `other` columns, such as a dropped key, and serves
-    whenever a table still has them. Each field is paired with how it was stored at fit.
+    whenever a table still has them. Each field is paired with how it was stored at fit. `left_out` holds the places,
+    in the table as it was passed, of any rows that had no target.
     """
 
     fields: tuple[tuple[Field, str], ...]
@@ -36,17 +37,12 @@ class RowMemory:
     used: Array
     whole: Array
     labels: Any = field(repr=False)
+    left_out: Array | None = None
 
     @classmethod
     def of(cls, table: Table, read: Sequence[Field]) -> RowMemory:
-        # One reading a column, the finest, so that a date is the same row as text and as a timestamp.
-        finest: dict[Any, Field] = {}
-        for each in dict.fromkeys(read):
-            rival = finest.setdefault(each.column, each)
-            if rival != each and _fineness(each.of(table)) > _fineness(rival.of(table)):
-                finest[each.column] = each
-        unread = [Field(name) for name in table.names if name not in finest or _is_coarse(finest[name], table)]
-        fields, other = (tuple((each, each.of(table).storage) for each in part) for part in (finest.values(), unread))
+        chosen = identifying_fields(table, read)
+        fields, other = (tuple((each, each.of(table).storage) for each in part) for part in chosen)
         used = hash_rows(table, fields)
         labels = pd.RangeIndex(table.n_rows) if table.index is None else table.index
         return cls(fields, other, used, hash_rows(table, other, used) if other else used, labels)
@@ -64,6 +60,11 @@ class RowMemory:
             return np.arange(table.n_rows)
         by_value = known.by_value.find(hashes)
         found = np.maximum(by_value, NEW) if known.mostly_unique else np.full(table.n_rows, NEW)
+        if self.left_out is not None and table.n_rows == len(known.hashes) + len(self.left_out):
+            places = np.delete(np.arange(table.n_rows), self.left_out)
+            if np.array_equal(hashes[places], known.hashes):
+                found[places] = np.arange(len(places))
+                return found
         unsettled, index = np.flatnonzero(by_value != found), table.index
         if not len(unsettled) or (index is None and table.n_rows <= len(known.hashes)):
             return found
@@ -97,7 +98,7 @@ class RowMemory:
         return self.labels
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: getattr(self, name) for name in ("fields", "other", "used", "whole")}
+        state = {name: getattr(self, name) for name in ("fields", "other", "used", "whole", "left_out")}
         return {**state, "labels": self._label_hashes()}
 
 
@@ -154,17 +155,6 @@ class _Known:
         return self._by_label
 
 
-def _fineness(column: Column) -> tuple[int, bool]:
-    return len(column.levels), column.storage != "text"
-
-
-def _is_coarse(read: Field, table: Table) -> bool:
-    """Whether a reading merges so many levels that the column itself tells more rows apart."""
-    if read.reader is None:
-        return False
-    return len(read.of(table).levels) < _MIN_SHARE_OF_LEVELS_READ * len(table[read.column].levels)
-
-
 def _comparable(table: Table, read: Field, storage: str) -> bool:
     """Whether the column is there, and has not changed between a date and its text."""
-    return read.column in table and (read.of(table).storage == "moment") == (storage == "moment")
+    return read.column in table and (table[read.column].storage == "moment") == (storage == "moment")

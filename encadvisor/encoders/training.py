@@ -15,6 +15,7 @@ from encadvisor.encoders.folds import Folds, inner_folds
 from encadvisor.errors import InputError
 from encadvisor.memo import Memo
 from encadvisor.profiling import profile_column
+from encadvisor.reading import DateReader
 from encadvisor.table import Column, Table, Target, Task
 
 T = TypeVar("T")
@@ -97,14 +98,31 @@ def _groups(column: Column) -> Array:
 
 
 def _time(column: Column) -> Array:
+    subject = "time" if column.name is None else f"time={column.name!r}"
     if column.storage == "text":
         found = profile_column(column)
         if found.values is None and found.kind != "constant":
-            raise InputError("time must hold dates, numbers or ordered labels. Convert it with pandas.to_datetime.")
+            raise InputError(
+                f"{subject} must hold dates, numbers or ordered labels. Convert it with pandas.to_datetime."
+            )
+        if found.override and isinstance(found.values, DateReader):
+            _check_day_order(column, found.values, subject)
         column = column.read(found.values) if found.values else column.with_numbers(np.zeros(len(column)))
     if column.missing.any():
         raise InputError(
-            f"time is missing or unreadable in {column.missing.sum():,} rows, so their place in time is unknown. "
+            f"{subject} is missing or unreadable in {column.missing.sum():,} rows, so their place in time is unknown. "
             "Fill it in or drop those rows."
         )
     return column.numbers
+
+
+def _check_day_order(column: Column, guessed: DateReader, subject: str) -> None:
+    """A wrong guess would train on the future, unless both readings put the rows in the same order."""
+    swapped = guessed.swapped()
+    first, second = (np.unique(column.read(each).numbers, return_inverse=True)[1] for each in (guessed, swapped))
+    if not np.array_equal(first, second):
+        raise InputError(
+            f"The dates of {subject} may be {guessed.format} or {swapped.format}, which put the rows in different "
+            "orders. Convert them with pandas.to_datetime(..., format=...), or declare the column's format, "
+            f"such as 'datetime:{swapped.format}'."
+        )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from joblib import parallel_config
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -99,7 +100,7 @@ class Model:
 
     def for_no_columns(self) -> Model:
         """Given one constant column, most models predict the mean. These would divide by zero, or pick any rows."""
-        return self._constant() if self.family in ("naive_bayes", "neighbors") else self
+        return self.constant() if self.family in ("naive_bayes", "neighbors") else self
 
     def spread_over(self, n_threads: int) -> AbstractContextManager[Any]:
         """Lets a fit use spare threads, if it comes out the same on any number of them, as a forest does."""
@@ -113,11 +114,13 @@ class Model:
             classes = np.unique(y).tolist()
             estimator = estimator if classes == list(range(len(classes))) else Relabelled(estimator)
         fit_params = {} if weights is None else {self._weight_parameter(): weights}
+        if self.family == "boosting" and self.library == "sklearn":
+            X = _with_empty_columns_filled(X, weights)
         try:
             return estimator.fit(X, y, **fit_params)
         except Exception as error:
-            if isinstance(error, ValueError | IndexError) and _never_varies(X):
-                return self._constant().estimator.fit(X, y, sample_weight=weights)
+            if _never_varies(X):
+                return self.constant().estimator.fit(X, y, sample_weight=weights)
             error.add_note(
                 f"{self.name} raised this when it was fitted on the encoded table ({X.shape[0]:,} rows, "
                 f"{X.shape[1]:,} outputs). Change its parameters or choose another model. It gets no raw columns, "
@@ -133,7 +136,7 @@ class Model:
             for layer in layers
         )
 
-    def _constant(self) -> Model:
+    def constant(self) -> Model:
         constant = DummyClassifier() if self.classify else DummyRegressor()
         return replace(self, estimator=constant, library="sklearn", path="")
 
@@ -176,6 +179,18 @@ def _named(family: Any, target: Column) -> Any:
             "Choose another family, or pass a classifier if the values are classes."
         )
     return estimator
+
+
+def _with_empty_columns_filled(X: Any, weights: Array | None) -> Any:
+    """scikit-learn 1.9 cannot bin a column with no value, as one that starts late has in an early fold."""
+    if not isinstance(X, np.ndarray | pd.DataFrame):
+        return X
+    empty = np.asarray(pd.isna(X))[slice(None) if weights is None else weights > 0].all(axis=0)
+    if not empty.any():
+        return X
+    if isinstance(X, pd.DataFrame):
+        return X.assign(**dict.fromkeys(X.loc[:, empty].select_dtypes("number"), 0.0))
+    return np.where(empty, 0.0, X)
 
 
 def _never_varies(X: Any) -> bool:

@@ -1,10 +1,10 @@
 """Profiles a table: cleans each column's labels, finds its kind, and relates the columns."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from encadvisor.profiling.day_order import settled_formats
+from encadvisor.profiling.day_order import settled_formats, starts_with_day_or_month
 from encadvisor.profiling.declared import read_as_declared
 from encadvisor.profiling.detection import detect
 from encadvisor.profiling.evidence import RARE, Evidence, name_hints
@@ -14,7 +14,7 @@ from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Profile
 from encadvisor.profiling.sentinels import with_sentinel
 from encadvisor.profiling.spelling import find_label_reader
 from encadvisor.reading import LabelReader
-from encadvisor.table import Column, Table, level_text
+from encadvisor.table import Column, Reader, Table, level_text
 
 Declared = str | Sequence[Any]
 """A kind, "datetime:<format>", "cyclic:<period>", or the values in order."""
@@ -25,15 +25,37 @@ def profile(df: Any) -> Profile:
     return profile_table(Table.of(df), {})
 
 
-def profile_table(table: Table, declared: Mapping[Hashable, Declared]) -> Profile:
-    columns = {name: profile_column(table[name], declared.get(name), sentinels=True) for name in table.names}
+def profile_table(table: Table, declared: Mapping[Hashable, Declared], as_stored: Container[Hashable] = ()) -> Profile:
+    """`as_stored` holds the columns that go to the user's own encoders, which know no sentinel."""
+    columns = {
+        name: profile_column(table[name], declared.get(name), sentinels=name not in as_stored) for name in table.names
+    }
     for name, (date_format, witness) in settled_formats(columns).items():
-        if declared.get(name) is None:
+        if declared.get(name) in (None, "datetime"):
             found = profile_column(table[name], f"datetime:{date_format}")
             reason = f"Dates written as {date_format}, with day and month in the order that {witness!r} shows."
             columns[name] = replace(found, reason=reason, confidence=0.85)
     columns = {name: replace(found, name=name) for name, found in columns.items()}
     return Profile(columns, table.n_rows, find_relations(table, columns))
+
+
+def time_reader(
+    column: Column, as_declared: Declared | None, table: Table, declared: Mapping[Hashable, Declared]
+) -> Reader | None:
+    """How to read the rows' times, where their values alone may not say: by a declaration, or the table's other dates.
+
+    None if nothing needs saying, or if day and month remain a guess.
+    """
+    if as_declared is None and column.storage != "text":
+        return None
+    found = profile_column(column, as_declared)
+    if not starts_with_day_or_month(found):
+        return None if as_declared is None else found.values
+    if not found.override:
+        return found.values
+    others = {name: profile_column(table[name], declared.get(name)) for name in table.names}
+    settled = settled_formats({**others, column: found}).get(column)
+    return profile_column(column, f"datetime:{settled[0]}").values if settled else None
 
 
 def profile_column(column: Column, declared: Declared | None = None, *, sentinels: bool = False) -> ColumnProfile:

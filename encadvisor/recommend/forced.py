@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from encadvisor.encoders import CATALOGUE, Encoder, Field
+from encadvisor.encoders.dates import DatetimeEncoder
 from encadvisor.encoders.multihot import MultiHotEncoder, detect_separator
+from encadvisor.encoders.numbers import AmountEncoder
 from encadvisor.encoders.plugged import as_encoder
 from encadvisor.errors import InputError
 from encadvisor.profiling import Profile
@@ -31,12 +33,20 @@ def forced_switch(switches: Switches, table: Table, facets: Sequence[Facet], wan
         encoder = as_encoder(wanted)
         name = type(wanted).__name__.removesuffix("Encoder").lower() or "encoder"
         params |= {} if model.takes_nan or name == "native" else {"impute": True}
+        if isinstance(encoder, DatetimeEncoder | AmountEncoder) and encoder.fields is None:
+            params |= _dates_as_profiled(facets)
         switch = switches.of_encoder(View(name, "native" if name == "native" else ""), encoder, facets, params)
     if portable and (not encoder.portable or _parses_lists(encoder, switch, table)):
         raise InputError(f"portable=True, but SQL cannot express the encoder given for column {names}.")
     if switch.view.encoder == "native" and not model.native:
         raise InputError(f"Column {names} cannot be 'native': {model.name} cannot be given categories here.")
     return switch
+
+
+def _dates_as_profiled(facets: Sequence[Facet]) -> dict[str, Any]:
+    """An encoder that profiled the column alone would miss what the table's other dates say of day and month."""
+    are_dates = all(facet.kind == "datetime" for facet in facets)
+    return {"fields": [facet.field for facet in facets]} if are_dates else {}
 
 
 def _by_name(switches: Switches, facets: Sequence[Facet], wanted: str, params: dict[str, Any]) -> Switch:

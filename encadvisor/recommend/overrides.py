@@ -51,6 +51,11 @@ class Overrides:
         return overrides
 
     @property
+    def with_own_encoder(self) -> set[Hashable]:
+        """The columns for which the user gave an object, and not a name."""
+        return {name for name, value in self.forced.items() if not isinstance(value, str)}
+
+    @property
     def dropped(self) -> set[Hashable]:
         """The columns that the user wants nothing to read."""
         return {name for name, value in self.forced.items() if value == "drop"}.difference(*self.joined)

@@ -114,10 +114,11 @@ class _Recommender:
         self.main[name] = facets[0]
         if name in options.overrides.forced:
             return self._force(facets[:1], options.overrides.forced[name])
-        if facets[0].kind == "numeric" and self.model.family in UNSCALED:  # only now are numbers in text known
-            check_magnitude(facets[0].field.of(self.table).numbers, f"Column {name!r}")
+        for facet in facets:
+            if facet.kind == "numeric" and self.model.family in UNSCALED:  # the others get their numbers scaled
+                check_magnitude(facet.field.of(self.table).numbers, f"Column {name!r}")
         if not options.construct and facets[0].kind == "numeric":
-            facets = facets[:1]
+            facets = [facet for facet in facets if facet.role != "alternative"]
         self.facets[name] = facets
         rules = [options.rulebook.rule_for(self._facts_of(facet)) for facet in facets]
         for rule, facet in zip(rules, facets, strict=True):

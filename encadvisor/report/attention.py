@@ -22,7 +22,7 @@ TOPICS = {
     "unseen": "Many unseen levels",
     "doubtful": "A doubtful reading",
 }
-# The average is scored on the rows that it came from, which flatters it.
+# On a target of pure noise, any model is a little worse than the average.
 _CLEARLY_WORSE = 1.1
 
 
@@ -47,7 +47,7 @@ def _on_the_model(advice: Advice) -> Iterator[str]:
         yield "The plan uses no column, so every row gets the same prediction."
     if isinstance(fitted, DummyClassifier | DummyRegressor) and type(fitted).__name__ != model:
         yield f"{model} cannot learn from outputs that never vary, so the pipeline ends in a {type(fitted).__name__}."
-    guess = (advice.context.guess_scores or {}).get(advice.score.metric)
+    guess = advice.context.guess_score
     if guess is not None and advice.score.high < _CLEARLY_WORSE * guess:
         measure = Measure.of(advice.score.metric)
         yield (

@@ -13,9 +13,8 @@ from encadvisor.arrays import Array
 from encadvisor.encoders import Field
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
-from encadvisor.models import UNSCALED, Model
-from encadvisor.models.limits import check_magnitude
-from encadvisor.profiling import profile_column
+from encadvisor.models import Model
+from encadvisor.profiling.profiler import time_reader
 from encadvisor.recommend import Overrides
 from encadvisor.request.checks import check_amounts, check_size, check_target
 from encadvisor.request.fingerprint import fingerprint
@@ -57,7 +56,10 @@ class Request:
         notes += [f"In the target: {note}" for note in given["y"].origin.notes]
         if "y" not in named and _restates(given["y"], whole):
             named["y"] = given["y"].name
-            notes.append(f"The table also holds the target, {named['y']!r}, which is not used as a feature.")
+            notes.append(
+                f"The table also holds the target, {named['y']!r}, which is not used as a feature. "
+                "If it is another column, rename y."
+            )
         table = whole.without([named[role] for role in _NOT_FEATURES if role in named])
         if not table.named and table.names != whole.names[: len(table.names)]:
             raise InputError(
@@ -76,19 +78,16 @@ class Request:
         check_size(table, target)
 
         overrides = Overrides.of(columns, table.names)
-        if "time" in named and named["time"] in overrides.declared:
-            reader = profile_column(given["time"], overrides.declared[named["time"]]).values
-            named["time"] = Field(named["time"], reader)
-            given["time"] = named["time"].of(table)
+        as_declared = overrides.declared.get(named["time"]) if "time" in named else None
+        if "time" in given and (reader := time_reader(given["time"], as_declared, table, overrides.declared)):
+            given["time"] = given["time"].read(reader)
+            if "time" in named:  # so that a clone reads any part of the rows in the same way
+                named["time"] = Field(named["time"], reader)
         known = Model.of(model, target, seed)
         if not known.classify:
             check_amounts(target, known)
         training = Training.of(table, target, task=_task(known), seed=seed, **given)
         notes += [*known.notes, *check_target(target, training, known)]
-        if known.family in UNSCALED:  # the others get their numbers scaled
-            for name in table.names:
-                if table[name].storage == "number" and name not in overrides.forced:
-                    check_magnitude(table[name].numbers, f"Column {name!r}")
 
         if training.weights is not None and not known.takes_weights:
             notes.append(f"{known.name} takes no sample weights, so only the encoders and the score use them.")
@@ -132,10 +131,17 @@ def _restates(target: Column, table: Table) -> bool:
     if target.name is None or target.name not in table:
         return False
     namesake = table[target.name]
-    # An array's first column is called 0, and so is a column vector: there the name is no evidence.
-    return np.array_equal(target.codes, namesake.codes) and (
-        table.named or np.array_equal(target.levels, namesake.levels)
-    )
+    if np.array_equal(~target.missing, positive := namesake.numbers > 0):  # as a logarithm leaves it
+        target, namesake = (each.take(np.flatnonzero(positive)) for each in (target, namesake))
+    if not np.array_equal(target.codes, namesake.codes):
+        return False
+    if not table.named:  # an array's first column is called 0, and so is a column vector: the name is no evidence
+        return np.array_equal(target.levels, namesake.levels)
+    if len(target.levels) < len(target) or "text" in (target.storage, namesake.storage):
+        return True
+    # Any two columns without repeats pair one to one, such as today's price and tomorrow's.
+    rises = np.diff(target.numbers[np.argsort(namesake.numbers)]) > 0
+    return bool(np.count_nonzero(np.diff(rises)) <= 1)
 
 
 def _missing_or_blank(target: Column) -> Array:

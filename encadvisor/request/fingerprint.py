@@ -2,16 +2,20 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from functools import partial
 from numbers import Real
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
 
-from encadvisor import __version__
 from encadvisor.encoders.training import Training
 from encadvisor.models import Model
 from encadvisor.recommend import Overrides
 from encadvisor.table import Table
+
+_SCORES_SINCE = "0.2.0"
+"""The last release that changed what a trial scores. Studies from before it cannot be resumed."""
 
 
 def fingerprint(table: Table, training: Training, model: Model, overrides: Overrides, options: Sequence[Any]) -> str:
@@ -23,8 +27,16 @@ def fingerprint(table: Table, training: Training, model: Model, overrides: Overr
         digest.update(b"-" if values is None else values.tobytes())
     estimators = [model.estimator, *overrides.forced.values(), *overrides.joined.values()]
     params = [_stable(each.get_params()) for each in estimators if hasattr(each, "get_params")]
-    digest.update(ascii([__version__, model.name, params, overrides.declared, training.seed, *options]).encode())
+    digest.update(ascii([_SCORES_SINCE, model.name, params, overrides.declared, training.seed, *options]).encode())
     return digest.hexdigest()
+
+
+def scoring_as_values(scoring: Any) -> list[Any]:
+    """What a metric's name leaves open: a scorer's function, sign and arguments."""
+    if scoring is None or isinstance(scoring, str):
+        return []
+    parts = [getattr(scoring, name, None) for name in ("_score_func", "_sign", "_kwargs", "_response_method")]
+    return [_stable([scoring, *parts])]
 
 
 def _stable(value: Any) -> Any:
@@ -40,4 +52,10 @@ def _stable(value: Any) -> Any:
         return [(_stable(key), _stable(value[key])) for key in sorted(value, key=str)]
     if hasattr(value, "get_params") and not isinstance(value, type):
         return type(value).__name__, _stable(value.get_params(deep=False))
+    if isinstance(value, partial):
+        return _stable([value.func, value.args, value.keywords])
+    if isinstance(value, FunctionType):
+        return _stable([value.__name__, value.__code__, value.__defaults__])
+    if isinstance(value, CodeType):
+        return _stable([value.co_code.hex(), value.co_names, value.co_consts])
     return getattr(value, "__name__", type(value).__name__)

@@ -96,6 +96,12 @@ class Fold:
         with one_thread():
             return self.metric.result(replay, np.arange(self.valid.n_rows), self.answers)
 
+    def score_of_guess(self) -> Result:
+        """Every row gets the average of the training rows' target."""
+        training = self.training
+        constant = self.model.constant().fitted(np.ones((training.n_rows, 1)), training.target.labels, training.weights)
+        return self.score(FittedPlan(Plan((), "dense"), [], constant))
+
     def replay(self, fitted: FittedPlan, rows: Table) -> Replay:
         """The fitted plan on other rows."""
         return self._replay(fitted, [each.encoder.encode(rows) for each in fitted.steps], rows.n_rows)

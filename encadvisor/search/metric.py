@@ -101,6 +101,8 @@ class Metric:
             raise InputError(
                 f"scoring={scoring!r} needs probabilities, which {model.name} does not give. Try 'accuracy'."
             )
+        if scoring == "roc_auc" and target.kind == "multiclass":
+            raise InputError(f"scoring='roc_auc' is for two classes, not {len(target.classes)}. Try 'roc_auc_ovr'.")
         if scoring in _PER_ROW:
             return cls(scoring, None)
         wants_label = "pos_label" in signature(scorer._score_func).parameters and "pos_label" not in scorer._kwargs
@@ -110,6 +112,10 @@ class Metric:
             note = f"{scoring} counts {positive!r} as positive. For the other class, give make_scorer a pos_label."
             return cls(scoring, scorer, (note,))
         return cls(scoring, scorer)
+
+    @property
+    def is_mean_loss(self) -> bool:
+        return self.scorer is None and self.name.startswith("neg_")
 
     def result(self, replay: Replay, rows: Array, answers: Answers, resample: bool = True) -> Result:
         """Score the model on the given rows of its input, whose truth is `answers`."""
@@ -175,7 +181,10 @@ class Metric:
             lacks_class = len(np.unique(truth)) < len(answers.target.classes)
             if not strict or (lacks_class and isinstance(error, ValueError)):
                 return np.nan
-            raise InputError(f"The metric {self.name!r} cannot score this model and target: {error}") from error
+            raise InputError(
+                f"The metric {self.name!r} cannot score this model's predictions. Choose another, or leave scoring "
+                f"out. It says, of the target or the predictions: {error}"
+            ) from error
 
     def _from_resamples(self, results: Sequence[Result], sizes: Array) -> Estimate:
         """The folds' mean score. Predictions are not pooled, since each fold's model has its own scale."""

@@ -53,6 +53,7 @@ class Verdict:
     score: Score
     baselines: dict[str, Score]
     gains: dict[str, Score]
+    guess_score: float | None
     importance: dict[Hashable, float]
     method: str
     trials: tuple[Trial, ...]
@@ -78,9 +79,7 @@ def choose_and_score(
         fitted = list(on_threads([partial(fold.fit, ruled) for fold in folds], settings.n_jobs))
         scoring_seconds = 2 * (monotonic() - started)
         if np.isnan(value := problem.metric.estimate(list(map(Fold.score, folds, fitted))).value):
-            raise InputError(
-                f"The metric {problem.metric.name!r} is undefined on this target's validation rows. Choose another."
-            )
+            raise _undefined(problem, folds[-1])
         clock.advance(status=f"rules' plan {problem.metric.name} {value:.4g}")
         plain, notes = _score_baselines(folds, baselines, settings.n_jobs, clock, scoring_seconds)
         choices, trials, study = _search(problem, space, searched, splitter, settings, clock, scoring_seconds)
@@ -97,11 +96,21 @@ def choose_and_score(
         metric.score(ours, widen, n_scored),
         {name: metric.score(each, widen, n_scored) for name, each in theirs.items()},
         {name: (ours - each).score(metric.name, widen) for name, each in theirs.items()},
+        metric.estimate([fold.score_of_guess() for fold in folds]).value if metric.is_mean_loss else None,
         {name: float(np.nan_to_num([each.get(name, 0.0) for each in falls]).mean()) for name in problem.table.names},
         _method(folds, splitter, settings),
         trials,
         study,
         tuple(notes),
+    )
+
+
+def _undefined(problem: Problem, fold: Fold) -> InputError:
+    target = fold.answers.target
+    absent = [label for code, label in enumerate(target.classes) if code not in target.values]
+    cause = f", which lack the class {absent[0]!r}" if absent else ""
+    return InputError(
+        f"The metric {problem.metric.name!r} is undefined on this target's validation rows{cause}. Choose another."
     )
 
 

@@ -61,12 +61,12 @@ class Splitter:
         forward = (1, _SCORE_FOLDS) if self.holds_back else (_SCORE_FOLDS, 2 * _SCORE_FOLDS)
         given = [split for split in self.given if self._usable(split)][-2 * _SCORE_FOLDS :]
         splits = given if self.given else self._split(rows, _SCORE_FOLDS, forward, salt=1)
-        if not splits:
+        splits = splits[-1:] if self.holds_back else splits
+        if sum(np.count_nonzero(self.training.row_weights[valid]) for _, valid in splits) < 2:  # one has no spread
             raise InputError(
                 "No rows can be validated on: cv, the groups, the times, the weights and the classes leave no split "
-                "with two classes to train on and a row to score. Check those that you gave."
+                "with two classes to train on and two rows to score. Check those that you gave."
             )
-        splits = splits[-1:] if self.holds_back else splits
         return [(train, self.sample(valid, _MAX_VALIDATION_ROWS)) for train, valid in splits]
 
     def for_search(self, rows: Array) -> list[Split]:

@@ -72,7 +72,7 @@ REFUSED = {
     "only one group": (AMOUNTS, {"groups": np.ones(120)}),
     "only one moment": (AMOUNTS, {"time": np.ones(120)}),
     "time is missing or unreadable in 1 rows": (AMOUNTS, {"time": np.r_[np.nan, ROWS[1:]]}),
-    "time must hold dates": (AMOUNTS, {"time": "city"}),
+    "time='city' must hold dates": (AMOUNTS, {"time": "city"}),
     "groups='y' is the target": (AMOUNTS, {"groups": "y"}),
     "No rows can be validated on": (SHOP, {"model": "linear", "groups": SHOP["y"].to_numpy()}),
     "Every sample_weight is zero": (AMOUNTS, {"sample_weight": np.zeros(120)}),

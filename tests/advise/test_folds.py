@@ -8,7 +8,8 @@ from sklearn.base import clone
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, PredefinedSplit, cross_val_score
 
-from encadvisor import InputError
+from encadvisor import InputError, make_encoder
+from encadvisor.request import Request
 
 
 @pytest.fixture(scope="module")
@@ -151,3 +152,53 @@ def test_listed_splits_count_the_rows_that_have_no_target(cv):
 def test_splits_that_would_leak_or_cannot_work_are_refused(visits, options, message):
     with pytest.raises(InputError, match=message):
         quick(visits, model=Ridge(), **options)
+
+
+@pytest.fixture(scope="module")
+def orders():
+    """No day of `ordered` is past the 12th, so only `shipped` shows that the day comes first."""
+    random = np.random.default_rng(0)
+    day = pd.to_datetime({"year": 2023, "month": random.integers(1, 13, 300), "day": random.integers(1, 13, 300)})
+    texts = {"ordered": day, "shipped": day + pd.Timedelta(days=14)}
+    return pd.DataFrame({name: each.dt.strftime("%d/%m/%Y") for name, each in texts.items()}).assign(y=day.dt.month / 7)
+
+
+@pytest.mark.parametrize("how", ["named", "declared", "series"])
+def test_times_are_read_in_the_order_that_other_dates_show(orders, how):
+    day = pd.to_datetime(orders["ordered"], format="%d/%m/%Y").to_numpy()
+    time = orders["ordered"] if how == "series" else "ordered"
+    request = Request.of(orders, "linear", {"ordered": "datetime"} if how == "declared" else None, 0, y="y", time=time)
+    np.testing.assert_array_equal(np.argsort(request.training.time, kind="stable"), np.argsort(day, kind="stable"))
+
+
+def test_a_clone_keeps_the_order_of_day_and_month(orders):
+    transformer = quick(orders, time="ordered").transformer
+    np.testing.assert_allclose(clone(transformer).fit_transform(orders, orders["y"]), transformer.transform(orders))
+
+
+@pytest.mark.parametrize("columns", [None, {"ordered": "datetime"}])
+def test_times_whose_order_would_be_a_guess_are_refused(orders, columns):
+    alone = orders.drop(columns="shipped")
+    with pytest.raises(InputError, match="time='ordered' may be %m/%d/%Y or %d/%m/%Y"):
+        quick(alone, time="ordered", columns=columns)
+    assert quick(alone, time="ordered", columns={"ordered": "datetime:%d/%m/%Y"}).score.value > -1
+    monthly = alone.assign(ordered="05" + alone["ordered"].str[2:])
+    assert quick(monthly, time="ordered").score.value > -1
+
+
+def test_an_encoder_of_your_own_reads_dates_as_the_profile_does(orders):
+    columns = {"ordered": make_encoder("number"), "shipped": "drop"}
+    seconds = quick(orders, columns=columns).transformer.transform(orders)[:, 0]
+    assert pd.to_datetime(seconds, unit="s").strftime("%d/%m/%Y").tolist() == orders["ordered"].tolist()
+
+
+def test_one_later_row_is_too_few_to_score():
+    with pytest.raises(InputError, match="two rows to score"):
+        quick(shop(task="regression"), time=np.arange(150) == 149)
+
+
+@pytest.mark.parametrize("columns", [None, {"city": "native"}])
+def test_a_column_may_start_late(columns):
+    table = shop(task="regression").assign(day=np.arange(150))
+    table["sensor"] = table["spend"].pow(2).where(table["day"] > 125)
+    assert np.isfinite(quick(table, model="boosting", time="day", columns=columns).score.value)

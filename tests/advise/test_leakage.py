@@ -1,5 +1,6 @@
 """No row is encoded with its own target."""
 
+import io
 import pickle
 from copy import deepcopy
 
@@ -10,6 +11,8 @@ import pytest
 from advise.tools import dense, noise, quick
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
+
+from encadvisor import load
 
 FORMS = {
     "whole": lambda df: df,
@@ -84,3 +87,53 @@ def test_with_no_index_positions_count_only_for_the_whole_training_table():
     np.testing.assert_array_equal(transformer.transform(table)[:2000], transformer.transform(table[:2000]))
     new = table[::-1]
     assert np.all(pd.DataFrame(transformer.transform(new)).groupby(new["c0"].to_numpy()).nunique() == 1)
+
+
+def through_csv(table):
+    return pd.read_csv(io.StringIO(table.to_csv(index=False)))
+
+
+ROWS = np.arange(300)
+LARGE = 10**8 + ROWS**2 * 1009 % 10**8
+HARMLESS = {
+    "a padded key": ([f"{row:06d}" for row in ROWS], through_csv),
+    "a padded key with gaps": ([f"{row:06d}" if row % 50 else "NA" for row in ROWS], through_csv),
+    "blanks": ("", through_csv),
+    "placeholders": (np.array(["", "N/A", "a", "b"])[ROWS % 4], through_csv),
+    "dates with gaps": (
+        [f"{1 + row % 28:02d}/03/2025" if row % 50 else "" for row in ROWS],
+        lambda table: table.assign(extra=pd.to_datetime(table["extra"], format="%d/%m/%Y")),
+    ),
+    "a constant": ("2025-01-01", lambda table: table.assign(extra="2025-01-02")),
+    "large amounts": (LARGE, lambda table: table.astype({"extra": "float32"})),
+}
+
+
+@pytest.mark.parametrize("dropped", [False, True])
+@pytest.mark.parametrize("case", HARMLESS)
+def test_rows_are_known_after_a_harmless_change_to_another_column(case, dropped, tmp_path):
+    values, change = HARMLESS[case]
+    table = noise(300, 2, 100).assign(extra=values)
+    forced = {"extra": "drop"} if dropped else {"extra": "number"} if values is LARGE else {}
+    quick(table, columns={"c0": "target", **forced}).save(tmp_path / "plan")
+    transformer = load(tmp_path / "plan")
+    own = transformer.output_indices_["c0_target"]
+    changed = transformer.transform(change(table)[::-1])[::-1]
+    np.testing.assert_array_equal(changed[:, own], transformer.transform(table)[:, own])
+
+
+def test_a_row_with_the_next_key_is_new():
+    table = noise(300, 2, 100).assign(key=10**9 + ROWS)
+    transformer = quick(table, columns={"c0": "target", "key": "drop"}).transformer
+    later = table.assign(key=table["key"] + 300)
+    assert later.assign(value=transformer.transform(later)[:, 0]).groupby("c0")["value"].nunique().max() == 1
+
+
+def test_the_whole_table_is_known_with_its_rows_without_a_target_under_any_index(tmp_path):
+    table = noise(300, 1, 100).set_axis(2 * ROWS)
+    table["y"] = table["y"].where(ROWS % 7 > 0)
+    quick(table, columns={"c0": "target"}).save(tmp_path / "plan")
+    transformer = load(tmp_path / "plan")
+    expected = transformer.transform(table)
+    assert table.assign(value=expected[:, 0]).groupby("c0")["value"].nunique().max() > 1
+    np.testing.assert_array_equal(transformer.transform(table.reset_index(drop=True)), expected)

@@ -100,3 +100,29 @@ def test_every_column_can_be_dropped():
 def test_the_fingerprint_follows_every_parameter(table, make, values):
     first, again, other = (request(table, model=make(value)).fingerprint() for value in (values[0], *values))
     assert first == again != other
+
+
+def test_a_logarithm_restates_a_column_that_holds_a_zero():
+    table = pd.DataFrame({"x": NUMBERS[:, 0], "price": np.where(ROWS == 3, 0, np.exp(NUMBERS[:, 2]))})
+    assert request(table, np.log(table["price"].replace(0, np.nan))).table.names == ["x"]
+
+
+def test_todays_price_does_not_restate_tomorrows():
+    table = pd.DataFrame({"price": 100 + NUMBERS[:, 2].cumsum()})
+    assert request(table[:-1], table["price"].shift(-1)[:-1]).table.names == ["price"]
+
+
+def test_huge_keys_are_no_fault_in_a_column_of_labels():
+    table = SHOP.assign(key=1e40 * (1 + ROWS % 3))
+    assert quick(table, model="tree", columns={"key": "nominal"}).profile["key"].n_levels == 3
+    with pytest.raises(InputError, match="'key'"):
+        quick(table, model="tree", columns={"key": "numeric"})
+
+
+def test_a_metric_that_the_classes_do_not_suit_names_the_cause():
+    table = shop(task="multiclass")
+    with pytest.raises(InputError, match="Try 'roc_auc_ovr'"):
+        quick(table, scoring="roc_auc")
+    table.loc[0, "y"] = "burnt"
+    with pytest.raises(InputError, match="lack the class 'burnt'"):
+        quick(table, scoring="roc_auc_ovr")

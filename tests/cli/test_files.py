@@ -273,6 +273,15 @@ def test_serial_numbers_are_dates_where_the_plan_has_dates(run, plan, customers,
     assert run("transform", plan, file, "--out", "-", "--batch-rows", 50).err.count("serial numbers") == 1
 
 
+def test_training_rows_with_a_stray_serial_number_keep_their_values(run, customers):
+    dates = customers["signed_up"].dt.strftime("%Y-%m-%d")
+    strays = customers.assign(signed_up=dates.mask(np.arange(len(dates)) < 3, "45347"))
+    strays.to_csv("t.csv", index=False)
+    advice = encadvisor.advise(strays, "churned", "linear", n_trials=0, progress=False)
+    advice.save("p")
+    np.testing.assert_allclose(transformed(run, "p", "t.csv"), advice.transformer.transform(strays), atol=1e-9)
+
+
 def test_a_late_batch_that_shows_day_and_month_swapped_stops_the_run(run, plan, customers):
     question = ("--target", "churned", "--model", "linear", "--trials", 0)
     run("advise", text(date_format="%m/%d/%Y")(customers), *question, "--save", "p")

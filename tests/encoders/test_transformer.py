@@ -174,8 +174,8 @@ def test_weights_come_from_a_column_or_from_fit() -> None:
     [
         ({"sample_weight": -UNIT}, "at least 0"),
         ({"sample_weight": 0 * UNIT}, "Every sample_weight is zero"),
-        ({"time": "day"}, "time is missing"),
-        ({"time": "shop"}, "time must hold"),
+        ({"time": "day"}, "time='day' is missing"),
+        ({"time": "shop"}, "time='shop' must hold"),
         ({"groups": UNIT[:5]}, "5 values"),
     ],
 )

@@ -1,28 +1,25 @@
 import numpy as np
+import pandas as pd
 import pytest
 from advise.tools import quick, shop
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import Ridge
-from sklearn.metrics import brier_score_loss, log_loss, mean_squared_error
 
 WEIGHTS = 1.0 + np.arange(150) % 3
 
 
-@pytest.mark.parametrize(
-    ("task", "metric", "loss"),
-    [
-        ("regression", "neg_mean_squared_error", mean_squared_error),
-        ("multiclass", "neg_log_loss", log_loss),
-        ("binary", "neg_brier_score", brier_score_loss),
-    ],
-)
-def test_the_score_of_a_guess_is_that_of_a_constant_model(task, metric, loss):
-    table = shop(task=task)
-    y = table["y"] == "stay" if task == "binary" else table["y"]
-    constant = (DummyRegressor() if task == "regression" else DummyClassifier()).fit(table, y, sample_weight=WEIGHTS)
-    guess = constant.predict(table) if task == "regression" else constant.predict_proba(table)
-    expected = loss(y, guess[:, 1] if task == "binary" else guess, sample_weight=WEIGHTS)
-    assert quick(table, sample_weight=WEIGHTS).context.guess_scores[metric] == pytest.approx(-expected)
+@pytest.mark.parametrize("task", ["regression", "multiclass", "binary"])
+def test_the_score_of_a_guess_is_that_of_a_constant_model(task):
+    constant = DummyRegressor() if task == "regression" else DummyClassifier()
+    advice = quick(shop(task=task), model=constant, sample_weight=WEIGHTS)
+    assert advice.context.guess_score == pytest.approx(advice.score.value)
+
+
+def test_noisier_later_rows_do_not_make_a_good_model_lose_to_the_average():
+    random, day = np.random.default_rng(0), np.arange(2500)
+    x = random.normal(size=2500)
+    table = pd.DataFrame({"day": day, "x": x, "y": 3 * x + np.where(day < 2000, 1, 6) * random.normal(size=2500)})
+    assert "does worse than" not in quick(table, time="day").to_html()
 
 
 @pytest.mark.parametrize(

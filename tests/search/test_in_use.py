@@ -7,6 +7,8 @@ import optuna
 import pytest
 from advise.tools import hooked, quick, shop, story
 from sklearn.linear_model import Ridge
+from sklearn.metrics import make_scorer, mean_pinball_loss
+from sklearn.neighbors import KNeighborsRegressor
 from threadpoolctl import threadpool_info
 
 from encadvisor import InputError, make_encoder
@@ -201,3 +203,22 @@ def test_the_study_gives_a_recipes_own_parameter_values():
 def test_a_word_is_no_flag():
     with pytest.raises(InputError, match="construct must be True or False"):
         quick(shop(), construct="no")
+
+
+def pinball(alpha):
+    return {"scoring": make_scorer(mean_pinball_loss, alpha=alpha, greater_is_better=False)}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (pinball(0.1), pinball(0.9)),
+        [{"model": KNeighborsRegressor(weights=each)} for each in (lambda far: 1 / (1 + far), lambda far: 1 + 0 * far)],
+    ],
+    ids=["a scorer's argument", "a function's code"],
+)
+def test_a_study_is_told_from_one_that_has_the_same_names(tmp_path, first, second):
+    options = {"n_trials": 1, "storage": tmp_path / "study.log"}
+    assert story(quick(TABLE, **options, **first)) == story(quick(TABLE, **options, **first))
+    with pytest.raises(InputError, match="made from other data"):
+        quick(TABLE, **options, **second)

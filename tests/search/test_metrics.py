@@ -101,7 +101,8 @@ def test_a_perfect_score_has_an_interval_within_the_metrics_range():
         (accuracy_score, "linear", r"make_scorer\(accuracy_score\)"),
         ("r2", LogisticRegression(), "does not suit LogisticRegression"),
         ("neg_log_loss", SVC(), "needs probabilities"),
-        ("roc_auc", "linear", "cannot score this model and target"),
+        ("roc_auc", "linear", "Try 'roc_auc_ovr'"),
+        ("f1", "linear", "cannot score this model's predictions"),
     ],
 )
 def test_a_metric_that_does_not_suit_is_refused(scoring, model, message):

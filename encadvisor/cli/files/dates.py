@@ -1,14 +1,13 @@
 """Reads a file's dates for a plan that may have been fitted on another form of them."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from encadvisor.cli.console import say
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
 from encadvisor.reading import DateReader
-from encadvisor.reading.date_formats import EPOCH, swap_day_and_month
+from encadvisor.reading.date_formats import EPOCH
 from encadvisor.reading.dates import serial_date
 from encadvisor.table import Column
 
@@ -63,18 +62,16 @@ class DateFormats:
 
     def _check_day(self, column: Column, reader: DateReader) -> None:
         """Batches with no day past the 12th read both ways, so a later one may show that they were misread."""
-        other_format, variants = swap_day_and_month(reader.format), tuple(map(swap_day_and_month, reader.variants))
-        if other_format == reader.format:
+        swapped = reader.swapped()
+        if swapped.format == reader.format:
             return
-        unread, unread_if_swapped = (
-            _n_unread(column, each) for each in (reader, replace(reader, format=other_format, variants=variants))
-        )
+        unread, unread_if_swapped = _n_unread(column, reader), _n_unread(column, swapped)
         if unread < unread_if_swapped:
             self._day_is_certain.add(column.name)
         elif unread > unread_if_swapped:
             raise InputError(
                 f"Column {column.name!r} was read as {reader.format}, but later rows have day and month the other "
-                f"way round. Give the format, such as --column '{column.name}=datetime:{other_format}'."
+                f"way round. Give the format, such as --column '{column.name}=datetime:{swapped.format}'."
             )
 
 

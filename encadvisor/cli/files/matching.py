@@ -13,6 +13,7 @@ from encadvisor.cli.files.dates import DateFormats
 from encadvisor.cli.files.numbers import DecimalMarks, with_mark, without_grouping
 from encadvisor.encoders import CATALOGUE, EncodingTransformer, Field
 from encadvisor.encoders.measures import wholly_unread
+from encadvisor.encoders.row_fields import SinglePrecision
 from encadvisor.errors import InputError, suggest
 from encadvisor.reading import AmountReader, DateReader
 from encadvisor.table import Column, Reader, Table
@@ -73,7 +74,9 @@ class Matcher:
         return with_mark(column, mark, reader.decimal if isinstance(reader, AmountReader) else ".")
 
     def _dates(self, column: Column, fitted: DateReader) -> Column:
-        column = self._formats.without_serials(column, fitted)
+        # Where the plan read stray serials as missing, dates in their place would make training rows look new.
+        if column.name in self._plan.serial_dates_ or column.name not in self._plan.measures_:
+            column = self._formats.without_serials(column, fitted)
         reader = self._formats.reader(column, fitted)
         if reader is fitted:
             return column
@@ -106,7 +109,8 @@ def _measured_fields(plan: EncodingTransformer) -> Iterator[Field]:
     """Where the plan reads amounts or dates. A field with no reader was stored as numbers."""
     if plan.memory_ is not None:
         stored = (*plan.memory_.fields, *plan.memory_.other)
-        yield from (field for field, storage in stored if storage == "number" and field.reader is None)
+        as_stored = (field for field, storage in stored if storage == "number")
+        yield from (Field(field.column) for field in as_stored if isinstance(field.reader, SinglePrecision | None))
     for _, step, _ in plan.transformers_:
         for field in step.fields_:
             takes_numbers = field.reader is None and isinstance(step, CATALOGUE["number"])
