@@ -9,6 +9,7 @@ import numpy as np
 from encadvisor.encoders.calendar import DatePart
 from encadvisor.encoders.field import Field
 from encadvisor.reading import AmountReader, ClockReader, CompoundReader, DateReader
+from encadvisor.reading.clock import DurationReader
 from encadvisor.reading.date_formats import EPOCH
 from encadvisor.reading.dates import serial_date
 from encadvisor.reading.vocabulary import is_off_scale
@@ -19,10 +20,12 @@ _ENOUGH_TO_JUDGE = 10
 
 
 def measures_of(table: Table, fields: Sequence[Field]) -> dict[Hashable, Reader | None]:
-    """The reader of each column that is read as amounts or dates, or None for one that is stored as numbers."""
+    """The reader of each column that is read as amounts, durations or dates, or None for one stored as numbers."""
     readers: dict[Hashable, Reader | None] = {}
     for field in fields:
-        if isinstance(reader := _reader_of(field), AmountReader | ClockReader | CompoundReader | DateReader):
+        if table[field.column].origin.duration:
+            readers[field.column] = DurationReader()
+        elif isinstance(reader := _reader_of(field), AmountReader | ClockReader | CompoundReader | DateReader):
             readers[field.column] = reader
         elif table[field.column].storage == "number":
             readers.setdefault(field.column, None)
@@ -46,6 +49,10 @@ def as_measured(column: Column, reader: Reader | None, serials: bool) -> Column:
     """The column with " 2" and "+3" as plain numbers, or with serial numbers as dates, where the reader needs that."""
     if column.storage == ("moment" if isinstance(reader, DateReader) else "number"):
         return column
+    if isinstance(reader, DurationReader):
+        if not (seconds := column.read(reader)).missing.all():
+            return seconds
+        reader = None
     if not (unread := _unread(column, reader)):
         return column
     respell = serial_date if serials else _plain_number if reader is None else None

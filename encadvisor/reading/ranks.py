@@ -15,8 +15,8 @@ from encadvisor.reading.ranges import range_position, rate_position
 from encadvisor.reading.scales import scale_placing
 from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.reading.words import Words
-from encadvisor.table import Column, Reader
-from encadvisor.table.levels import level_number
+from encadvisor.table import Column, Reader, level_text
+from encadvisor.table.levels import in_both_precisions, level_number
 
 # A label beyond the ends gets at most this many ranks more, so that one wild value cannot swamp a linear model.
 FURTHEST = 3.0
@@ -70,6 +70,13 @@ class RankReader(Reader):
     def closed(self) -> "RankReader":
         return RankReader(self.ranks, folds=False)
 
+    def entries(self, off_scale: float) -> list[tuple[str, float]]:
+        """Each known label with its rank, or with `off_scale`. A fraction is listed in both precisions."""
+        own = [*((label, off_scale) for label in self.off_scale), *self.ranks]
+        by_number = Lookup(own).by_number
+        both = in_both_precisions(by_number)
+        return [*own, *((level_text(number), rank) for number, rank in both.items() if number not in by_number)]
+
     def _rank(self, text: str) -> float:
         if (rank := self._ranks.get(text)) is not None:
             return rank
@@ -89,7 +96,7 @@ class RankReader(Reader):
 
     @cached_property
     def _ranks(self) -> Lookup[float]:
-        return Lookup([*((label, nan) for label in self.off_scale), *self.ranks])
+        return Lookup(self.entries(nan))
 
     @cached_property
     def _folded(self) -> dict[str, tuple[str, float]]:

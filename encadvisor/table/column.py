@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from encadvisor.arrays import Array
-from encadvisor.table.levels import Vocabulary, level_number, level_text
+from encadvisor.table.levels import Vocabulary, level_number, level_text, shortest_decimals
 
 Storage = Literal["number", "text", "moment"]
 T = TypeVar("T")
@@ -44,6 +44,7 @@ class Origin:
     single_precision: bool = False
     timezone: str | None = None
     notes: tuple[str, ...] = ()
+    binary: bool = False
 
 
 _PLAIN = Origin()
@@ -86,11 +87,7 @@ class Column:
     @cached_property
     def _factors(self) -> tuple[Array, Array]:
         codes, levels = pd.factorize(self.numbers)
-        if self.origin.single_precision:
-            # Through the shortest decimal, so that 0.1 is one level in float32 and float64.
-            whole = levels == np.floor(levels)
-            levels = np.where(whole, levels, levels.astype(np.float32).astype(str).astype(float))
-        return codes, levels
+        return codes, shortest_decimals(levels) if self.origin.single_precision else levels
 
     @property
     def codes(self) -> Array:

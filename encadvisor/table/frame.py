@@ -35,6 +35,7 @@ class Table:
         self.named = named
         self._fetch = fetch
         self._columns: dict[Hashable, Column | None] = dict.fromkeys(self.names)
+        self._own_names = dict(zip(self.names, self.names, strict=True))  # True is 1 to a dict, and not to pandas
         if len(self._columns) < len(self.names):
             twice = next(name for name, count in Counter(self.names).items() if count > 1)
             raise InputError(f"Duplicate column name {twice!r}. Rename or drop one of the columns.")
@@ -113,7 +114,9 @@ class Table:
             raise InputError(f"The table has no column {name!r}. {suggest(name, self.names)}")
         column = self._columns[name]
         if column is None:
-            column = self._columns[name] = self._fetch(name)
+            if name is pd.NA:  # which cannot be compared with other names
+                raise InputError("A column is named pd.NA, a missing value. Rename it, or drop it.")
+            column = self._columns[name] = self._fetch(self._own_names[name])
         return column
 
     def select(self, names: Iterable[Hashable]) -> Table:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from datetime import UTC, timezone, tzinfo
+from decimal import InvalidOperation
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,8 @@ def to_column(name: Hashable, values: Any) -> Column:
     if dtype.kind in "biuf":
         return _from_numbers(name, values)
     if isinstance(dtype, pd.PeriodDtype):
-        return _from_moments(name, values.to_timestamp())
+        starts = values.asfreq("us", how="start")  # to_timestamp stops at 1677 in pandas 2
+        return _from_moments(name, pd.DatetimeIndex(starts.asi8.view("datetime64[us]")))
     if dtype.kind == "M":
         return _from_moments(name, pd.DatetimeIndex(values))
     if dtype.kind == "m":
@@ -48,7 +50,7 @@ def to_column(name: Hashable, values: Any) -> Column:
         return Column(name, "number", numbers=seconds, origin=origin)
     try:
         codes, distinct = _factorize(values)
-    except (TypeError, NotImplementedError):  # lists, sets or dicts in the cells
+    except (TypeError, NotImplementedError, InvalidOperation):  # lists, sets, dicts or a signalling NaN in the cells
         texts = [None if is_missing(cell) else level_text(cell) for cell in values]
         codes, distinct = _factorize(np.array(texts, dtype=object))
     return _from_objects(name, codes, np.asarray(distinct, dtype=object))
@@ -84,16 +86,28 @@ def _from_polars(series: Any) -> Any:
         return pd.Categorical(series.to_numpy(), categories=dtype.categories.to_list(), ordered=True)
     if type(dtype).__name__ == "Categorical":
         return pd.Categorical.from_codes(*_factorize(series.to_numpy()))
+    if type(dtype).__name__ == "Extension":  # pandas' intervals and periods
+        return _from_arrow(series.to_arrow())
     if getattr(dtype, "time_zone", None):
         return pd.DatetimeIndex(series.to_numpy()).tz_localize("UTC").tz_convert(dtype.time_zone).array
-    if dtype.is_nested() or (dtype.is_integer() and series.null_count()):
+    if dtype.is_nested() or (dtype.is_integer() and (series.null_count() or type(dtype).__name__.endswith("128"))):
         return np.fromiter(series.to_list(), dtype=object)
     return series.to_numpy()
 
 
 def _from_arrow(array: Any) -> Any:
-    series = array.to_pandas(integer_object_nulls=True, date_as_object=False)
-    return _as_array(series)
+    if hasattr(array.type, "index_type"):
+        chunks = getattr(array, "chunks", [array])
+        if hasattr(array.type.value_type, "extension_name") or any(chunk.dictionary.null_count for chunk in chunks):
+            parts = [pd.Series(_from_dictionary(chunk)) for chunk in chunks]
+            return _as_array(pd.concat(parts) if parts else [])
+    return _as_array(array.to_pandas(integer_object_nulls=True, date_as_object=False))
+
+
+def _from_dictionary(array: Any) -> pd.Categorical:
+    """Arrow cannot convert a dictionary that holds a null, intervals or periods."""
+    entries = pd.Categorical.from_codes(*_factorize(_from_arrow(array.dictionary)), ordered=array.type.ordered)
+    return entries.take(array.indices.cast("int64").fill_null(-1).to_numpy(), allow_fill=True)
 
 
 def _from_numbers(name: Hashable, values: Any) -> Column:
@@ -135,7 +149,9 @@ def _from_categorical(name: Hashable, values: pd.Categorical) -> Column:
         column = Column(name, "text", factors=(codes, used)).with_texts(texts.tolist())
     else:
         column = Column(name, categories.storage, numbers=np.append(categories.numbers, np.nan)[used][codes])
-    order = tuple(values.categories.tolist()) if values.ordered else None
+    order = None
+    if values.ordered:  # as the levels are read: a duration in seconds, a period by its start
+        order = tuple(values.categories.tolist() if categories.storage == "text" else categories.values)
     column.origin = replace(categories.origin, declared_order=order, categorical=True)
     return column
 
@@ -152,15 +168,20 @@ def _from_objects(name: Hashable, codes: Array, distinct: Array) -> Column:
         typed = distinct.astype(float)
     elif held in ("date", "datetime", "datetime64"):
         zones = {getattr(moment, "tzinfo", None) for moment in distinct}
-        typed = pd.to_datetime(distinct, utc=len(zones) > 1, errors="coerce")
+        zone = UTC if len(zones) > 1 else zones.pop()
+        # In microseconds: nanoseconds, the default of pandas 2, end in 2262.
+        typed = pd.DatetimeIndex(distinct, dtype=pd.DatetimeTZDtype("us", zone) if zone else "datetime64[us]")
+    elif held == "period":
+        typed = pd.PeriodIndex(distinct)
     elif held in ("timedelta", "timedelta64"):
         typed = pd.to_timedelta(distinct)
     if typed is not None:
         levels = to_column(name, typed)
         return Column(name, levels.storage, numbers=np.append(levels.numbers, np.nan)[codes], origin=levels.origin)
     column = Column(name, "text", factors=(codes, distinct)).with_texts([level_text(value) for value in distinct])
-    if len(types := sorted({type(value).__name__ for value in distinct})) > 1:
-        column.origin = Origin(notes=(f"Mixed types ({', '.join(types)}) are read as text.",))
+    types = sorted({type(value).__name__ for value in distinct})
+    notes = (f"Mixed types ({', '.join(types)}) are read as text.",) if len(types) > 1 else ()
+    column.origin = Origin(notes=notes, binary=any(isinstance(value, bytes) for value in distinct))
     return column
 
 

@@ -12,8 +12,9 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from itertools import repeat
+from math import isnan
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 LARGEST_EXACT_INTEGER = 2**53
 _ZONED_MOMENT = re.compile(r"[0-9-]{10}[ T][0-9:.]{5,18}(Z|[-+][0-9:]{4,5})")
 _TRUTH = {"true": 1.0, "false": 0.0}
+T = TypeVar("T")
 
 
 def level_text(value: Any) -> str:
@@ -70,7 +72,23 @@ def plainest_text(text: str) -> str:
 
 def is_missing(value: Any) -> bool:
     """None, NaN, pd.NA and NaT are one missing value. No text is missing."""
-    return pd.isna(value) is True
+    return value.is_nan() if isinstance(value, Decimal) else pd.isna(value) is True
+
+
+def shortest_decimals(numbers: Array) -> Array:
+    """Each fraction as float32 prints it, so that 0.1 is one level in float32 and float64."""
+    return np.where(numbers == np.floor(numbers), numbers, numbers.astype(np.float32).astype(str).astype(float))
+
+
+def in_both_precisions(by_number: dict[float, T]) -> dict[float, T]:
+    """Also with 0.1 under 0.10000000149, which is what float32 widens it to, and the other way round."""
+    numbers = np.fromiter(by_number, float, len(by_number))
+    fractions = numbers[np.floor(numbers) < numbers]
+    widened, short = fractions.astype(np.float32).astype(float), shortest_decimals(fractions)
+    twins = np.select([fractions == short, fractions == widened], [widened, short], fractions)
+    pairs = zip(fractions.tolist(), twins.tolist(), strict=True)
+    added = {twin: by_number[number] for number, twin in pairs if twin not in by_number}
+    return by_number | added if added else by_number
 
 
 @dataclass(eq=False)
@@ -109,12 +127,11 @@ class Vocabulary:
 
     def find(self, levels: Array) -> Array:
         """The slot of each of these distinct levels, whichever way they are stored."""
-        keys = levels.tolist()
-        if self.numeric and levels.dtype.kind != "f":
+        keys, are_numbers = levels.tolist(), levels.dtype.kind == "f"
+        if self.numeric and not are_numbers:
             keys = [level_number(key) for key in keys]
-        elif not self.numeric and levels.dtype.kind == "f":
-            keys = [self._spelling.get(key) for key in keys]
-        return np.fromiter(map(self._slot.get, keys, repeat(self.unseen)), np.intp, len(keys))
+        slot = self.slot_by_number if self.numeric or are_numbers else self._slot
+        return np.fromiter(map(slot.get, keys, repeat(self.unseen)), np.intp, len(keys))
 
     def find_instants(self, seconds: Array) -> Array:
         """The slot of each of these moments, whichever time zone its level was written in."""
@@ -131,9 +148,12 @@ class Vocabulary:
         return {level: slot for slot, level in enumerate(self.levels.tolist())}
 
     @cached_property
-    def _spelling(self) -> dict[float, str]:
-        # Longest first, so that "10" wins over "10.0".
-        return {level_number(text): text for text in sorted(self.levels.tolist(), key=len, reverse=True)}
+    def slot_by_number(self) -> dict[float, int]:
+        """Each number that stands for a level."""
+        if self.numeric:
+            return in_both_precisions(self._slot)
+        texts = sorted(self._slot, key=len, reverse=True)  # so that "10" wins over "10.0"
+        return in_both_precisions({n: self._slot[text] for text in texts if not isnan(n := level_number(text))})
 
     def __getstate__(self) -> dict[str, Any]:
         return {"levels": self.levels}

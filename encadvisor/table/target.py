@@ -14,6 +14,7 @@ from encadvisor.table.column import Column
 
 Task = Literal["auto", "classification", "regression"]
 _FEW_VALUES = 10
+_SMALLEST_SCALE = 1e-70  # the variance of a squared error, a fourth power, underflows soon below it
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,12 @@ class Target:
         if column.storage == "moment" or np.isnan(column.numbers).any():
             raise InputError(
                 "The model is a regressor, but the target is not numeric. Use a classifier, or convert the target."
+            )
+        if 0 < np.abs(column.numbers).max(initial=0) < _SMALLEST_SCALE:
+            subject = "The target" if column.name is None else f"The target {column.name!r}"
+            raise InputError(
+                f"{subject} holds only numbers within {_SMALLEST_SCALE:g} of 0, too small to compute errors on. "
+                "Rescale it, or take its log."
             )
         return cls(column.numbers)
 

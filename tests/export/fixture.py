@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from encoders.cases import as_array
-from export.plans import everything, messy
+from export.plans import crossed_target, everything, messy
 
+from encadvisor import EncodingTransformer, make_encoder
 from encadvisor.export.saved.plan import FORMAT_VERSION, save
 
 FOLDER = Path(__file__).with_name("saved")
@@ -21,14 +22,20 @@ def read_rows(plan: Path) -> pd.DataFrame:
     return pd.read_csv(plan.with_suffix(".csv"), dtype={"weight": object, "lap": object})
 
 
+def _with_durations_and_large_amounts(frame: pd.DataFrame) -> pd.DataFrame:
+    """These get readers that no step names."""
+    return frame.assign(wait=pd.to_timedelta(frame.index, unit="h"), stock=frame.index * 10**8)
+
+
 def write() -> None:
     FOLDER.mkdir(exist_ok=True)
     stems = (f"format-{FORMAT_VERSION}" + (f"-{number}" if number > 1 else "") for number in count(1))
     plan = next(path for stem in stems if not (path := FOLDER / f"{stem}.encadvisor").exists())
-    training = messy(120)
-    transformer = everything(training)
+    training = _with_durations_and_large_amounts(messy(120))
+    steps = [*everything(training).transformers, ("stored", make_encoder("number"), ["wait", "stock"])]
+    transformer = EncodingTransformer(steps).fit(training, crossed_target(training, "binary"))
     save(transformer, plan)
-    new = messy(12, seed=5)
+    new = _with_durations_and_large_amounts(messy(12, seed=5))
     new.loc[:2, ["shop", "colour", "fit", "weight"]] = ["fir-k", "Blue", "m", "2 KG"]
     new.loc[3, "region"] = " HILL"
     pd.concat([training[:8], new]).to_csv(plan.with_suffix(".csv"), index=False)

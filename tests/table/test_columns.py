@@ -171,3 +171,42 @@ def test_a_masked_cell_is_missing() -> None:
 @pytest.mark.parametrize("texts", [["", "\0"], ["a\0b", "a\0c"], ["caf\udce9", "caf\udce8"]], ids=ascii)
 def test_texts_that_c_cannot_tell_apart_stay_apart(texts: list[str], dtype: Any) -> None:
     assert to_column("c", pd.Series(texts, dtype=dtype)).texts == texts
+
+
+@pytest.mark.parametrize("known", [np.float32([0.1, 0.7]), np.float32([0.1, 0.7]).astype(float), ["0.1", "0.7"]])
+def test_a_widened_fraction_is_the_same_level_and_a_near_one_is_not(known: Any) -> None:
+    later = to_column("c", [float(np.float32(0.7)), 0.1, 0.100000001])
+    assert later.slots(to_column("c", known).vocabulary).tolist() == [1, 0, 2]
+
+
+def test_both_forms_of_a_fraction_stay_apart_if_both_were_seen() -> None:
+    both = [0.1, float(np.float32(0.1))]
+    assert to_column("c", both).slots(Vocabulary.of(both)).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("day", [date(9999, 12, 31), date(1500, 1, 1)])
+def test_dates_beyond_the_range_of_nanoseconds_are_kept(day: date) -> None:
+    period = pd.Period(str(day), "D")
+    for values in (*spellings([day]), [period], pd.Series([period])):
+        assert to_column("c", values).texts == [str(day)]
+
+
+def test_integers_of_128_bits() -> None:
+    assert to_column("c", pl.Series([3, 7], dtype=pl.Int128)).values == [3, 7]
+    assert to_column("c", pl.Series([2**100], dtype=pl.Int128)).texts == [str(2**100)]
+
+
+def test_a_null_in_an_arrow_dictionary_is_missing() -> None:
+    encoded = pa.array(TEXTS).dictionary_encode(null_encoding="encode")
+    assert to_column("c", encoded).codes.tolist() == [0, -1, 1, 0]
+    chunked = pa.chunked_array([encoded, pa.array(["z", None]).dictionary_encode()])
+    assert to_column("c", chunked).codes.tolist() == [0, -1, 1, 0, 2, -1]
+
+
+def test_categories_of_periods_survive_arrow() -> None:
+    quarters = pa.array(pd.Series(pd.period_range("2020", periods=2, freq="Q")))
+    assert to_column("c", pa.DictionaryArray.from_arrays([0, 1], quarters)).texts == ["2020-01-01", "2020-04-01"]
+
+
+def test_a_signalling_nan_is_missing() -> None:
+    assert_array_equal(to_column("c", [Decimal("sNaN"), None, Decimal("1.5")]).numbers, [np.nan, np.nan, 1.5])

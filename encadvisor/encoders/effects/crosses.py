@@ -14,6 +14,7 @@ from encadvisor.encoders.effects.shapes import Design, level_design
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.numbers import quantile_knots
 from encadvisor.table import Table
+from encadvisor.table.levels import shortest_decimals
 
 _SMOOTH_BINS = 12
 _SMOOTH_KNOTS = (2, 5)
@@ -32,6 +33,8 @@ class Key:
         column = field.of(table)
         knots = quantile_knots(column.numbers, n_bins)
         common_start = np.mean(column.numbers == knots[0]) > 0.5 / n_bins
+        if column.origin.single_precision:  # 0.7 must stay in its bin, and lies above float32's 0.7
+            knots = np.maximum(knots, shortest_decimals(knots))
         return cls(field, Bins(knots[:-1] if common_start or len(knots) == len(column.levels) else knots[1:-1]))
 
     @property

@@ -21,6 +21,7 @@ _GRAM_SIZES = (2, 3)
 _MAX_GRAMS = 30_000
 _CYCLE_KNOTS = 24
 _MAX_BINS = 32
+_CLOSEST_KNOTS = 1e-300  # any closer, and the slope between them overflows
 
 
 @dataclass(frozen=True)
@@ -166,5 +167,6 @@ def fit_shape(term: Term, table: Table) -> Shape:
         n_knots = int(np.clip(term.period, 4, _CYCLE_KNOTS))
         return Curve(term.field, np.linspace(0, term.period, n_knots + 1), term.period)
     if term.shape == "curve":
-        return Curve(term.field, quantile_knots(column.numbers, int(np.clip(np.sqrt(table.n_rows) / 5, 4, _MAX_BINS))))
+        knots = quantile_knots(column.numbers, int(np.clip(np.sqrt(table.n_rows) / 5, 4, _MAX_BINS)))
+        return Curve(term.field, knots[np.append(True, knots[1:] >= knots[:-1] + _CLOSEST_KNOTS)])
     raise InputError(f"A term's shape must be 'levels', 'curve', 'text', or 'cycle' with a period, got {term!r}.")

@@ -75,7 +75,7 @@ def _ranks(reader: RankReader, value: Value) -> Value:
     has_scale = reader.scale is not None and len(reader.anchors) >= 2
     if (reader.folds and value.storage == "text") or (has_scale and reader.scale != "number"):
         raise _guesses(reader, "the ranks of labels")
-    rank = by_label(value, [*((label, _OFF_SCALE) for label in reader.off_scale), *reader.ranks])
+    rank = by_label(value, reader.entries(_OFF_SCALE))
     if has_scale:
         rank = coalesce(rank, _between_anchors(reader, value))
     return value.with_numbers(call("NULLIF", rank, _OFF_SCALE) if reader.off_scale else rank)

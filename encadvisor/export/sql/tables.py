@@ -28,7 +28,6 @@ from encadvisor.export.sql.syntax import (
 from encadvisor.export.sql.values import Value
 from encadvisor.reading.lookup import Lookup
 from encadvisor.table import Vocabulary, level_text
-from encadvisor.table.levels import level_number
 
 _LONGEST_CASE, _LONGEST_ARRAY = 12, 200
 
@@ -97,12 +96,8 @@ def _keys(value: Value, vocabulary: Vocabulary) -> tuple[Sql, Array, Array]:
         known = np.array([_microseconds(level) for level in levels], dtype=float)
         microseconds = value.query.name(value.query.dialect.round_half_even(value.sql * 10**6))
         return microseconds, known[~np.isnan(known)], every[~np.isnan(known)]
-    if not vocabulary.numeric:
-        levels = np.array([number for number in set(map(level_number, levels)) if isfinite(number)])
-        every = vocabulary.find(levels := np.sort(levels))
-    if value.origin.single_precision:  # its levels are the shortest decimals, and the table may hold either
-        levels, every = np.append(levels.astype(np.float32), levels), np.tile(every, 2)
-    return value.numbers, levels, every
+    numbers = np.array([number for number in vocabulary.slot_by_number if isfinite(number)])
+    return value.numbers, numbers, vocabulary.find(numbers)
 
 
 def _microseconds(level: str) -> float:
