@@ -1,9 +1,11 @@
-"""What the exports call an encoder."""
+"""What the exports call an encoder or a column."""
 
 import inspect
+from collections.abc import Callable, Hashable, Iterable
 
 from encadvisor.encoders import CATALOGUE
 from encadvisor.encoders.plugged import PluggedEncoder
+from encadvisor.errors import ExportError
 
 
 def catalogue_name(cls: type) -> str | None:
@@ -16,6 +18,18 @@ def describe_step(name: str, step: object) -> str:
     inner = getattr(step, "transformer", step)
     what = inner if isinstance(inner, str) else catalogue_name(type(inner)) or type(inner).__name__
     return f"step {name!r} ({what})"
+
+
+def check_names(names: Iterable[Hashable], write: Callable[[Hashable], object]) -> None:
+    """Before the steps are written, which would take the blame for a name that `write` refuses."""
+    for name in names:
+        try:
+            write(name)
+        except ExportError as error:
+            raise ExportError(
+                f"Cannot export the column name {name!r}: {error}. "
+                "Rename the column, such as with df.rename(columns=str), and fit again."
+            ) from None
 
 
 def first_sentence(cls: type) -> str:

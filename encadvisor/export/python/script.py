@@ -6,7 +6,7 @@ from typing import Any
 from encadvisor.encoders import EncodingTransformer
 from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.errors import ExportError
-from encadvisor.export.classes import describe_step, first_sentence
+from encadvisor.export.classes import check_names, describe_step, first_sentence
 from encadvisor.export.python.layout import Brackets, Item, comment, lines, quoted
 from encadvisor.export.python.sharing import Shareable
 from encadvisor.export.python.values import WITHHELD, Writer, given_parameters
@@ -25,6 +25,8 @@ def to_python(
     """
     unexplained = dict(reasons or {})
     writer = Writer([step for _, step, _ in transformer.transformers_], shareable)
+    named = [name for _, _, columns in transformer.transformers_ for name in columns]
+    check_names([*named, *transformer.ignore], writer.write)
     steps = []
     for name, step, columns in transformer.transformers_:
         before = writer.censor.withheld

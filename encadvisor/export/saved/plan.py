@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from encadvisor import __version__
 from encadvisor.encoders import EncodingTransformer
 from encadvisor.errors import ExportError
-from encadvisor.export.classes import describe_step
+from encadvisor.export.classes import check_names, describe_step
 from encadvisor.export.saved.archive import DAMAGED, FOREIGN, read_archive, write_archive
 from encadvisor.export.saved.reader import Reader
 from encadvisor.export.saved.writer import Writer
@@ -23,6 +23,7 @@ def save(transformer: EncodingTransformer, path: str | PathLike[str]) -> None:
     """Write a fitted transformer as a data file, atomically."""
     check_is_fitted(transformer)
     writer = Writer()
+    check_names([*transformer.columns_in_, *transformer.ignore], writer.write)
     parts: list[tuple[str, Any]] = [(describe_step(name, step), step) for name, step, _ in transformer.transformers_]
     for what, part in [*parts, ("the transformer", transformer)]:
         try:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from encadvisor.errors import ExportError
 from encadvisor.export.sql.query import Query, source_column
 from encadvisor.export.sql.syntax import Inexpressible, Sql, call, case, cast, double, finite, floor, literal, when
 from encadvisor.reading.words import FULL_WIDTH, HALF_WIDTH
@@ -29,6 +30,11 @@ class Value:
     @classmethod
     def stored(cls, query: Query, name: Hashable, storage: Storage, origin: Origin) -> Value:
         """A column of the user's table, which holds the same kind of value as at fit."""
+        if origin.binary:  # each engine casts bytes to text with escapes of its own
+            raise ExportError(
+                f"SQL cannot read column {name!r}, which held bytes at fit. "
+                "Decode it to text, such as with Series.str.decode('utf-8'), and fit again."
+            )
         column = source_column(name)
         if storage == "text":
             sql = cast(column, "text")
