@@ -41,7 +41,7 @@ def selected(columns: Any, table: Table, frame: Any) -> list[Hashable]:
 
 def _label(column: Any, table: Table) -> Hashable:
     names = table.names
-    if isinstance(column, Integral):
+    if isinstance(column, Integral) and not isinstance(column, bool):
         column = int(column)
         by_position = not table.named or not any(isinstance(name, Integral) for name in names)
         if by_position and -len(names) <= column < len(names):

@@ -35,7 +35,6 @@ class Table:
         self.named = named
         self._fetch = fetch
         self._columns: dict[Hashable, Column | None] = dict.fromkeys(self.names)
-        self._own_names = dict(zip(self.names, self.names, strict=True))  # True is 1 to a dict, and not to pandas
         if len(self._columns) < len(self.names):
             twice = next(name for name, count in Counter(self.names).items() if count > 1)
             raise InputError(f"Duplicate column name {twice!r}. Rename or drop one of the columns.")
@@ -116,7 +115,7 @@ class Table:
         if column is None:
             if name is pd.NA:  # which cannot be compared with other names
                 raise InputError("A column is named pd.NA, a missing value. Rename it, or drop it.")
-            column = self._columns[name] = self._fetch(self._own_names[name])
+            column = self._columns[name] = self._fetch(name)
         return column
 
     def select(self, names: Iterable[Hashable]) -> Table:

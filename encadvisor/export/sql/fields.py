@@ -15,7 +15,6 @@ class Fields:
     def __init__(self, query: Query, transformer: EncodingTransformer) -> None:
         self.query = query
         self._transformer = transformer
-        self._own_names = {name: name for name in transformer.columns_in_}  # a step may call the column True 1
         self._columns: dict[Hashable, Value] = {}
         self._read: dict[Field, Value] = {}
 
@@ -30,7 +29,7 @@ class Fields:
 
     def _column(self, name: Hashable) -> Value:
         if name not in self._columns:
-            stored = Value.stored(self.query, self._own_names[name], *self._transformer.stored_as_[name])
+            stored = Value.stored(self.query, name, *self._transformer.stored_as_[name])
             if name in self._transformer.serial_dates_ and stored.storage == "text":
                 stored = or_serial(read(self._transformer.measures_[name], stored), stored)
             respeller = self._transformer.respellers_.get(name)

@@ -25,11 +25,10 @@ def table_named(table: str | Sequence[str], dialect: Dialect) -> exp.Table:
 
 def check_inputs(used: Iterable[Hashable], every: Iterable[Hashable], dialect: Dialect) -> None:
     """The engine must be able to tell each column that is read from all the others."""
-    own_names = {name: name for name in every}  # a step may call the column True 1
     alike: dict[bytes, list[Hashable]] = {}
-    for name in own_names:
+    for name in every:
         alike.setdefault(_as_compared(name, dialect), []).append(name)
-    for name in map(own_names.__getitem__, used):
+    for name in used:
         if not _is_name(str(name), dialect):
             raise ExportError(f"{dialect.title} cannot have a column named {name!r}. Rename it and fit again.")
         if len(twins := alike[_as_compared(name, dialect)]) > 1:
