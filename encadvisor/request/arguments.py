@@ -87,7 +87,7 @@ class Request:
         if not known.classify:
             check_amounts(target, known)
         training = Training.of(table, target, task=_task(known), seed=seed, **given)
-        notes += [*known.notes, *check_target(target, training, known)]
+        notes += [*known.notes, *check_target(target, training, known, has_gaps=not has_target.all())]
 
         if training.weights is not None and not known.takes_weights:
             notes.append(f"{known.name} takes no sample weights, so only the encoders and the score use them.")

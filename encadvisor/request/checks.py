@@ -69,14 +69,15 @@ def check_amounts(column: Column, model: Model) -> None:
         )
 
 
-def check_target(column: Column, training: Training, model: Model) -> list[str]:
+def check_target(column: Column, training: Training, model: Model, has_gaps: bool) -> list[str]:
     """Returns notes on what is doubtful but can be fitted."""
     target = training.target
     check_magnitude(target.values, _subject(column))
     if np.ptp(target.values[training.row_weights > 0]) == 0:
         where = " in the rows with a sample_weight above 0" if np.ptp(target.values) else ""
+        way = "If its empty cells mean no, fill them in." if has_gaps and not where else "Check it."
         raise InputError(
-            f"{_subject(column)} is constant (one class or one value){where}, so there is nothing to predict. Check it."
+            f"{_subject(column)} is constant (one class or one value){where}, so there is nothing to predict. {way}"
         )
     return _check_classes(column, target, model) if target.classes else []
 

@@ -56,6 +56,11 @@ def test_a_blank_beside_one_label_is_a_class():
     assert set(advice.pipeline.predict(ticks)) == {"", "x"}
 
 
+def test_tick_boxes_read_as_missing_get_a_way_out():
+    with pytest.raises(InputError, match="empty cells mean no"):
+        request(SHOP.assign(y=SHOP["y"].map({"churn": "x"})))
+
+
 def test_a_blank_target_is_missing_and_no_class():
     found = request(SHOP.assign(y=SHOP["y"].mask(ROWS < 6, "").mask(ROWS < 3, " ")))
     assert found.training.target.classes == ("churn", "stay")
