@@ -17,7 +17,12 @@ _GENERATED: dict[str, Case] = {
     "commands": interfaces.commands,
     **{shape: partial(growth.grown, shape) for shape in growth.SHAPES},
 }
-_ON_TABLES: dict[str, Case] = {"transform": interfaces.transform, "calls": interfaces.calls, "jobs": interfaces.jobs}
+_ON_TABLES: dict[str, Case] = {
+    "profile": interfaces.profiling,
+    "transform": interfaces.transform,
+    "calls": interfaces.calls,
+    "jobs": interfaces.jobs,
+}
 
 
 def main() -> None:

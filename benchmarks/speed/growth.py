@@ -1,4 +1,4 @@
-"""Default `advise` on a table that is large in one way, and on one a tenth as large."""
+"""`profile` and default `advise` on a table that is large in one way, and on one a tenth as large."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from benchmarks.speed.inputs import generated
 from benchmarks.speed.timing import Timing, fastest
-from encadvisor import advise
+from encadvisor import advise, profile
 
 SHAPES = {
     "rows-200k": {"n_rows": 200_000, "n_strings": 10, "n_levels": 40_000},
@@ -22,4 +22,5 @@ SHAPES = {
 
 def grown(shape: str) -> Iterator[Timing]:
     table, model = generated(**SHAPES[shape]), LogisticRegression() if "n_classes" in SHAPES[shape] else Ridge()
+    yield Timing("profile", fastest(lambda: profile(table)))
     yield Timing("advise, with search", fastest(lambda: advise(table, "y", model, progress=False)))

@@ -34,6 +34,15 @@ def transform(source: Source) -> Iterator[Timing]:
             yield Timing(f"transform {size}, {family} plan", seconds[0], name, seconds[1])
 
 
+def profiling(source: Source) -> Iterator[Timing]:
+    """On all the table's rows."""
+    from skrub import TableReport
+
+    frame = source.read()
+    peer = fastest(lambda: TableReport(frame, verbose=0).json())
+    yield Timing(f"profile {len(frame):,} × {frame.shape[1]}", fastest(partial(profile, frame)), "TableReport", peer)
+
+
 def calls(source: Source) -> Iterator[Timing]:
     X, y, _ = _split(source)
     run = partial(advise, X, y, make_model("linear", source.regression), portable=True, progress=False)
