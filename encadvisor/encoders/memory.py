@@ -156,5 +156,8 @@ class _Known:
 
 
 def _comparable(table: Table, read: Field, storage: str) -> bool:
-    """Whether the column is there, and has not changed between a date and its text."""
-    return read.column in table and (table[read.column].storage == "moment") == (storage == "moment")
+    """Whether the column is there, and has not changed between a date or a duration and its text."""
+    if read.column not in table:
+        return False
+    column = table[read.column]
+    return (column.storage == "moment") == (storage == "moment") and not (column.origin.duration and storage == "text")

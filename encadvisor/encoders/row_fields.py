@@ -7,6 +7,7 @@ import numpy as np
 
 from encadvisor.encoders.field import Field
 from encadvisor.reading import LabelReader, PartReader
+from encadvisor.reading.clock import DurationReader
 from encadvisor.table import Column, Reader, Table
 
 _MIN_SHARE_OF_LEVELS_READ = 0.9
@@ -51,7 +52,9 @@ def _varies(column: Column) -> bool:
 
 
 def _as_after_csv(column: Column) -> Reader | None:
-    """Leaves out what `read_csv` loses: the text of a missing value, and the zeros that pad a key."""
+    """Leaves out what `read_csv` loses: a duration's dtype, the text of a missing value, and a key's zeros."""
+    if column.origin.duration:
+        return DurationReader()
     if column.storage != "text":
         return None
     blanks = _MISSING_IN_CSV.intersection(column.texts)

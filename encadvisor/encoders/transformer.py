@@ -26,6 +26,7 @@ from encadvisor.encoders.selectors import selected
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
 from encadvisor.table import Table, Task
+from encadvisor.table.intake import periods_as_text
 from encadvisor.table.partitions import PLACE
 
 Step = tuple[str, Any, Any]
@@ -111,6 +112,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         """Later rows as checked columns, with labels spelt as in training."""
         self._check_fitted()
         table = self._later_rows(X, self.columns_used_)
+        texts = (name for name, (storage, _) in self.stored_as_.items() if storage == "text")
+        if printed := {name: periods_as_text(table[name]) for name in texts if table[name].origin.frequency}:
+            table = table.replaced(printed)
         respelt = {name: respeller.apply(table[name]) for name, respeller in self.respellers_.items()}
         changed = any(column is not table[name] for name, column in respelt.items())
         return table.replaced(respelt) if changed else table

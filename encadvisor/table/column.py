@@ -45,6 +45,7 @@ class Origin:
     timezone: str | None = None
     notes: tuple[str, ...] = ()
     binary: bool = False
+    frequency: str | None = None  # of cells that are `Period` objects
 
 
 _PLAIN = Origin()

@@ -177,12 +177,18 @@ def _from_objects(name: Hashable, codes: Array, distinct: Array) -> Column:
         typed = pd.to_timedelta(distinct)
     if typed is not None:
         levels = to_column(name, typed)
-        return Column(name, levels.storage, numbers=np.append(levels.numbers, np.nan)[codes], origin=levels.origin)
+        origin = replace(levels.origin, frequency=typed.freqstr) if held == "period" else levels.origin
+        return Column(name, levels.storage, numbers=np.append(levels.numbers, np.nan)[codes], origin=origin)
     column = Column(name, "text", factors=(codes, distinct)).with_texts([level_text(value) for value in distinct])
     types = sorted({type(value).__name__ for value in distinct})
     notes = (f"Mixed types ({', '.join(types)}) are read as text.",) if len(types) > 1 else ()
     column.origin = Origin(notes=notes, binary=any(isinstance(value, bytes) for value in distinct))
     return column
+
+
+def periods_as_text(column: Column) -> Column:
+    """A column of `Period` objects as they print, such as "2021" for a year."""
+    return column.with_texts([str(pd.Period(start, column.origin.frequency)) for start in column.values])
 
 
 def _holds_long_keys(numbers: Array) -> bool:

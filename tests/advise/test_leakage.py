@@ -104,6 +104,8 @@ HARMLESS = {
         [f"{1 + row % 28:02d}/03/2025" if row % 50 else "" for row in ROWS],
         lambda table: table.assign(extra=pd.to_datetime(table["extra"], format="%d/%m/%Y")),
     ),
+    "durations": (pd.to_timedelta(ROWS, unit="h"), through_csv),
+    "durations as text": (pd.to_timedelta(ROWS, unit="h").astype(str), lambda table: table.astype({"extra": "m8[ns]"})),
     "a constant": ("2025-01-01", lambda table: table.assign(extra="2025-01-02")),
     "large amounts": (LARGE, lambda table: table.astype({"extra": "float32"})),
 }

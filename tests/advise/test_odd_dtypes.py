@@ -52,6 +52,13 @@ def test_periods_may_come_back_as_objects(frequency):
         assert_same_outputs(advice, df, other)
 
 
+@pytest.mark.parametrize("frequency", ["Y", "Q", "W"])
+def test_periods_may_have_been_text_at_fit(frequency):
+    df = table(pd.period_range("2020", periods=12, freq=frequency)[LEVEL])
+    printed = df.astype({"c": str})
+    assert_same_outputs(quick(printed[:250], Y[:250]), printed, df.astype(object))
+
+
 @pytest.mark.parametrize("values", [HOURS.where(LEVEL > 0), HOURS * 24, pd.to_timedelta(NOISE * 1e5, unit="s")])
 def test_durations_may_come_back_as_text(values, tmp_path):
     df = table(values)

@@ -282,6 +282,14 @@ def test_training_rows_with_a_stray_serial_number_keep_their_values(run, custome
     np.testing.assert_allclose(transformed(run, "p", "t.csv"), advice.transformer.transform(strays), atol=1e-9)
 
 
+def test_durations_are_read_as_pandas_writes_them(run, customers):
+    table = customers.assign(wait=pd.to_timedelta(np.arange(len(customers)) % 50 * 1.5, unit="h"))
+    table.to_csv("t.csv", index=False)
+    advice = encadvisor.advise(table, "churned", "linear", n_trials=0, progress=False)
+    advice.save("p")
+    np.testing.assert_allclose(transformed(run, "p", "t.csv"), advice.transformer.transform(table), atol=1e-9)
+
+
 def test_a_late_batch_that_shows_day_and_month_swapped_stops_the_run(run, plan, customers):
     question = ("--target", "churned", "--model", "linear", "--trials", 0)
     run("advise", text(date_format="%m/%d/%Y")(customers), *question, "--save", "p")

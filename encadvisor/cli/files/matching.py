@@ -16,6 +16,7 @@ from encadvisor.encoders.measures import wholly_unread
 from encadvisor.encoders.row_fields import SinglePrecision
 from encadvisor.errors import InputError, suggest
 from encadvisor.reading import AmountReader, DateReader
+from encadvisor.reading.clock import DurationReader
 from encadvisor.table import Column, Reader, Table
 
 
@@ -26,6 +27,7 @@ class Matcher:
         self._plan, self._marks = plan, marks
         self._formats = DateFormats({_plan_name(name, plan): each for name, each in declared.items()})
         self._readers = {field.column: field.reader for field in _measured_fields(plan)}
+        self._readers |= {name: each for name, each in plan.measures_.items() if isinstance(each, DurationReader)}
         self._percents = {_key(name) for name, reader in self._readers.items() if _reads_percent(reader)}
         self._unread: Counter[Hashable] = Counter()
         self._example: dict[Hashable, str] = {}
