@@ -151,9 +151,8 @@ def _fit(plan: Plan, request: Request, n_threads: int) -> Pipeline:
     table, training = request.table, request.training
     model = request.model if plan.steps else request.model.for_no_columns()
     transformer = EncodingTransformer(plan.transformers(), output=plan.output, **request.transformer_options())
-    inputs = transformer.join(transformer.learn(table, training), table)
-    if transformer.memory_ is not None and not request.has_target.all():
-        transformer.memory_.left_out = np.flatnonzero(~request.has_target)
+    left_out = None if request.has_target.all() else np.flatnonzero(~request.has_target)
+    inputs = transformer.join(transformer.learn(table, training, left_out), table)
     labels = training.target.labels
     labels = labels.astype(object) if labels.dtype.kind == "U" else labels
     with model.spread_over(n_threads):

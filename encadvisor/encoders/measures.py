@@ -9,9 +9,9 @@ import numpy as np
 from encadvisor.encoders.calendar import DatePart
 from encadvisor.encoders.field import Field
 from encadvisor.reading import AmountReader, ClockReader, CompoundReader, DateReader
-from encadvisor.reading.clock import DurationReader
 from encadvisor.reading.date_formats import EPOCH
 from encadvisor.reading.dates import serial_date
+from encadvisor.reading.printed import DurationReader, PeriodReader
 from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.reading.words import half_width
 from encadvisor.table import Column, Reader, Table, level_text
@@ -20,11 +20,13 @@ _ENOUGH_TO_JUDGE = 10
 
 
 def measures_of(table: Table, fields: Sequence[Field]) -> dict[Hashable, Reader | None]:
-    """The reader of each column that is read as amounts, durations or dates, or None for one stored as numbers."""
+    """The reader of each column that is read as amounts or times, or None for one that is stored as numbers."""
     readers: dict[Hashable, Reader | None] = {}
     for field in fields:
         if table[field.column].origin.duration:
             readers[field.column] = DurationReader()
+        elif frequency := table[field.column].origin.frequency:
+            readers[field.column] = PeriodReader(frequency)
         elif isinstance(reader := _reader_of(field), AmountReader | ClockReader | CompoundReader | DateReader):
             readers[field.column] = reader
         elif table[field.column].storage == "number":
@@ -47,19 +49,18 @@ def open_to_serials(
 
 def as_measured(column: Column, reader: Reader | None, serials: bool) -> Column:
     """The column with " 2" and "+3" as plain numbers, or with serial numbers as dates, where the reader needs that."""
-    if column.storage == ("moment" if isinstance(reader, DateReader) else "number"):
+    of_dates = isinstance(reader, DateReader | PeriodReader)
+    if column.storage == ("moment" if of_dates else "number"):
         return column
-    if isinstance(reader, DurationReader):
-        if not (seconds := column.read(reader)).missing.all():
-            return seconds
-        reader = None
+    if isinstance(reader, DurationReader | PeriodReader) and not column.read(reader).missing.all():
+        return column.read(reader)
     if not (unread := _unread(column, reader)):
         return column
     respell = serial_date if serials else _plain_number if reader is None else None
     if respell and (spelt := {text: new for text in unread if (new := respell(text))}):
         return column.with_texts([spelt.get(text, text) for text in column.texts])
     if example := wholly_unread(column, reader):
-        kind = "dates" if isinstance(reader, DateReader) else "numbers"
+        kind = "dates" if of_dates else "numbers"
         warnings.warn(
             f"Column {column.name!r} held {kind} at fit, but none of its values here can be read, such as "
             f"{example[:40]!r}. They count as missing, or as unseen levels. "

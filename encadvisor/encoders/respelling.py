@@ -19,7 +19,7 @@ BOOLEANS = ("true", "false")
 # What loaders such as DuckDB's read_csv turn into booleans.
 _BOOLEAN_PAIRS = (("yes", "no"), ("y", "n"), ("t", "f"))
 WIDE, NARROW = ("".join(map(chr, range(first, first + 94))) for first in (0xFF01, 0x21))
-"""Letters too, unlike `half_width`: the readers' saved patterns hold those as they were written."""
+"""All of ASCII. `half_width` maps only digits and signs, since saved patterns may hold full-width letters."""
 _TO_NARROW = str.maketrans(WIDE, NARROW)
 
 Variants = tuple[dict[str, str], dict[str, str]]

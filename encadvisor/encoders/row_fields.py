@@ -1,18 +1,22 @@
 """Chooses the readings by which a training row is known again, after a change of dtype or a trip through a file."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from encadvisor.encoders.field import Field
-from encadvisor.reading import LabelReader, PartReader
-from encadvisor.reading.clock import DurationReader
-from encadvisor.table import Column, Reader, Table
+from encadvisor.reading.printed import DurationReader
+from encadvisor.table import Column, Reader, Table, level_text
 
 _MIN_SHARE_OF_LEVELS_READ = 0.9
 _LARGEST_EXACT_SINGLE = 2**24
-_MISSING_IN_CSV = frozenset(("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "None"))
+_NUMBER_IN_CSV = re.compile(r" *[-+]?([0-9]{1,40}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})? *")
+_WORDS_IN_CSV: dict[str, str | None] = {
+    **dict.fromkeys(("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "None")),
+    **{text: text.title() for text in ("true", "TRUE", "false", "FALSE")},
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,14 @@ class SinglePrecision(Reader):
 
     def apply(self, column: Column) -> Column:
         return column.with_numbers(column.numbers.clip(-1e38, 1e38).astype(np.float32).astype(float))
+
+
+@dataclass(frozen=True)
+class AsParsed(Reader):
+    """Each text without what `read_csv` may lose: "007" is "7", "TRUE" is "True", and "N/A" is missing."""
+
+    def apply(self, column: Column) -> Column:
+        return column.with_texts(list(map(_parsed, column.texts)))
 
 
 def identifying_fields(table: Table, read: Sequence[Field]) -> tuple[list[Field], list[Field]]:
@@ -52,22 +64,25 @@ def _varies(column: Column) -> bool:
 
 
 def _as_after_csv(column: Column) -> Reader | None:
-    """Leaves out what `read_csv` loses: a duration's dtype, the text of a missing value, and a key's zeros."""
     if column.origin.duration:
         return DurationReader()
-    if column.storage != "text":
-        return None
-    blanks = _MISSING_IN_CSV.intersection(column.texts)
-    reader = LabelReader(placeholders=tuple(sorted(blanks)), folds=False) if blanks else None
-    texts = column.read(reader).texts
-    is_padded = all(map(str.isdigit, texts)) and any(text.startswith("0") and text != "0" for text in texts)
-    return PartReader("^0*(.+)", source=reader) if is_padded else reader
+    return AsParsed() if column.storage == "text" and any(_parsed(text) != text for text in column.texts) else None
+
+
+def _parsed(text: str) -> str | None:
+    if text.isdigit():
+        return text.lstrip("0") or "0"
+    if text in _WORDS_IN_CSV:
+        return _WORDS_IN_CSV[text]
+    if not _NUMBER_IN_CSV.fullmatch(text):
+        return text
+    return str(int(text)) if text.strip(" +-").isdigit() else level_text(float(text))
 
 
 def _as_after_cast(field: Field, table: Table) -> Field:
-    """Large amounts count to single precision, as fractions do. Close keys, which that would merge, do not."""
+    """Large amounts count to single precision, as fractions do, unless that would make any two of them one."""
     column = table[field.column]
     if field.reader or column.storage != "number" or not (np.abs(column.numbers) > _LARGEST_EXACT_SINGLE).any():
         return field
     cast = Field(field.column, SinglePrecision())
-    return field if _is_coarse(cast, table) else cast
+    return cast if len(cast.of(table).levels) == len(column.levels) else field

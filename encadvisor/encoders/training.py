@@ -52,7 +52,7 @@ class Training:
             None if y is None else Target.of(table.aligned(y, "y"), task),
             None if sample_weight is None else _weights(table.aligned(sample_weight, "sample_weight")),
             None if groups is None else _groups(table.aligned(groups, "groups")),
-            None if time is None else _time(time.of(table) if isinstance(time, Field) else table.aligned(time, "time")),
+            None if time is None else _time(_time_column(time, table)),
             seed,
         )
 
@@ -95,6 +95,14 @@ def _weights(column: Column) -> Array:
 def _groups(column: Column) -> Array:
     # Rows with no group may still belong together, so they stay together.
     return np.where(column.codes < 0, len(column.levels), column.codes)
+
+
+def _time_column(time: Any, table: Table) -> Column:
+    """A field's reader is that of the first fit. Dates that are now written otherwise are profiled afresh."""
+    if not isinstance(time, Field):
+        return table.aligned(time, "time")
+    rewritten = isinstance(time.reader, DateReader) and time.of(table).missing.all()
+    return table[time.column] if rewritten and table[time.column].storage == "text" else time.of(table)
 
 
 def _time(column: Column) -> Array:

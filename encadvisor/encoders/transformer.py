@@ -11,7 +11,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.utils import Tags
 from threadpoolctl import threadpool_limits
 
-from encadvisor.arrays import Block
+from encadvisor.arrays import Array, Block
 from encadvisor.encoders.base import Encoder
 from encadvisor.encoders.blocks import Container, Output
 from encadvisor.encoders.estimator import TableContract
@@ -26,7 +26,6 @@ from encadvisor.encoders.selectors import selected
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
 from encadvisor.table import Table, Task
-from encadvisor.table.intake import periods_as_text
 from encadvisor.table.partitions import PLACE
 
 Step = tuple[str, Any, Any]
@@ -57,6 +56,8 @@ class EncodingTransformer(TableContract, ColumnTransformer):
     transformer_weights = None
     verbose = False
     verbose_feature_names_out = False
+
+    memory_: RowMemory | None
 
     # For plans that were saved without them.
     respell = True
@@ -112,9 +113,6 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         """Later rows as checked columns, with labels spelt as in training."""
         self._check_fitted()
         table = self._later_rows(X, self.columns_used_)
-        texts = (name for name, (storage, _) in self.stored_as_.items() if storage == "text")
-        if printed := {name: periods_as_text(table[name]) for name in texts if table[name].origin.frequency}:
-            table = table.replaced(printed)
         respelt = {name: respeller.apply(table[name]) for name, respeller in self.respellers_.items()}
         changed = any(column is not table[name] for name, column in respelt.items())
         return table.replaced(respelt) if changed else table
@@ -127,9 +125,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
                 blocks[position] = recall(blocks[position], out_of_fold, found)
         return blocks
 
-    def learn(self, table: Table, training: Training) -> list[Block]:
-        """Fit on checked columns, and return each step's values for the training rows."""
-        return self._learn(None, table, training, self.ignore)
+    def learn(self, table: Table, training: Training, left_out: Array | None = None) -> list[Block]:
+        """Fit on checked columns, and return each step's values for the training rows.
+
+        `left_out` holds the places, in the table as the user passed it, of rows that are not among them.
+        """
+        blocks = self._learn(None, table, training, self.ignore)
+        self.memory_ = self.memory_ and replace(self.memory_, left_out=left_out)
+        return blocks
 
     def _learn(self, frame: Any, whole: Table, training: Training, ignore: Sequence[Hashable]) -> list[Block]:
         """`frame` is the table as the user passed it, for steps that select their columns by a function."""

@@ -110,7 +110,7 @@ def _describe_unit(main: str, dimension: str, factors: Mapping[str, float]) -> s
 def _currency_part(affixes: Iterable[Affixes]) -> tuple[Part, ...]:
     """No rate is known to convert by, so the model is told which currency each amount is in."""
     currencies = {currency for each in affixes if (currency := currency_of(*each))}
-    if len(currencies) < 2 or len(set(map(_usual_sign, currencies))) < 2:
+    if len(currencies) < 2 or len(set(map(_usual_sign, currencies))) < 2:  # the first spares an import
         return ()
     longest_first = sorted(currencies, key=lambda currency: (-len(currency), currency))
     return (Part("currency", "nominal", PartReader(f"({'|'.join(map(re.escape, longest_first))})")),)
@@ -136,8 +136,9 @@ def _decimal_mark(texts: list[str]) -> str:
 
 def _unit_factors(rows: Counter[str], n_levels: int) -> tuple[str, float, dict[str, float]]:
     """The dimension that explains most rows, the size of its main unit, and each unit's factor."""
-    # In a few labels, "10-" and "20-" are the starts of ranges.
-    signs = {"": 1.0, CLOSING_MINUS: -1.0} if CLOSING_MINUS in rows and n_levels > _FEW_LEVELS else {"": 1.0}
+    # In a few labels, or among amounts with a unit, "10-" and "20-" are the starts of ranges.
+    is_ledger = CLOSING_MINUS in rows and n_levels > _FEW_LEVELS and rows[""] + rows[CLOSING_MINUS] > rows.total() / 2
+    signs = {"": 1.0, CLOSING_MINUS: -1.0} if is_ledger else {"": 1.0}
     named = [unit for unit, _ in rows.most_common(50) if unit not in signs]
 
     def explained(dimension: str) -> int:

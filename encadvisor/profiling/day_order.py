@@ -9,14 +9,15 @@ from encadvisor.reading.date_formats import swap_day_and_month
 _DAY_AND_MONTH = 5  # the length of "%d/%m"
 
 
-def starts_with_day_or_month(found: ColumnProfile) -> bool:
-    return isinstance(found.values, DateReader) and found.values.format.startswith(("%d", "%m"))
+def day_or_month_first(found: ColumnProfile) -> str | None:
+    """The format of dates that start with their day or their month."""
+    date_format = found.values.format if isinstance(found.values, DateReader) else ""
+    return date_format if date_format.startswith(("%d", "%m")) else None
 
 
 def settled_formats(profiles: Mapping[Hashable, ColumnProfile]) -> dict[Hashable, tuple[str, Hashable]]:
     """For each column whose order is a guess, its format and a column that shows it, if the others agree."""
-    formats = {name: each.values.format for name, each in profiles.items() if isinstance(each.values, DateReader)}
-    formats = {name: each for name, each in formats.items() if starts_with_day_or_month(profiles[name])}
+    formats = {name: date_format for name, each in profiles.items() if (date_format := day_or_month_first(each))}
     guessed = [name for name in formats if profiles[name].override]
     witnesses = {formats[name][:_DAY_AND_MONTH]: name for name in sorted(formats, key=str) if name not in guessed}
     settled = {}

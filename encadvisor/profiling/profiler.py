@@ -4,7 +4,7 @@ from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from encadvisor.profiling.day_order import settled_formats, starts_with_day_or_month
+from encadvisor.profiling.day_order import day_or_month_first, settled_formats
 from encadvisor.profiling.declared import read_as_declared
 from encadvisor.profiling.detection import detect
 from encadvisor.profiling.evidence import RARE, Evidence, name_hints
@@ -49,7 +49,7 @@ def time_reader(
     if as_declared is None and column.storage != "text":
         return None
     found = profile_column(column, as_declared)
-    if not starts_with_day_or_month(found):
+    if not day_or_month_first(found):
         return None if as_declared is None else found.values
     if not found.override:
         return found.values

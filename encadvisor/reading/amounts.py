@@ -120,5 +120,5 @@ class AmountReader(Reader):
     @cached_property
     def _folded_factors(self) -> dict[str, float]:
         factors = {unit.casefold(): factor for unit, factor in self.factors.items()} | {"": 1.0}
-        is_money = all(bare_unit("", unit) in ("", CLOSING_MINUS) for unit in self.factors)
-        return factors | {CLOSING_MINUS: -1.0} if is_money else factors  # among ages, "65-" starts a range
+        has_no_unit = all(bare_unit("", unit) in ("", CLOSING_MINUS) for unit in self.factors)
+        return factors | {CLOSING_MINUS: -1.0} if has_no_unit else factors  # among ages, "65-" starts a range

@@ -1,20 +1,16 @@
-"""Reads times of day, and durations that have become text."""
+"""Reads times of day."""
 
 import re
 from dataclasses import dataclass
 from math import nan
 
-import numpy as np
-import pandas as pd
-
 from encadvisor.reading.words import half_width
-from encadvisor.table import Column, Reader, to_column
+from encadvisor.table import Column, Reader
 
 CLOCK_PATTERN = r"^([0-9]{1,2})(?:[:h]([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?)?[ :]?(?:([ap])\.? ?m\.?)?$"
 PACKED_PATTERN = r"^([0-9]{0,2}?)([0-5]?[0-9])(?:\.0)?$"
 _CLOCK = re.compile(CLOCK_PATTERN)
 _PACKED = re.compile(PACKED_PATTERN)
-_HAS_UNIT = re.compile("[:A-Za-z]")
 
 
 def hour_of_day(hour: int, half: str | None) -> int:
@@ -41,17 +37,3 @@ class ClockReader(Reader):
         else:
             return nan
         return hours % 24 if hours <= 24 else nan
-
-
-@dataclass(frozen=True)
-class DurationReader(Reader):
-    """Gives the seconds in "0 days 10:00:00", as pandas writes a duration. A plain number stays as it is."""
-
-    def apply(self, column: Column) -> Column:
-        if column.storage != "text":
-            return column.with_numbers(column.numbers)
-        # pandas would take a number with no unit for nanoseconds.
-        spelt = np.array([text if _HAS_UNIT.search(text) else None for text in column.texts], dtype=object)
-        seconds = to_column(column.name, pd.to_timedelta(spelt, errors="coerce")).numbers
-        per_row = np.append(seconds, nan)[column.codes]
-        return column.with_numbers(np.where(np.isnan(column.numbers), per_row, column.numbers))

@@ -139,7 +139,8 @@ def _restates(target: Column, table: Table) -> bool:
         return np.array_equal(target.levels, namesake.levels)
     if len(target.levels) < len(target) or "text" in (target.storage, namesake.storage):
         return True
-    # Any two columns without repeats pair one to one, such as today's price and tomorrow's.
+    # Any two columns without repeats pair one to one, such as today's price and tomorrow's. So we ask for a
+    # curve that turns at most once, as a square does.
     rises = np.diff(target.numbers[np.argsort(namesake.numbers)]) > 0
     return bool(np.count_nonzero(np.diff(rises)) <= 1)
 

@@ -45,7 +45,7 @@ class Origin:
     timezone: str | None = None
     notes: tuple[str, ...] = ()
     binary: bool = False
-    frequency: str | None = None  # of cells that are `Period` objects
+    frequency: str | None = None  # of periods
 
 
 _PLAIN = Origin()

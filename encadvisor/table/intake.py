@@ -16,6 +16,8 @@ from encadvisor.table.column import Column, Origin
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER, is_long_key, is_missing, level_text
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+# From 2 January of the year 1 to the end of 9999. pandas crashes on applying a zone to other moments.
+_ZONED_RANGE = (-62_135_510_400, 253_402_300_800)
 _PANDAS_CUTS_AT_NUL = len(pd.factorize(np.array(["", "\0"], dtype=object))[1]) == 1
 
 
@@ -41,7 +43,9 @@ def to_column(name: Hashable, values: Any) -> Column:
         return _from_numbers(name, values)
     if isinstance(dtype, pd.PeriodDtype):
         starts = values.asfreq("us", how="start")  # to_timestamp stops at 1677 in pandas 2
-        return _from_moments(name, pd.DatetimeIndex(starts.asi8.view("datetime64[us]")))
+        column = _from_moments(name, pd.DatetimeIndex(starts.asi8.view("datetime64[us]")))
+        column.origin = Origin(frequency=values.freqstr)
+        return column
     if dtype.kind == "M":
         return _from_moments(name, pd.DatetimeIndex(values))
     if dtype.kind == "m":
@@ -130,7 +134,11 @@ def _from_moments(name: Hashable, moments: pd.DatetimeIndex) -> Column:
     if moments.tz is not None:
         zone, moments = _zone_name(moments.tz), moments.tz_convert(None)
     seconds = (moments.to_numpy().astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
-    return Column(name, "moment", numbers=seconds, origin=Origin(timezone=zone))
+    origin = Origin(timezone=zone)
+    if zone and (beyond := (seconds < _ZONED_RANGE[0]) | (seconds >= _ZONED_RANGE[1])).any():
+        seconds = np.where(beyond, np.nan, seconds)
+        origin = replace(origin, notes=("Moments at the ends of the calendar are read as missing.",))
+    return Column(name, "moment", numbers=seconds, origin=origin)
 
 
 def _zone_name(zone: tzinfo) -> str:
@@ -167,18 +175,12 @@ def _from_objects(name: Hashable, codes: Array, distinct: Array) -> Column:
     elif held in _NUMBERS and not _holds_long_keys(distinct):
         typed = distinct.astype(float)
     elif held in ("date", "datetime", "datetime64"):
-        zones = {getattr(moment, "tzinfo", None) for moment in distinct}
-        zone = UTC if len(zones) > 1 else zones.pop()
-        # In microseconds: nanoseconds, the default of pandas 2, end in 2262.
-        typed = pd.DatetimeIndex(distinct, dtype=pd.DatetimeTZDtype("us", zone) if zone else "datetime64[us]")
-    elif held == "period":
-        typed = pd.PeriodIndex(distinct)
+        typed = _as_moments(name, distinct)
     elif held in ("timedelta", "timedelta64"):
         typed = pd.to_timedelta(distinct)
     if typed is not None:
         levels = to_column(name, typed)
-        origin = replace(levels.origin, frequency=typed.freqstr) if held == "period" else levels.origin
-        return Column(name, levels.storage, numbers=np.append(levels.numbers, np.nan)[codes], origin=origin)
+        return Column(name, levels.storage, numbers=np.append(levels.numbers, np.nan)[codes], origin=levels.origin)
     column = Column(name, "text", factors=(codes, distinct)).with_texts([level_text(value) for value in distinct])
     types = sorted({type(value).__name__ for value in distinct})
     notes = (f"Mixed types ({', '.join(types)}) are read as text.",) if len(types) > 1 else ()
@@ -186,9 +188,13 @@ def _from_objects(name: Hashable, codes: Array, distinct: Array) -> Column:
     return column
 
 
-def periods_as_text(column: Column) -> Column:
-    """A column of `Period` objects as they print, such as "2021" for a year."""
-    return column.with_texts([str(pd.Period(start, column.origin.frequency)) for start in column.values])
+def _as_moments(name: Hashable, moments: Array) -> pd.DatetimeIndex:
+    zones = {getattr(moment, "tzinfo", None) for moment in moments}
+    zone = UTC if len(zones) > 1 else zones.pop()
+    try:  # in microseconds: nanoseconds, the default of pandas 2, end in 2262
+        return pd.DatetimeIndex(moments, dtype=pd.DatetimeTZDtype("us", zone) if zone else "datetime64[us]")
+    except pd.errors.OutOfBoundsDatetime as error:
+        raise InputError(f"Column {name!r} has a date too far off to be read. Make it missing. {error}") from error
 
 
 def _holds_long_keys(numbers: Array) -> bool:

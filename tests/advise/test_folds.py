@@ -176,6 +176,12 @@ def test_a_clone_keeps_the_order_of_day_and_month(orders):
     np.testing.assert_allclose(clone(transformer).fit_transform(orders, orders["y"]), transformer.transform(orders))
 
 
+def test_a_clone_takes_times_in_another_format(orders):
+    transformer = clone(quick(orders, time="shipped", columns={"shipped": "drop"}).transformer)
+    dotted = orders.assign(shipped=orders["shipped"].str.replace("/", "."))
+    np.testing.assert_allclose(*(transformer.fit_transform(each, each["y"]) for each in (orders, dotted)))
+
+
 @pytest.mark.parametrize("columns", [None, {"ordered": "datetime"}])
 def test_times_whose_order_would_be_a_guess_are_refused(orders, columns):
     alone = orders.drop(columns="shipped")

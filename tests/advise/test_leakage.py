@@ -98,6 +98,9 @@ LARGE = 10**8 + ROWS**2 * 1009 % 10**8
 HARMLESS = {
     "a padded key": ([f"{row:06d}" for row in ROWS], through_csv),
     "a padded key with gaps": ([f"{row:06d}" if row % 50 else "NA" for row in ROWS], through_csv),
+    "phone numbers": ([f"+49170{row:04d}" for row in ROWS], through_csv),
+    "booleans": (np.array(["TRUE", "FALSE"])[ROWS % 2], through_csv),
+    "padded fractions": ([f" 0{row}.50" for row in ROWS], through_csv),
     "blanks": ("", through_csv),
     "placeholders": (np.array(["", "N/A", "a", "b"])[ROWS % 4], through_csv),
     "dates with gaps": (
@@ -122,6 +125,14 @@ def test_rows_are_known_after_a_harmless_change_to_another_column(case, dropped,
     own = transformer.output_indices_["c0_target"]
     changed = transformer.transform(change(table)[::-1])[::-1]
     np.testing.assert_array_equal(changed[:, own], transformer.transform(table)[:, own])
+
+
+def test_keys_that_float32_would_merge_still_tell_rows_apart():
+    table = noise(300, 1, 100).assign(key=1_700_000_000 + 1000 * ROWS)
+    table = pd.concat([table, table[:20].assign(key=table["key"] + 2)], ignore_index=True)
+    transformer = quick(table, columns={"c0": "target", "key": "drop"}).transformer
+    backwards = table[::-1].reset_index(drop=True)
+    np.testing.assert_array_equal(transformer.transform(backwards)[::-1], transformer.transform(table))
 
 
 def test_a_row_with_the_next_key_is_new():

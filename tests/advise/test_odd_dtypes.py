@@ -1,7 +1,9 @@
 """Unusual dtypes and names give the same meaning in any form, or one clear error."""
 
 import io
+from datetime import datetime
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -44,12 +46,20 @@ def test_float32_stays_in_its_bin_when_it_comes_back_as_printed():
     assert_allclose(crossed.transform(new.astype({"c": float}).round(1)), crossed.transform(new), atol=1e-5)
 
 
-@pytest.mark.parametrize("frequency", ["M", "Q", "W"])
-def test_periods_may_come_back_as_objects(frequency):
+@pytest.mark.parametrize("frequency", ["Y", "Q", "Q-MAR", "M", "W", "D", "h"])
+def test_periods_may_come_back_as_objects_or_text(frequency):
     df = table(pd.period_range("2020", periods=12, freq=frequency)[LEVEL])
     advice = quick(df[:250], Y[:250])
-    for other in (df.astype(object), df.to_dict("records"), df.to_numpy()):
+    text = pd.read_csv(io.StringIO(df.to_csv(index=False)))
+    for other in (df.astype(object), df.to_dict("records"), df.to_numpy(), text):
         assert_same_outputs(advice, df, other)
+
+
+def test_a_zone_is_not_applied_to_the_ends_of_the_calendar():
+    zone = ZoneInfo("America/New_York")
+    ends = [datetime.min, datetime.max, datetime(9999, 12, 31), datetime(2024, 5, 1)]
+    found = profile(table(pd.Series([each.replace(tzinfo=zone) for each in ends] * 75, dtype=object)))["c"]
+    assert (found.missing_share, found.notes) == (0.5, ("Moments at the ends of the calendar are read as missing.",))
 
 
 @pytest.mark.parametrize("frequency", ["Y", "Q", "W"])

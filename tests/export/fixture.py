@@ -22,20 +22,25 @@ def read_rows(plan: Path) -> pd.DataFrame:
     return pd.read_csv(plan.with_suffix(".csv"), dtype={"weight": object, "lap": object})
 
 
-def _with_durations_and_large_amounts(frame: pd.DataFrame) -> pd.DataFrame:
-    """These get readers that no step names."""
-    return frame.assign(wait=pd.to_timedelta(frame.index, unit="h"), stock=frame.index * 10**8)
+def _with_unnamed_readers(frame: pd.DataFrame) -> pd.DataFrame:
+    """With columns that get readers which no step names."""
+    return frame.assign(
+        wait=pd.to_timedelta(frame.index, unit="h"),
+        stock=frame.index * 10**8,
+        quarter=pd.period_range("2000", periods=len(frame), freq="Q"),
+        key=frame.index.map("{:05d}".format),
+    )
 
 
 def write() -> None:
     FOLDER.mkdir(exist_ok=True)
     stems = (f"format-{FORMAT_VERSION}" + (f"-{number}" if number > 1 else "") for number in count(1))
     plan = next(path for stem in stems if not (path := FOLDER / f"{stem}.encadvisor").exists())
-    training = _with_durations_and_large_amounts(messy(120))
-    steps = [*everything(training).transformers, ("stored", make_encoder("number"), ["wait", "stock"])]
+    training = _with_unnamed_readers(messy(120))
+    steps = [*everything(training).transformers, ("stored", make_encoder("number"), ["wait", "stock", "quarter"])]
     transformer = EncodingTransformer(steps).fit(training, crossed_target(training, "binary"))
     save(transformer, plan)
-    new = _with_durations_and_large_amounts(messy(12, seed=5))
+    new = _with_unnamed_readers(messy(12, seed=5))
     new.loc[:2, ["shop", "colour", "fit", "weight"]] = ["fir-k", "Blue", "m", "2 KG"]
     new.loc[3, "region"] = " HILL"
     pd.concat([training[:8], new]).to_csv(plan.with_suffix(".csv"), index=False)

@@ -63,7 +63,8 @@ def test_mixed_currencies_are_kept_as_a_part() -> None:
 def test_a_closing_minus_is_a_sign_only_among_bare_amounts() -> None:
     later = to_column("c", ["65-"])
     assert later.read(of([f"${each}" for each in range(40)]).values).values == [-65]
-    assert later.read(of([f"{each} years" for each in range(40)]).values).values == []
+    ages = [f"{each} years" for each in range(40)]
+    assert later.read(of(ages).values).values == later.read(of([*ages, "65-"]).values).values == []
 
 
 @pytest.mark.parametrize(
