@@ -20,6 +20,7 @@ from encadvisor.table import Table
 NEW = -1
 AMBIGUOUS = -2
 MIN_UNIQUE_SHARE = 0.9
+_NEGLIGIBLE_CHANCE = 0.01
 _ROWS_TO_PROBE = 64
 
 
@@ -29,7 +30,8 @@ class RowMemory:
 
     `used` hashes what the encoders read. `whole` adds the `other` columns, such as a dropped key, and serves
     whenever a table still has them. Each field is paired with how it was stored at fit. `left_out` holds the places,
-    in the table as it was passed, of any rows that had no target.
+    in the table as it was passed, of any rows that had no target. `used_suffices` says that a new row would hardly
+    ever match a training row in `used`, so that one which does is that row, whatever became of the other columns.
     """
 
     fields: tuple[tuple[Field, str], ...]
@@ -38,6 +40,7 @@ class RowMemory:
     whole: Array
     labels: Any = field(repr=False)
     left_out: Array | None = None
+    used_suffices: bool = False
 
     @classmethod
     def of(cls, table: Table, read: Sequence[Field]) -> RowMemory:
@@ -45,7 +48,12 @@ class RowMemory:
         fields, other = (tuple((each, each.of(table).storage) for each in part) for part in chosen)
         used = hash_rows(table, fields)
         labels = pd.RangeIndex(table.n_rows) if table.index is None else table.index
-        return cls(fields, other, used, hash_rows(table, other, used) if other else used, labels)
+        if not other:
+            return cls(fields, other, used, used, labels)
+        # The share of rows that have a twin estimates that chance, and the rule of three allows for a short table.
+        chance = (table.n_rows - _Positions(used).n_unique + 3) / table.n_rows
+        whole = hash_rows(table, other, used)
+        return cls(fields, other, used, whole, labels, used_suffices=chance <= _NEGLIGIBLE_CHANCE)
 
     def find(self, table: Table, *, doubt_labels: bool = False) -> Array:
         """Each row's position in the training table, or NEW, or AMBIGUOUS if several share its label and values.
@@ -53,9 +61,15 @@ class RowMemory:
         With `doubt_labels`, labels count only in a batch of nothing but training rows, some of them alike:
         a short list of levels, numbered from 0, is then never taken for the first training rows.
         """
-        hashes, known = hash_rows(table, self.fields), self._by_used
-        if self.other and all(_comparable(table, *each) for each in self.other):
-            hashes, known = hash_rows(table, self.other, hashes), self._by_whole
+        used = hash_rows(table, self.fields)
+        if not (self.other and all(_comparable(table, *each) for each in self.other)):
+            return self._find(table, used, self._by_used, doubt_labels)
+        found = self._find(table, hash_rows(table, self.other, used), self._by_whole, doubt_labels)
+        if self.used_suffices and (new := found == NEW).any():
+            found[new] = np.maximum(self._by_used.by_value.find(used[new]), NEW)
+        return found
+
+    def _find(self, table: Table, hashes: Array, known: _Known, doubt_labels: bool) -> Array:
         if np.array_equal(hashes, known.hashes):
             return np.arange(table.n_rows)
         by_value = known.by_value.find(hashes)
@@ -98,8 +112,7 @@ class RowMemory:
         return self.labels
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: getattr(self, name) for name in ("fields", "other", "used", "whole", "left_out")}
-        return {**state, "labels": self._label_hashes()}
+        return {name: getattr(self, name) for name in self.__dataclass_fields__} | {"labels": self._label_hashes()}
 
 
 def recall(block: Block, out_of_fold: Block, found: Array) -> Block:

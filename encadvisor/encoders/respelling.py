@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 from encadvisor.reading.labels import fold, same_label
+from encadvisor.reading.parsed import parsed
 from encadvisor.table import Column, Vocabulary
 
+T = TypeVar("T")
 _CASES: tuple[Callable[[str], str], ...] = (str, str.lower, str.upper, str.title)
 BOOLEANS = ("true", "false")
 # What loaders such as DuckDB's read_csv turn into booleans.
@@ -43,7 +45,7 @@ class Respeller:
     known: Vocabulary
 
     def apply(self, column: Column) -> Column:
-        if column.storage != "text" and not column.origin.boolean:
+        if column.storage == "moment":
             return column
         # The steps mostly look up this same vocabulary, so only the unseen levels cost anything more.
         (unseen,) = (column.level_slots(self.known) == self.known.unseen).nonzero()
@@ -51,8 +53,20 @@ class Respeller:
             return column
         texts, by_fold, booleans = column.texts, self._by_fold, self._booleans
         new = map(texts.__getitem__, unseen.tolist())
+        if column.storage == "number" and not column.origin.boolean:
+            return self._with_zeros(column, new)
         labels = {text: self._label_for(text) for text in new if (key := fold(text)) in by_fold or key in booleans}
         return column.with_texts([labels.get(text, text) for text in texts]) if labels else column
+
+    def _with_zeros(self, column: Column, new: Iterable[str]) -> Column:
+        """Codes that came back as numbers: 501 is "00501", unless two labels parse to it."""
+        labels = {text: alike[0] for text in new if len(alike := self._by_parsed.get(text, [])) == 1}
+        if not labels:
+            return column
+        # The others take their labels' spelling too: as text, 1.5 would no longer be "1.50".
+        slots = zip(column.texts, column.level_slots(self.known).tolist(), strict=False)
+        labels |= {text: self.known.levels[slot] for text, slot in slots if slot < self.known.unseen}
+        return column.with_texts([labels.get(text, text) for text in column.texts])
 
     def _label_for(self, text: str) -> str:
         """The label that the variants give this text, or else the text."""
@@ -84,9 +98,16 @@ class Respeller:
 
     @cached_property
     def _by_fold(self) -> dict[str, list[str]]:
-        groups: dict[str, list[str]] = {}
+        return self._grouped_by(fold)
+
+    @cached_property
+    def _by_parsed(self) -> dict[str | None, list[str]]:
+        return self._grouped_by(parsed)
+
+    def _grouped_by(self, key: Callable[[str], T]) -> dict[T, list[str]]:
+        groups: dict[T, list[str]] = {}
         for label in self.known.levels.tolist():
-            groups.setdefault(fold(label), []).append(label)
+            groups.setdefault(key(label), []).append(label)
         return groups
 
     @cached_property

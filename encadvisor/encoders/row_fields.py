@@ -1,22 +1,18 @@
 """Chooses the readings by which a training row is known again, after a change of dtype or a trip through a file."""
 
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from encadvisor.encoders.field import Field
+from encadvisor.reading import LabelReader, RankReader
+from encadvisor.reading.parsed import AsParsed, changes_when_parsed
 from encadvisor.reading.printed import DurationReader
-from encadvisor.table import Column, Reader, Table, level_text
+from encadvisor.table import Column, Reader, Table
 
 _MIN_SHARE_OF_LEVELS_READ = 0.9
 _LARGEST_EXACT_SINGLE = 2**24
-_NUMBER_IN_CSV = re.compile(r" *[-+]?([0-9]{1,40}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})? *")
-_WORDS_IN_CSV: dict[str, str | None] = {
-    **dict.fromkeys(("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "None")),
-    **{text: text.title() for text in ("true", "TRUE", "false", "FALSE")},
-}
 
 
 @dataclass(frozen=True)
@@ -25,14 +21,6 @@ class SinglePrecision(Reader):
 
     def apply(self, column: Column) -> Column:
         return column.with_numbers(column.numbers.clip(-1e38, 1e38).astype(np.float32).astype(float))
-
-
-@dataclass(frozen=True)
-class AsParsed(Reader):
-    """Each text without what `read_csv` may lose: "007" is "7", "TRUE" is "True", and "N/A" is missing."""
-
-    def apply(self, column: Column) -> Column:
-        return column.with_texts(list(map(_parsed, column.texts)))
 
 
 def identifying_fields(table: Table, read: Sequence[Field]) -> tuple[list[Field], list[Field]]:
@@ -44,8 +32,8 @@ def identifying_fields(table: Table, read: Sequence[Field]) -> tuple[list[Field]
         if rival != each and _fineness(each.of(table)) > _fineness(rival.of(table)):
             finest[each.column] = each
     unread = [name for name in table.names if name not in finest or _is_coarse(finest[name], table)]
-    other = [Field(name, _as_after_csv(table[name])) for name in unread if _varies(table[name])]
-    return [_as_after_cast(each, table) for each in finest.values()], [_as_after_cast(each, table) for each in other]
+    other = [Field(name) for name in unread if _varies(table[name])]
+    return [_lasting(each, table) for each in finest.values()], [_lasting(each, table) for each in other]
 
 
 def _fineness(column: Column) -> tuple[int, bool]:
@@ -63,26 +51,21 @@ def _varies(column: Column) -> bool:
     return len(column.levels) + bool(column.missing.any()) > 1
 
 
-def _as_after_csv(column: Column) -> Reader | None:
-    if column.origin.duration:
-        return DurationReader()
-    return AsParsed() if column.storage == "text" and any(_parsed(text) != text for text in column.texts) else None
-
-
-def _parsed(text: str) -> str | None:
-    if text.isdigit():
-        return text.lstrip("0") or "0"
-    if text in _WORDS_IN_CSV:
-        return _WORDS_IN_CSV[text]
-    if not _NUMBER_IN_CSV.fullmatch(text):
-        return text
-    return str(int(text)) if text.strip(" +-").isdigit() else level_text(float(text))
-
-
-def _as_after_cast(field: Field, table: Table) -> Field:
-    """Large amounts count to single precision, as fractions do, unless that would make any two of them one."""
-    column = table[field.column]
-    if field.reader or column.storage != "number" or not (np.abs(column.numbers) > _LARGEST_EXACT_SINGLE).any():
+def _lasting(field: Field, table: Table) -> Field:
+    """A reading that survives `read_csv` and a cast to float32, unless it would make two values one."""
+    column, reader = table[field.column], field.reader
+    lasting: Reader
+    if column.storage == "text" and isinstance(reader, LabelReader | RankReader | None):
+        lasting = AsParsed(reader if isinstance(reader, LabelReader) else None)
+        before = column.read(lasting.source)
+        if not changes_when_parsed(before.texts):
+            return field
+    elif reader is None and column.origin.duration:
+        before, lasting = column, DurationReader()
+    elif reader is None and column.storage == "number" and (np.abs(column.numbers) > _LARGEST_EXACT_SINGLE).any():
+        before, lasting = column, SinglePrecision()  # fractions count to single precision in any case
+    else:
         return field
-    cast = Field(field.column, SinglePrecision())
-    return cast if len(cast.of(table).levels) == len(column.levels) else field
+    after = column.read(lasting)
+    n_kept = np.count_nonzero(np.bincount(before.codes[~after.missing]))
+    return Field(field.column, lasting) if len(after.levels) == n_kept else field

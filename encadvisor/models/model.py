@@ -24,6 +24,7 @@ from encadvisor.table import Column
 from encadvisor.table.target import holds_classes
 
 _PASS_FRAMES_ON = ("sklearn.pipeline.", "sklearn.model_selection.", "sklearn.calibration.", "sklearn.compose.")
+_CLASS_WEIGHTS = ("class_weight", "class_weights", "auto_class_weights", "is_unbalance")
 _PASS_WEIGHTS_ON = ("sklearn.pipeline.", "sklearn.model_selection._search", "sklearn.compose.")
 
 
@@ -127,6 +128,16 @@ class Model:
                 "and its inputs can be collinear; construct=False gives fewer of them."
             )
             raise
+
+    @property
+    def reweights_classes(self) -> bool:
+        """Whether it is told to favour some classes, which makes its probabilities wrong on purpose."""
+        layers = [layer for _, layer in _layers(self.estimator)]
+        if any(class_names(layer)[0].startswith("sklearn.calibration.") for layer in layers):
+            return False
+        params = layers[-1].get_params(deep=False)
+        is_set = any(params.get(name) is not None and params[name] is not False for name in _CLASS_WEIGHTS)
+        return is_set or params.get("scale_pos_weight") not in (None, 1)
 
     @property
     def takes_weights(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -22,9 +22,14 @@ _MOST_STRAYS = 3
 Affixes = tuple[str, str]
 
 
-def has_digit_codes(texts: Iterable[str]) -> bool:
-    """Whether there are digits that a number would not keep: leading zeros, or more than a float holds."""
-    return any(_DIGIT_CODE.fullmatch(half_width(text)) for text in texts)
+def has_digit_codes(texts: Collection[str]) -> bool:
+    """Whether there are digits that a number would not keep: leading zeros, too many, or the 0 of version 3.10."""
+    return any(_DIGIT_CODE.fullmatch(half_width(text)) for text in texts) or _are_versions(texts)
+
+
+def _are_versions(texts: Collection[str]) -> bool:
+    tenths = [text[:-2] for text in texts if text.endswith(".10")] if len(texts) <= _FEW_LEVELS else []
+    return any(f"{major}1" in texts and (f"{major}9" in texts or f"{major}11" in texts) for major in tenths)
 
 
 def find_amounts(evidence: Evidence) -> ColumnProfile | None:
@@ -86,9 +91,10 @@ def read_amounts(evidence: Evidence) -> ColumnProfile | None:
     if main and main_rows >= RARE and main in factors:
         details.append(_describe_unit(main, dimension, factors))
     if parts:
-        details.append("several currencies, which are encoded apart")
+        details.append("several currencies, which are not converted")
     reason = "Numbers written as text" + (f", with {' and '.join(details)}" if details else "")
-    reason += f"; {len(unread):,} other values are read as missing." if len(unread) else "."
+    n_unread = column.counts[unread].sum()
+    reason += f"; other text, in {n_unread:,} of the rows, is read as missing." if n_unread else "."
     off_scale = tuple(sorted(column.texts[level] for level in unread))
     found = evidence.verdict("numeric", reason, confidence=0.95, values=reader, off_scale=off_scale, parts=parts)
     if not (main or off_scale) or evidence.n_levels > _FEW_LEVELS:

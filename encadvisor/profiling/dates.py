@@ -17,6 +17,7 @@ from encadvisor.reading.dates import DAY
 _EXAMPLES = 6
 _NEAR_YEARS = 5
 _MOST_COMPARED = 20_000
+_COMMONEST = 20
 _YEARS = range(1600, 2201)
 _PACKED_YEARS = range(1900, 2101)
 _TICKS = {1: "seconds", 10**3: "milliseconds", 10**6: "microseconds", 10**9: "nanoseconds"}
@@ -75,6 +76,7 @@ def find_text_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfil
     read = {text: moment for text in texts if (moment := _plausible(readers[0], text))}
     needed = 0.7 if evidence.hinted("date") else 0.9
     reads_enough = len(read) >= 0.6 * len(texts) and evidence.share_of_sample(read) >= needed
+    reads_enough |= len(read) >= 0.97 * len(texts)  # a word such as "tbd" among many dates, in however many rows
     if not insist and (not reads_enough or _looks_like_code(evidence, readers[0], read)):
         return None
     readers = [reader for reader in readers if reader.locale == readers[0].locale]
@@ -109,9 +111,19 @@ def dates_by(evidence: Evidence, reader: DateReader) -> ColumnProfile:
         reader = replace(reader, last_short_year=last)
         reason += f", with years from {1901 + last} to {2000 + last}"
     reason += f", read on the clock of {zone}." if zone else "."
-    unread = evidence.share_of_sample(text for text, moment in moments.items() if moment is None)
+    unread = _unread_share(evidence, reader, {text for text, moment in moments.items() if moment is None})
     notes = (f"About {unread:.1%} of the values do not fit the format, and are read as missing.",) if unread else ()
     return evidence.verdict("datetime", reason, values=replace(reader, zone=zone), confidence=0.95, notes=notes)
+
+
+def _unread_share(evidence: Evidence, reader: DateReader, unread_in_sample: set[str]) -> float:
+    """The commonest levels are counted in full: "tbd" is one level of many rows, which the sample may miss."""
+    texts, counts = evidence.column.texts, evidence.column.counts
+    common = {texts[level]: int(counts[level]) for level in np.argsort(-counts, kind="stable")[:_COMMONEST]}
+    rest = {text: count for text, count in evidence.sample.items() if text not in common}
+    share_of_rest = sum(rest.get(text, 0) for text in unread_in_sample) / max(sum(rest.values()), 1)
+    unread = sum(count for text, count in common.items() if reader.moment(text) is None)
+    return (unread + share_of_rest * (evidence.n_present - sum(common.values()))) / evidence.n_present
 
 
 def _last_short_year(moments: Iterable[datetime | None]) -> int:

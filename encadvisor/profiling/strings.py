@@ -30,7 +30,7 @@ def classify_strings(evidence: Evidence) -> ColumnProfile:
     if found := _key_or_names(evidence, words):
         return found
     if has_digit_codes(evidence.sample):
-        reason = "Digits with leading zeros, or too many for a number, are codes, not amounts."
+        reason = "Codes, not amounts: a number would lose some of their zeros or digits."
         return evidence.verdict("nominal", reason, confidence=0.95)
     reason = f"{evidence.n_levels:,} labels in no order that could be found."
     return evidence.verdict("nominal", reason, confidence=0.85)

@@ -77,7 +77,15 @@ def _against_target(
         measured = found.kind in ("numeric", "datetime") and found.n_levels > _BINS
         codes = _binned(table[name].read(found.values).numbers[rows]) if measured else column.codes[rows] + 1
         many = not measured and found.n_levels >= max(_FEWEST_GROUPS, table.n_rows / 200)
-        if many and found.kind in ("nominal", "identifier", "text"):
+        by_level = not (found.kind in ("identifier", "text") or (many and found.kind == "nominal"))
+        if (share := _explained(codes if by_level else np.sign(codes), target, classify)) >= _GIVES_AWAY:
+            subject = repr(name) if by_level else f"Whether {name!r} is filled in"
+            message = (
+                f"{subject} alone explains {share:.0%} of the target's variation. "
+                "If it is not known when a prediction is made, leave it out."
+            )
+            leaks.append(Suspicion("leak", name, message, _override(name, "drop")))
+        elif many and found.kind in ("nominal", "identifier", "text"):
             share = _explained(codes[codes > 0], target[codes > 0], classify)
             keyed = "key" in name_hints(name)
             if share >= (_SHARED_UNDER_A_KEY if keyed else _SHARED):
@@ -86,12 +94,6 @@ def _against_target(
                     "If new rows will have new values of it, the score is too high unless such rows stay in one fold."
                 )
                 grouping.append((-keyed, -share, Suspicion("groups", name, message, f"groups={_literal(name)}")))
-        elif found.kind not in ("identifier", "text") and (share := _explained(codes, target, classify)) >= _GIVES_AWAY:
-            message = (
-                f"{name!r} alone explains {share:.0%} of the target's variation. "
-                "If it is not known when a prediction is made, leave it out."
-            )
-            leaks.append(Suspicion("leak", name, message, _override(name, "drop")))
     return leaks, [suspicion for *_, suspicion in sorted(grouping, key=lambda entry: entry[:2])]
 
 

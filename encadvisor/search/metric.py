@@ -79,7 +79,9 @@ class Metric:
     @classmethod
     def of(cls, scoring: Any, model: Model, target: Target) -> Metric:
         if scoring is None:
-            scoring = _default(model, target)
+            default = cls.of(_default(model, target), model, target)
+            note = f"{model.name} reweights the classes, which a loss would punish, so the metric is {default.name}."
+            return replace(default, notes=(note,)) if model.classify and model.reweights_classes else default
         if callable(scoring):
             if getattr(scoring, "__module__", "").startswith("sklearn.metrics.") and hasattr(scoring, "__name__"):
                 raise InputError(f"scoring takes a scorer, not a metric. Pass make_scorer({scoring.__name__}).")
@@ -93,9 +95,10 @@ class Metric:
         scorer = get_scorer(scoring)
         family = scorer._score_func.__module__
         if family.endswith("_regression") == model.classify:
-            task = "classifier" if model.classify else "regressor"
+            task, other = ("classifier", "regressor") if model.classify else ("regressor", "classifier")
             raise InputError(
-                f"scoring={scoring!r} does not suit {model.name}, a {task}. Try {_default(model, target)!r}."
+                f"scoring={scoring!r} does not suit {model.name}, a {task}. Try {_default(model, target)!r}, "
+                f"or pass a {other} as the model."
             )
         if scoring in ("neg_log_loss", "neg_brier_score") and not hasattr(model.estimator, "predict_proba"):
             raise InputError(
@@ -148,6 +151,8 @@ class Metric:
     def score(self, estimate: Estimate, widen: float, n_rows: int) -> Score:
         """With an interval that stays among the values that the metric can take."""
         score = estimate.score(self.name, widen)
+        if self.is_mean_loss:
+            score = replace(score, low=min(score.low, estimate.skewed_low(widen)))
         if self.name in get_scorer_names() and self.name.startswith(_SHARES):
             # Rows that all agree show no spread, and yet the rule of three leaves this much open.
             unseen = 0.0 if estimate.error > 1e-12 else 3 / n_rows
@@ -200,6 +205,9 @@ class Metric:
 def _default(model: Model, target: Target) -> str:
     if not model.classify:
         return "neg_mean_squared_error"
+    if model.reweights_classes:  # under a loss, the search would pick the plan that best undoes the weights
+        ranks = hasattr(model.estimator, "predict_proba") or hasattr(model.estimator, "decision_function")
+        return "roc_auc" if target.kind == "binary" and ranks else "balanced_accuracy"
     if not hasattr(model.estimator, "predict_proba"):
         return "roc_auc" if target.kind == "binary" and hasattr(model.estimator, "decision_function") else "accuracy"
     # Log loss is ruled by the rows to which a model gives no chance at all, as the other families can.

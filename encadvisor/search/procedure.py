@@ -208,10 +208,10 @@ def _safe_on_sample(space: Space, problem: Problem, sample: Array, rows: Array) 
 
 def _method(folds: Sequence[Fold], splitter: Splitter, settings: Settings) -> str:
     held, how = sum(fold.valid.n_rows for fold in folds), splitter.describe()
-    if not splitter.holds_back:
+    if not splitter.holds_back and len(folds) > 1:
         return (
             f"Too few rows or groups could be held back, so the whole procedure was cross-validated in "
-            f"{len(folds)} folds, split {how}. The score is the procedure's, on {held:,} rows."
+            f"{len(folds)} folds, split {how}. The score is the procedure's, on {held:,} predictions."
         )
     method = f"Scored once on {held:,} held-back rows that played no part in the choice, split {how}."
     if settings.n_trials and folds[0].train.n_rows > MAX_SEARCH_ROWS:

@@ -51,6 +51,17 @@ class Estimate:
         reach = float(stdtrit(self._freedom, 0.975)) * self.error * widen
         return Score(metric, self.value, self.value - reach, self.value + reach)
 
+    def skewed_low(self, widen: float = 1.0) -> float:
+        """The interval's lower end by Hall's transformation (1992), for a mean of losses with a long tail.
+
+        Rows that happen to lack the worst losses understate both their mean and their spread.
+        """
+        skew = -float(((self.deviations / (self.error or 1)) ** 3).sum())
+        if skew < 1e-6:
+            return self.value
+        reach = 3 / skew * (1 - np.cbrt(1 - skew * (ndtri(0.975) + skew / 6)))
+        return float(self.value - reach * self.error * widen)
+
     @property
     def _freedom(self) -> int:
         return max(1, len(self.deviations) - 1)

@@ -156,3 +156,12 @@ def test_a_sentinel_stays_a_number_beside_gaps_or_if_declared(gaps, columns):
 def test_an_encoder_on_its_own_keeps_a_sentinel(store):
     rows = _with_sentinel()[["spend"]]
     np.testing.assert_array_equal(make_encoder("number").fit_transform(rows.astype(store)), rows)
+
+
+def test_codes_that_come_back_as_numbers_get_their_zeros_again():
+    codes = np.array(["00501", "00751", "90210", "0042", "00042", "1.50"])
+    table = pd.DataFrame({"zip": codes[np.arange(120) % 6], "y": np.arange(120) % 6 / 7})
+    transformer = quick(table, columns={"zip": "onehot"}).transformer
+    as_numbers = transformer.transform({"zip": [501, 90210, 1.5, 42, 7, None]})
+    as_text = transformer.transform({"zip": ["00501", "90210", "1.50", "unseen", "unseen", None]})
+    np.testing.assert_array_equal(as_numbers, as_text)

@@ -101,6 +101,9 @@ HARMLESS = {
     "phone numbers": ([f"+49170{row:04d}" for row in ROWS], through_csv),
     "booleans": (np.array(["TRUE", "FALSE"])[ROWS % 2], through_csv),
     "padded fractions": ([f" 0{row}.50" for row in ROWS], through_csv),
+    "postcodes": ([f"{row % 40 * 50:05d}" for row in ROWS], through_csv),
+    "a level called None": (np.array(["None", "Gold", "Blue"])[ROWS % 3], through_csv),
+    "a step called None": (np.array(["None", "Low", "Medium", "High"])[ROWS % 4], through_csv),
     "blanks": ("", through_csv),
     "placeholders": (np.array(["", "N/A", "a", "b"])[ROWS % 4], through_csv),
     "dates with gaps": (
@@ -118,7 +121,7 @@ HARMLESS = {
 @pytest.mark.parametrize("case", HARMLESS)
 def test_rows_are_known_after_a_harmless_change_to_another_column(case, dropped, tmp_path):
     values, change = HARMLESS[case]
-    table = noise(300, 2, 100).assign(extra=values)
+    table = noise(300, 2, 100).assign(extra=values)  # too short for the used columns to suffice
     forced = {"extra": "drop"} if dropped else {"extra": "number"} if values is LARGE else {}
     quick(table, columns={"c0": "target", **forced}).save(tmp_path / "plan")
     transformer = load(tmp_path / "plan")
@@ -150,3 +153,10 @@ def test_the_whole_table_is_known_with_its_rows_without_a_target_under_any_index
     expected = transformer.transform(table)
     assert table.assign(value=expected[:, 0]).groupby("c0")["value"].nunique().max() > 1
     np.testing.assert_array_equal(transformer.transform(table.reset_index(drop=True)), expected)
+
+
+def test_rows_that_no_new_row_would_match_are_known_under_a_new_key():
+    table = noise(400, 1, 100).assign(x=np.random.default_rng(1).normal(size=400), key=np.arange(400))
+    transformer = quick(table, columns={"c0": "target", "key": "drop"}).transformer
+    renumbered = table[::-1].assign(key=np.arange(400)).reset_index(drop=True)
+    np.testing.assert_array_equal(transformer.transform(renumbered)[::-1], transformer.transform(table))

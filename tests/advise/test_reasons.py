@@ -91,3 +91,11 @@ def test_no_sentinel_is_claimed_for_an_encoder_that_knows_none():
     table = shop().assign(depth=np.where(np.arange(150) < 9, -999, np.arange(150) / 7))
     assert "read as missing" in quick(table).profile["depth"].reason
     assert "read as missing" not in quick(table, columns={"depth": make_encoder("bins")}).profile["depth"].reason
+
+
+@pytest.mark.parametrize("kind", ["nominal", "text"])
+def test_a_column_filled_in_for_one_class_is_a_suspect(kind):
+    table = shop(400)
+    table["reason"] = pd.Series(words(np.arange(400) % 40)).where(table["y"] == "churn")
+    (suspicion,) = quick(table, columns={"reason": kind}).suspicions
+    assert (suspicion.topic, suspicion.column) == ("leak", "reason")

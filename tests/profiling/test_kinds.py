@@ -310,3 +310,14 @@ def test_any_column_gets_a_kind_and_working_readers(cells: list[Any], name: str)
     found = profile_column(column)
     assert found.kind in KINDS
     assert len(column.read(found.labels)) == len(column.read(found.values)) == len(column)
+
+
+def test_versions_are_not_fractions() -> None:
+    assert of(["3.1", "3.9", "3.10", "3.11"] * 9).kind in ("nominal", "ordinal")
+    assert of(["3.1", "3.10", "3.25", "4.50"] * 9).kind == "numeric"
+
+
+@pytest.mark.parametrize("stand_in", ["tbd", "unknown date", "0000-00-00"])
+def test_unread_dates_are_counted_by_their_rows(stand_in: str) -> None:
+    days = pd.date_range("2015", periods=1900).strftime("%Y-%m-%d").tolist()
+    assert "About 5.0%" in of([*days[:700], *[stand_in] * 100, *days[700:]]).notes[0]

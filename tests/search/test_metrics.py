@@ -6,13 +6,17 @@ import numpy as np
 import pytest
 from advise.tools import quick, shop
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score, fbeta_score, get_scorer, make_scorer
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from encadvisor import InputError
+from encadvisor.search.metric import Metric
 from encadvisor.search.resamples import counts_labels, label_scores, resamples
+from encadvisor.search.score import Estimate
 from encadvisor.table import Table, Target
 
 TRAIN, VALID = np.arange(100), np.arange(100, 150)
@@ -142,3 +146,25 @@ def test_a_score_of_clusters_is_refused_for_amounts():
 def test_one_row_of_the_other_class_cannot_be_scored():
     with pytest.raises(InputError, match="a single row"):
         quick(shop().assign(y=np.arange(150) < 1))
+
+
+@pytest.mark.parametrize(
+    ("task", "wrap", "metric"),
+    [
+        ("binary", make_pipeline, "roc_auc"),
+        ("multiclass", make_pipeline, "balanced_accuracy"),
+        ("binary", CalibratedClassifierCV, "neg_log_loss"),
+    ],
+)
+def test_a_model_that_reweights_classes_is_not_judged_by_its_probabilities(task, wrap, metric):
+    advice = quick(shop(task=task), model=wrap(LogisticRegression(class_weight="balanced")))
+    assert advice.score.metric == metric
+    assert any("reweights" in note for note in advice.notes) == (metric != "neg_log_loss")
+
+
+def test_the_interval_allows_for_losses_with_a_long_tail():
+    samples = np.random.default_rng(0).lognormal(0, 2, (500, 500))
+    estimates = [Estimate(-each.mean(), (each.mean() - each) / 500) for each in samples]
+    metric = Metric("neg_mean_squared_error", None)
+    plain = np.mean([each.score(metric.name).low < -np.exp(2) for each in estimates])
+    assert plain < 0.85 < 0.9 < np.mean([metric.score(each, 1.0, 500).low < -np.exp(2) for each in estimates])
