@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from sqlglot import exp
-
 from encadvisor.errors import ExportError
 from encadvisor.export.sql.query import Query, source_column
 from encadvisor.export.sql.syntax import Inexpressible, Sql, call, case, cast, double, finite, floor, literal, when
@@ -83,7 +81,7 @@ class Value:
 
 
 def epoch(moment: Sql) -> Sql:
-    return double(exp.Extract(this=exp.var("EPOCH"), expression=moment))
+    return double(call("DATE_PART", "epoch", moment))  # as EXTRACT, sqlglot logs a warning for a zoned moment
 
 
 class Match:
