@@ -127,7 +127,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         block = self.learn(table, training)
         self._remember_measures(table, [field for field in self.fields_ if field.reader or not self.takes_labels])
         if self.supervised:
-            self.memory_, self.out_of_fold_ = RowMemory.of(table, self.fields_), block
+            self.memory_, self.out_of_fold_ = RowMemory.of(table, self.fields_, training.time is not None), block
         return block
 
     def _may_read_target(self) -> bool:

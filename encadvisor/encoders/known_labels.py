@@ -11,6 +11,7 @@ from encadvisor.encoders.base import Encoder
 from encadvisor.encoders.respelling import BOOLEANS
 from encadvisor.reading import CycleReader, LabelReader, RankReader
 from encadvisor.reading.labels import fold
+from encadvisor.reading.parsed import unpadded
 from encadvisor.table import Column, Reader, Table, Vocabulary
 
 
@@ -34,8 +35,9 @@ class _HeldLabels:
         if column.vocabulary in self._vocabularies:
             return column.vocabulary
         # With every training text that could be respelt as one of them, since it must stay what it was at fit.
-        folds = {fold(text) for text in self._labels.intersection(column.texts)}
-        kept = [text for text in column.texts if fold(text) in folds or fold(text) in BOOLEANS] if folds else []
+        folds = {unpadded(fold(text)) for text in self._labels.intersection(column.texts)}
+        alike = folds.union(BOOLEANS)
+        kept = [text for text in column.texts if unpadded(fold(text)) in alike] if folds else []
         return Vocabulary(np.array(kept, dtype=object))
 
     @cached_property

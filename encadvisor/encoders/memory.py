@@ -20,7 +20,7 @@ from encadvisor.table import Table
 NEW = -1
 AMBIGUOUS = -2
 MIN_UNIQUE_SHARE = 0.9
-_NEGLIGIBLE_CHANCE = 0.01
+_ROWS_TO_TRUST = 300
 _ROWS_TO_PROBE = 64
 
 
@@ -43,17 +43,16 @@ class RowMemory:
     used_suffices: bool = False
 
     @classmethod
-    def of(cls, table: Table, read: Sequence[Field]) -> RowMemory:
+    def of(cls, table: Table, read: Sequence[Field], in_time: bool) -> RowMemory:
         chosen = identifying_fields(table, read)
         fields, other = (tuple((each, each.of(table).storage) for each in part) for part in chosen)
         used = hash_rows(table, fields)
         labels = pd.RangeIndex(table.n_rows) if table.index is None else table.index
         if not other:
             return cls(fields, other, used, used, labels)
-        # The share of rows that have a twin estimates that chance, and the rule of three allows for a short table.
-        chance = (table.n_rows - _Positions(used).n_unique + 3) / table.n_rows
-        whole = hash_rows(table, other, used)
-        return cls(fields, other, used, whole, labels, used_suffices=chance <= _NEGLIGIBLE_CHANCE)
+        # By the rule of three, under 1% of new rows then match. But in time, the same things come round again.
+        suffices = not in_time and table.n_rows >= _ROWS_TO_TRUST and len(pd.unique(used)) == table.n_rows
+        return cls(fields, other, used, hash_rows(table, other, used), labels, used_suffices=suffices)
 
     def find(self, table: Table, *, doubt_labels: bool = False) -> Array:
         """Each row's position in the training table, or NEW, or AMBIGUOUS if several share its label and values.

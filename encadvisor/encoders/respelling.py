@@ -5,17 +5,17 @@ The rule is put as two tables of texts, since SQL engines do not agree with Pyth
 """
 
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 from encadvisor.reading.labels import fold, same_label
-from encadvisor.reading.parsed import parsed
+from encadvisor.reading.parsed import unpadded
 from encadvisor.table import Column, Vocabulary
 
-T = TypeVar("T")
 _CASES: tuple[Callable[[str], str], ...] = (str, str.lower, str.upper, str.title)
 BOOLEANS = ("true", "false")
 # What loaders such as DuckDB's read_csv turn into booleans.
@@ -51,31 +51,25 @@ class Respeller:
         (unseen,) = (column.level_slots(self.known) == self.known.unseen).nonzero()
         if not len(unseen):
             return column
-        texts, by_fold, booleans = column.texts, self._by_fold, self._booleans
+        texts, by_fold, stand_ins = column.texts, self._by_fold, self._stand_ins
         new = map(texts.__getitem__, unseen.tolist())
-        if column.storage == "number" and not column.origin.boolean:
-            return self._with_zeros(column, new)
-        labels = {text: self._label_for(text) for text in new if (key := fold(text)) in by_fold or key in booleans}
-        return column.with_texts([labels.get(text, text) for text in texts]) if labels else column
-
-    def _with_zeros(self, column: Column, new: Iterable[str]) -> Column:
-        """Codes that came back as numbers: 501 is "00501", unless two labels parse to it."""
-        labels = {text: alike[0] for text in new if len(alike := self._by_parsed.get(text, [])) == 1}
+        labels = {text: self._label_for(text) for text in new if (key := fold(text)) in by_fold or key in stand_ins}
         if not labels:
             return column
-        # The others take their labels' spelling too: as text, 1.5 would no longer be "1.50".
-        slots = zip(column.texts, column.level_slots(self.known).tolist(), strict=False)
-        labels |= {text: self.known.levels[slot] for text, slot in slots if slot < self.known.unseen}
-        return column.with_texts([labels.get(text, text) for text in column.texts])
+        if column.storage == "number":  # as text, 1.5 would no longer be "1.50"
+            slots = zip(texts, column.level_slots(self.known).tolist(), strict=False)
+            labels |= {text: self.known.levels[slot] for text, slot in slots if slot < self.known.unseen}
+        return column.with_texts([labels.get(text, text) for text in texts])
 
     def _label_for(self, text: str) -> str:
         """The label that the variants give this text, or else the text."""
         exact, any_case = self._variants_of(self._by_fold.get(fold(text), ()))
         spaced = single_spaced(text)
-        return exact.get(spaced, any_case.get(lowered(spaced), text))
+        return exact.get(spaced, any_case.get(key := lowered(spaced), self._stand_ins.get(key, text)))
 
     def variants(self) -> Variants:
-        return self._variants_of(self.known.levels)
+        exact, any_case = self._variants_of(self.known.levels)
+        return exact, self._stand_ins | any_case
 
     def shadowed(self) -> list[str]:
         """The known labels that the variants would turn into another one, had `apply` not left them alone."""
@@ -86,7 +80,7 @@ class Respeller:
         labels = sorted(labels)  # where two labels have a variant in common, the order of the rows plays no part
         case_free = set(filter(_takes_any_case, labels))
         exact: dict[str, str] = {}
-        any_case = dict(self._booleans)
+        any_case: dict[str, str] = {}
         for label in labels:  # a label's own case comes before another label's variants
             if label not in case_free or len(self._by_fold[fold(label)]) > 1:
                 exact.setdefault(single_spaced(label), label)
@@ -98,19 +92,22 @@ class Respeller:
 
     @cached_property
     def _by_fold(self) -> dict[str, list[str]]:
-        return self._grouped_by(fold)
-
-    @cached_property
-    def _by_parsed(self) -> dict[str | None, list[str]]:
-        return self._grouped_by(parsed)
-
-    def _grouped_by(self, key: Callable[[str], T]) -> dict[T, list[str]]:
-        groups: dict[T, list[str]] = {}
+        groups: dict[str, list[str]] = {}
         for label in self.known.levels.tolist():
-            groups.setdefault(key(label), []).append(label)
+            groups.setdefault(fold(label), []).append(label)
         return groups
 
     @cached_property
+    def _stand_ins(self) -> dict[str, str]:
+        """What loaders make of some labels, with each one's label."""
+        return self._booleans() | self._unpadded()
+
+    def _unpadded(self) -> dict[str, str]:
+        """Such as "501" for "00501", unless it could also be another label."""
+        numbers = {label: unpadded(label) for label in self.known.levels.tolist() if label.isdigit()}
+        counts = Counter(numbers.values())
+        return {text: label for label, text in numbers.items() if counts[text] == 1 and text not in self._by_fold}
+
     def _booleans(self) -> dict[str, str]:
         """The labels that "true" and "false" stand for, in a column that spells them otherwise."""
         groups = self._by_fold

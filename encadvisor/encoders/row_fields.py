@@ -4,10 +4,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from encadvisor.encoders.field import Field
+from encadvisor.encoders.row_hashes import hash_rows
 from encadvisor.reading import LabelReader, RankReader
-from encadvisor.reading.parsed import AsParsed, changes_when_parsed
+from encadvisor.reading.parsed import AsParsed, changes_when_parsed, parsed
 from encadvisor.reading.printed import DurationReader
 from encadvisor.table import Column, Reader, Table
 
@@ -33,7 +35,10 @@ def identifying_fields(table: Table, read: Sequence[Field]) -> tuple[list[Field]
             finest[each.column] = each
     unread = [name for name in table.names if name not in finest or _is_coarse(finest[name], table)]
     other = [Field(name) for name in unread if _varies(table[name])]
-    return [_lasting(each, table) for each in finest.values()], [_lasting(each, table) for each in other]
+    exact = [_as_after_csv(each, table) for each in (*finest.values(), *other)]
+    cast = [_as_after_cast(each, table) for each in exact]
+    chosen = exact if cast == exact or _n_distinct_rows(table, cast) < _n_distinct_rows(table, exact) else cast
+    return chosen[: len(finest)], chosen[len(finest) :]
 
 
 def _fineness(column: Column) -> tuple[int, bool]:
@@ -51,21 +56,28 @@ def _varies(column: Column) -> bool:
     return len(column.levels) + bool(column.missing.any()) > 1
 
 
-def _lasting(field: Field, table: Table) -> Field:
-    """A reading that survives `read_csv` and a cast to float32, unless it would make two values one."""
+def _as_after_csv(field: Field, table: Table) -> Field:
+    """A reading that survives `read_csv`, unless that would make two labels one."""
     column, reader = table[field.column], field.reader
-    lasting: Reader
-    if column.storage == "text" and isinstance(reader, LabelReader | RankReader | None):
-        lasting = AsParsed(reader if isinstance(reader, LabelReader) else None)
-        before = column.read(lasting.source)
-        if not changes_when_parsed(before.texts):
-            return field
-    elif reader is None and column.origin.duration:
-        before, lasting = column, DurationReader()
-    elif reader is None and column.storage == "number" and (np.abs(column.numbers) > _LARGEST_EXACT_SINGLE).any():
-        before, lasting = column, SinglePrecision()  # fractions count to single precision in any case
-    else:
+    if reader is None and column.origin.duration:
+        return Field(field.column, DurationReader())
+    if column.storage != "text" or not isinstance(reader, LabelReader | RankReader | None):
         return field
-    after = column.read(lasting)
-    n_kept = np.count_nonzero(np.bincount(before.codes[~after.missing]))
-    return Field(field.column, lasting) if len(after.levels) == n_kept else field
+    labels = reader if isinstance(reader, LabelReader) else None
+    if not changes_when_parsed(texts := column.read(labels).texts):
+        return field
+    kept = [text for text in map(parsed, texts) if text is not None]
+    return Field(field.column, AsParsed(labels)) if len(set(kept)) == len(kept) else field
+
+
+def _as_after_cast(field: Field, table: Table) -> Field:
+    """Large amounts count to single precision, as fractions do. Close keys, which that would merge, do not."""
+    column = table[field.column]
+    if field.reader or column.storage != "number" or not (np.abs(column.numbers) > _LARGEST_EXACT_SINGLE).any():
+        return field
+    cast = Field(field.column, SinglePrecision())
+    return field if _is_coarse(cast, table) else cast
+
+
+def _n_distinct_rows(table: Table, fields: Sequence[Field]) -> int:
+    return len(pd.unique(hash_rows(table, [(each, each.of(table).storage) for each in fields])))

@@ -154,7 +154,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
             (position, blocks[position]) for position, step in enumerate(steps) if step.supervised
         ]
         fields = [field for step in steps for field in step.fields_]
-        self.memory_ = RowMemory.of(table, fields) if self.out_of_fold_ else None
+        self.memory_ = RowMemory.of(table, fields, training.time is not None) if self.out_of_fold_ else None
         self._remember_measures(table, fields)
         known = known_labels(table, steps) if self.respell else {}
         self.respellers_ = {name: Respeller(labels) for name, labels in known.items()}

@@ -24,7 +24,7 @@ from encadvisor.table import Column
 from encadvisor.table.target import holds_classes
 
 _PASS_FRAMES_ON = ("sklearn.pipeline.", "sklearn.model_selection.", "sklearn.calibration.", "sklearn.compose.")
-_CLASS_WEIGHTS = ("class_weight", "class_weights", "auto_class_weights", "is_unbalance")
+_CLASS_WEIGHTS = ("class_weight", "class_weights", "auto_class_weights", "is_unbalance", "unbalance")
 _PASS_WEIGHTS_ON = ("sklearn.pipeline.", "sklearn.model_selection._search", "sklearn.compose.")
 
 
@@ -136,7 +136,7 @@ class Model:
         if any(class_names(layer)[0].startswith("sklearn.calibration.") for layer in layers):
             return False
         params = layers[-1].get_params(deep=False)
-        is_set = any(params.get(name) is not None and params[name] is not False for name in _CLASS_WEIGHTS)
+        is_set = any(str(params.get(name)).lower() not in ("none", "false") for name in _CLASS_WEIGHTS)
         return is_set or params.get("scale_pos_weight") not in (None, 1)
 
     @property

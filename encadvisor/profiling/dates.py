@@ -76,7 +76,7 @@ def find_text_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfil
     read = {text: moment for text in texts if (moment := _plausible(readers[0], text))}
     needed = 0.7 if evidence.hinted("date") else 0.9
     reads_enough = len(read) >= 0.6 * len(texts) and evidence.share_of_sample(read) >= needed
-    reads_enough |= len(read) >= 0.97 * len(texts)  # a word such as "tbd" among many dates, in however many rows
+    reads_enough = reads_enough or (len(read) >= 0.97 * len(texts) and _has_one_stand_in(evidence, readers[0]))
     if not insist and (not reads_enough or _looks_like_code(evidence, readers[0], read)):
         return None
     readers = [reader for reader in readers if reader.locale == readers[0].locale]
@@ -116,10 +116,20 @@ def dates_by(evidence: Evidence, reader: DateReader) -> ColumnProfile:
     return evidence.verdict("datetime", reason, values=replace(reader, zone=zone), confidence=0.95, notes=notes)
 
 
-def _unread_share(evidence: Evidence, reader: DateReader, unread_in_sample: set[str]) -> float:
-    """The commonest levels are counted in full: "tbd" is one level of many rows, which the sample may miss."""
+def _commonest(evidence: Evidence) -> dict[str, int]:
+    """With their rows. "tbd" is one level of many rows, which a sample of the levels may miss or overweigh."""
     texts, counts = evidence.column.texts, evidence.column.counts
-    common = {texts[level]: int(counts[level]) for level in np.argsort(-counts, kind="stable")[:_COMMONEST]}
+    return {texts[level]: int(counts[level]) for level in np.argsort(-counts, kind="stable")[:_COMMONEST]}
+
+
+def _has_one_stand_in(evidence: Evidence, reader: DateReader) -> bool:
+    """One word loses nothing by becoming missing. Two, such as "active" and "suspended", would merge."""
+    unread = [count for text, count in _commonest(evidence).items() if reader.moment(text) is None]
+    return len(unread) == 1 and unread[0] < evidence.n_present / 2
+
+
+def _unread_share(evidence: Evidence, reader: DateReader, unread_in_sample: set[str]) -> float:
+    common = _commonest(evidence)
     rest = {text: count for text, count in evidence.sample.items() if text not in common}
     share_of_rest = sum(rest.get(text, 0) for text in unread_in_sample) / max(sum(rest.values()), 1)
     unread = sum(count for text, count in common.items() if reader.moment(text) is None)

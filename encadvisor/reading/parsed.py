@@ -13,10 +13,15 @@ _WORDS: dict[str, str | None] = {
 }
 
 
+def unpadded(text: str) -> str:
+    """Digits without their leading zeros. Any other text stays as it is."""
+    return (text.lstrip("0") or "0") if text.isdigit() else text
+
+
 def parsed(text: str) -> str | None:
     """Such as "7" for "007", "True" for "TRUE", and missing for "N/A"."""
     if text.isdigit():
-        return text.lstrip("0") or "0"
+        return unpadded(text)
     if not _NUMBER.fullmatch(text):
         return _WORDS.get(text, text)
     return str(int(text)) if text.strip(" +-").isdigit() else level_text(float(text))

@@ -7,6 +7,7 @@ from math import nan
 import numpy as np
 import pandas as pd
 
+from encadvisor.reading.dates import serial_date
 from encadvisor.table import Column, Reader, to_column
 
 _HAS_UNIT = re.compile("[:A-Za-z]")
@@ -40,6 +41,7 @@ class PeriodReader(Reader):
         return column.with_level_numbers(to_column(column.name, periods).numbers, "moment")
 
     def _period(self, text: str) -> pd.Period | None:
+        text = serial_date(text) or text
         try:  # in any other text, pandas would guess the order of day and month
             return pd.Period(text, self.frequency) if _STARTS_WITH_YEAR.match(text) else None
         except (ValueError, OverflowError):

@@ -25,6 +25,7 @@ from encadvisor.search.resamples import (
 from encadvisor.search.score import Estimate, Score
 from encadvisor.table import Target
 
+_ROWS_TO_RANK = 25
 _SHARES = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision", "f1", "precision", "recall", "jaccard")
 
 
@@ -81,7 +82,7 @@ class Metric:
         if scoring is None:
             default = cls.of(_default(model, target), model, target)
             note = f"{model.name} reweights the classes, which a loss would punish, so the metric is {default.name}."
-            return replace(default, notes=(note,)) if model.classify and model.reweights_classes else default
+            return replace(default, notes=(note,)) if _judged_by_rank(model, target) else default
         if callable(scoring):
             if getattr(scoring, "__module__", "").startswith("sklearn.metrics.") and hasattr(scoring, "__name__"):
                 raise InputError(f"scoring takes a scorer, not a metric. Pass make_scorer({scoring.__name__}).")
@@ -152,7 +153,10 @@ class Metric:
         """With an interval that stays among the values that the metric can take."""
         score = estimate.score(self.name, widen)
         if self.is_mean_loss:
-            score = replace(score, low=min(score.low, estimate.skewed_low(widen)))
+            low = estimate.skewed_low(widen)
+            if self.name == "neg_root_mean_squared_error":  # the skew is that of the squares
+                low = -float(np.sqrt(score.value * (2 * low - score.value)))
+            score = replace(score, low=min(score.low, low))
         if self.name in get_scorer_names() and self.name.startswith(_SHARES):
             # Rows that all agree show no spread, and yet the rule of three leaves this much open.
             unseen = 0.0 if estimate.error > 1e-12 else 3 / n_rows
@@ -202,10 +206,15 @@ class Metric:
         return Estimate(float(share @ np.nan_to_num(scores[:, 0])), deviations)
 
 
+def _judged_by_rank(model: Model, target: Target) -> bool:
+    """Under a loss, the search would pick the plan that best undoes the class weights. But ranks need enough rows."""
+    return model.classify and model.reweights_classes and np.sort(np.bincount(target.values))[-2] >= _ROWS_TO_RANK
+
+
 def _default(model: Model, target: Target) -> str:
     if not model.classify:
         return "neg_mean_squared_error"
-    if model.reweights_classes:  # under a loss, the search would pick the plan that best undoes the weights
+    if _judged_by_rank(model, target):
         ranks = hasattr(model.estimator, "predict_proba") or hasattr(model.estimator, "decision_function")
         return "roc_auc" if target.kind == "binary" and ranks else "balanced_accuracy"
     if not hasattr(model.estimator, "predict_proba"):

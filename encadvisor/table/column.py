@@ -16,6 +16,8 @@ from encadvisor.table.levels import Vocabulary, level_number, level_text, shorte
 
 Storage = Literal["number", "text", "moment"]
 T = TypeVar("T")
+# From 1678 to the last day of 9999. pandas can crash on moving other moments to a zone.
+_ZONED_RANGE = (-9_214_560_000, 253_402_250_399)
 
 
 class Reader(ABC):
@@ -127,8 +129,9 @@ class Column:
         if self.storage == "text":
             return list(self.levels)
         if self.storage == "moment":
-            moments = pd.DatetimeIndex(np.round(self.levels * 1e6).astype("datetime64[us]"))
             zone = self.origin.timezone
+            seconds = self.levels if zone in (None, "UTC") else self.levels.clip(*_ZONED_RANGE)
+            moments = pd.DatetimeIndex(np.round(seconds * 1e6).astype("datetime64[us]"))
             return list(moments.tz_localize("UTC").tz_convert(zone) if zone else moments)
         if self.origin.boolean:
             return [bool(level) for level in self.levels]

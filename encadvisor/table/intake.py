@@ -16,8 +16,6 @@ from encadvisor.table.column import Column, Origin
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER, is_long_key, is_missing, level_text
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
-# From 2 January of the year 1 to the end of 9999. pandas crashes on applying a zone to other moments.
-_ZONED_RANGE = (-62_135_510_400, 253_402_300_800)
 _PANDAS_CUTS_AT_NUL = len(pd.factorize(np.array(["", "\0"], dtype=object))[1]) == 1
 
 
@@ -134,11 +132,7 @@ def _from_moments(name: Hashable, moments: pd.DatetimeIndex) -> Column:
     if moments.tz is not None:
         zone, moments = _zone_name(moments.tz), moments.tz_convert(None)
     seconds = (moments.to_numpy().astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
-    origin = Origin(timezone=zone)
-    if zone and (beyond := (seconds < _ZONED_RANGE[0]) | (seconds >= _ZONED_RANGE[1])).any():
-        seconds = np.where(beyond, np.nan, seconds)
-        origin = replace(origin, notes=("Moments at the ends of the calendar are read as missing.",))
-    return Column(name, "moment", numbers=seconds, origin=origin)
+    return Column(name, "moment", numbers=seconds, origin=Origin(timezone=zone))
 
 
 def _zone_name(zone: tzinfo) -> str:

@@ -2,6 +2,7 @@
 
 import warnings
 
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -13,6 +14,7 @@ from sklearn.compose import ColumnTransformer
 
 from encadvisor import InputError, make_encoder
 from encadvisor.demo import TARGET, demo_table
+from encadvisor.export.sql import to_sql
 
 FRAMES = {
     "polars": pl.from_pandas,
@@ -165,3 +167,6 @@ def test_codes_that_come_back_as_numbers_get_their_zeros_again():
     as_numbers = transformer.transform({"zip": [501, 90210, 1.5, 42, 7, None]})
     as_text = transformer.transform({"zip": ["00501", "90210", "1.50", "unseen", "unseen", None]})
     np.testing.assert_array_equal(as_numbers, as_text)
+    bare = pd.DataFrame({"zip": ["501", "90210", "1.50", "42", "7", None]}, index=range(200, 206))
+    np.testing.assert_array_equal(transformer.transform(bare), as_text)
+    np.testing.assert_array_equal(duckdb.connect().from_df(bare).query("t", to_sql(transformer, "t")).df(), as_text)

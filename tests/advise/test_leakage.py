@@ -121,7 +121,7 @@ HARMLESS = {
 @pytest.mark.parametrize("case", HARMLESS)
 def test_rows_are_known_after_a_harmless_change_to_another_column(case, dropped, tmp_path):
     values, change = HARMLESS[case]
-    table = noise(300, 2, 100).assign(extra=values)  # too short for the used columns to suffice
+    table = noise(300, 2, 60).assign(extra=values)  # a few rows differ in `extra` alone
     forced = {"extra": "drop"} if dropped else {"extra": "number"} if values is LARGE else {}
     quick(table, columns={"c0": "target", **forced}).save(tmp_path / "plan")
     transformer = load(tmp_path / "plan")
@@ -139,7 +139,7 @@ def test_keys_that_float32_would_merge_still_tell_rows_apart():
 
 
 def test_a_row_with_the_next_key_is_new():
-    table = noise(300, 2, 100).assign(key=10**9 + ROWS)
+    table = noise(300, 2, 60).assign(key=10**9 + ROWS)
     transformer = quick(table, columns={"c0": "target", "key": "drop"}).transformer
     later = table.assign(key=table["key"] + 300)
     assert later.assign(value=transformer.transform(later)[:, 0]).groupby("c0")["value"].nunique().max() == 1
@@ -160,3 +160,18 @@ def test_rows_that_no_new_row_would_match_are_known_under_a_new_key():
     transformer = quick(table, columns={"c0": "target", "key": "drop"}).transformer
     renumbered = table[::-1].assign(key=np.arange(400)).reset_index(drop=True)
     np.testing.assert_array_equal(transformer.transform(renumbered)[::-1], transformer.transform(table))
+
+
+def test_the_same_things_at_a_later_time_are_new():
+    table = noise(400, 1, 20).assign(x=np.random.default_rng(1).normal(size=400), day=np.arange(400))
+    transformer = quick(table, time="day", columns={"c0": "target", "day": "drop"}).transformer
+    later = table.assign(day=table["day"] + 400)
+    assert later.assign(value=transformer.transform(later)[:, 0]).groupby("c0")["value"].nunique().max() == 1
+
+
+def test_a_cast_that_merges_two_amounts_but_no_rows_changes_nothing():
+    table = noise(300, 1, 100).assign(revenue=np.append(LARGE[1:], LARGE[1] + 1))
+    transformer = quick(table, columns={"c0": "target", "revenue": "number"}).transformer
+    cast = table.astype({"revenue": "float32"})
+    assert cast["revenue"].nunique() < table["revenue"].nunique()
+    np.testing.assert_array_equal(transformer.transform(cast)[:, 0], transformer.transform(table)[:, 0])

@@ -55,11 +55,13 @@ def test_periods_may_come_back_as_objects_or_text(frequency):
         assert_same_outputs(advice, df, other)
 
 
-def test_a_zone_is_not_applied_to_the_ends_of_the_calendar():
-    zone = ZoneInfo("America/New_York")
+@pytest.mark.parametrize("zone", ["UTC", "America/New_York", "Europe/Paris"])
+def test_zoned_moments_may_lie_at_the_ends_of_the_calendar(zone):
     ends = [datetime.min, datetime.max, datetime(9999, 12, 31), datetime(2024, 5, 1)]
-    found = profile(table(pd.Series([each.replace(tzinfo=zone) for each in ends] * 75, dtype=object)))["c"]
-    assert (found.missing_share, found.notes) == (0.5, ("Moments at the ends of the calendar are read as missing.",))
+    df = table(pd.Series([each.replace(tzinfo=ZoneInfo(zone)) for each in ends] * 75, dtype=object))
+    advice = quick(df, Y)
+    assert (advice.profile["c"].kind, advice.profile["c"].missing_share) == ("datetime", 0)
+    assert np.isfinite(advice.pipeline.predict(df)).all()
 
 
 @pytest.mark.parametrize("frequency", ["Y", "Q", "W"])
@@ -129,3 +131,9 @@ def test_a_vanishing_target_is_refused_by_name():
 def test_a_column_named_na_is_refused():
     with pytest.raises(InputError, match=r"pd\.NA.*Rename"):
         quick(table(LEVEL).set_axis(pd.Index([pd.NA, "x"], dtype=object), axis=1), Y)
+
+
+def test_sql_for_zoned_moments_logs_nothing(caplog):
+    df = table(pd.Timestamp("2024", tz="Europe/Paris") + HOURS * 100)
+    assert "SELECT" in quick(df, Y, portable=True).to_sql("t")
+    assert not caplog.records

@@ -282,8 +282,9 @@ def test_training_rows_with_a_stray_serial_number_keep_their_values(run, custome
     np.testing.assert_allclose(transformed(run, "p", "t.csv"), advice.transformer.transform(strays), atol=1e-9)
 
 
-def test_durations_are_read_as_pandas_writes_them(run, customers):
+def test_durations_and_periods_are_read_as_pandas_writes_them(run, customers):
     table = customers.assign(wait=pd.to_timedelta(np.arange(len(customers)) % 50 * 1.5, unit="h"))
+    table["week"] = pd.period_range("2020", periods=9, freq="W")[np.arange(len(table)) % 9]
     table.to_csv("t.csv", index=False)
     advice = encadvisor.advise(table, "churned", "linear", n_trials=0, progress=False)
     advice.save("p")

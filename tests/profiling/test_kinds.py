@@ -321,3 +321,8 @@ def test_versions_are_not_fractions() -> None:
 def test_unread_dates_are_counted_by_their_rows(stand_in: str) -> None:
     days = pd.date_range("2015", periods=1900).strftime("%Y-%m-%d").tolist()
     assert "About 5.0%" in of([*days[:700], *[stand_in] * 100, *days[700:]]).notes[0]
+
+
+def test_states_among_a_few_dates_stay_labels() -> None:
+    days = pd.date_range("2015", periods=100).strftime("%Y-%m-%d").tolist()
+    assert of([*days, *["active", "suspended"] * 30]).kind != "datetime"

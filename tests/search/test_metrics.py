@@ -168,3 +168,8 @@ def test_the_interval_allows_for_losses_with_a_long_tail():
     metric = Metric("neg_mean_squared_error", None)
     plain = np.mean([each.score(metric.name).low < -np.exp(2) for each in estimates])
     assert plain < 0.85 < 0.9 < np.mean([metric.score(each, 1.0, 500).low < -np.exp(2) for each in estimates])
+
+
+def test_a_class_too_rare_to_rank_keeps_the_loss():
+    table = shop().assign(y=np.arange(150) % 50 == 0)
+    assert quick(table, model=LogisticRegression(class_weight="balanced")).score.metric == "neg_log_loss"

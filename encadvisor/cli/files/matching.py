@@ -16,7 +16,7 @@ from encadvisor.encoders.measures import wholly_unread
 from encadvisor.encoders.row_fields import SinglePrecision
 from encadvisor.errors import InputError, suggest
 from encadvisor.reading import AmountReader, DateReader
-from encadvisor.reading.printed import DurationReader
+from encadvisor.reading.printed import DurationReader, PeriodReader
 from encadvisor.table import Column, Reader, Table
 
 
@@ -76,6 +76,10 @@ class Matcher:
         return with_mark(column, mark, reader.decimal if isinstance(reader, AmountReader) else ".")
 
     def _dates(self, column: Column, fitted: DateReader) -> Column:
+        periods = self._plan.measures_.get(column.name)
+        if isinstance(periods, PeriodReader) and not column.read(periods).missing.all():
+            self._count_unread(column, periods)
+            return column.read(periods)
         # Among other dates, serials may be the strays that the plan read as missing, in rows that it must know again.
         reads_serials = column.name in self._plan.serial_dates_ or column.name not in self._plan.measures_
         if reads_serials or column.read(fitted).missing.all():
