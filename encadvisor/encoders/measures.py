@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from math import isfinite
 
 import numpy as np
@@ -72,9 +73,14 @@ def as_measured(column: Column, reader: Reader | None, serials: bool) -> Column:
 
 def wholly_unread(column: Column, reader: Reader | None) -> str | None:
     """One value of a column of which nothing can be read, if it has enough of them and they do not all mean missing."""
-    if not np.isnan(column.read(reader).numbers).all() or column.counts.sum() < _ENOUGH_TO_JUDGE:
+    if not np.isnan(column.read(without_sentinel(reader)).numbers).all() or column.counts.sum() < _ENOUGH_TO_JUDGE:
         return None
-    return next((text for text in column.texts if not _means_missing(text, reader)), None)
+    return next((text for text in column.texts if not is_off_scale(text)), None)
+
+
+def without_sentinel(reader: Reader | None) -> Reader | None:
+    """For telling what cannot be read from what is read as missing on purpose."""
+    return replace(reader, sentinel=None) if isinstance(reader, AmountReader | DateReader) else reader
 
 
 def _reader_of(field: Field) -> Reader | None:
@@ -86,10 +92,6 @@ def _unread(column: Column, reader: Reader | None) -> list[str]:
     if not lost.any():
         return []
     return [column.texts[code] for code in np.unique(column.codes[lost]).tolist() if code >= 0]
-
-
-def _means_missing(text: str, reader: Reader | None) -> bool:
-    return is_off_scale(text) or (isinstance(reader, AmountReader) and reader.amount(text) == reader.sentinel)
 
 
 def _plain_number(text: str) -> str | None:

@@ -10,6 +10,7 @@ import numpy as np
 from encadvisor.profiling.date_guesses import guess_formats, shorter_forms
 from encadvisor.profiling.evidence import Evidence, spread
 from encadvisor.profiling.result import ColumnProfile
+from encadvisor.profiling.sentinels import SENTINEL_DAYS
 from encadvisor.reading import DateReader
 from encadvisor.reading.date_formats import EPOCH, ISO, LAST_SHORT_YEAR, format_pattern, swap_day_and_month
 from encadvisor.reading.dates import DAY
@@ -20,6 +21,7 @@ _MOST_COMPARED = 20_000
 _COMMONEST = 20
 _YEARS = range(1600, 2201)
 _PACKED_YEARS = range(1900, 2101)
+_PACKED_END = 99_991_231
 _TICKS = {1: "seconds", 10**3: "milliseconds", 10**6: "microseconds", 10**9: "nanoseconds"}
 # In seconds since 1970: 1980 to 2050 under a date's name, and 2001 to 2035 under any other.
 _NAMED_EPOCH, _UNNAMED_EPOCH = (3.2e8, 2.5e9), (1e9, 2.05e9)
@@ -35,6 +37,7 @@ def stored_dates(evidence: Evidence) -> ColumnProfile:
 def find_number_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | None:
     """Integers such as 20240131, and counts of seconds since 1970."""
     levels = evidence.column.levels
+    levels = levels[levels != _PACKED_END] if len(levels) > 1 else levels
     low, high = levels.min(), levels.max()
     named = insist or evidence.hinted("date", "clock", "month")
     if not insist and evidence.hinted(*_NOT_DATES) and not evidence.hinted("date"):
@@ -161,7 +164,7 @@ def _is_valid(date_format: str) -> bool:
 
 def _plausible(reader: DateReader, text: str) -> datetime | None:
     moment = reader.moment(text)
-    return moment if moment and moment.year in _YEARS else None
+    return moment if moment and (moment.year in _YEARS or moment.date() in SENTINEL_DAYS) else None
 
 
 def _reading_most(readers: list[DateReader], texts: list[str], slack: int = 0) -> list[DateReader]:
@@ -184,9 +187,8 @@ def _looks_like_code(evidence: Evidence, reader: DateReader, read: dict[str, dat
     packed = next(iter(read)).strip().isdigit()
     if packed and reader.format == "%y%m%d":
         return True
-    return packed and (
-        evidence.hinted(*_NOT_DATES) or len(read) < 13 or any(m.year not in _PACKED_YEARS for m in read.values())
-    )
+    years = (moment.year for moment in read.values() if moment.date() not in SENTINEL_DAYS)
+    return packed and (evidence.hinted(*_NOT_DATES) or len(read) < 13 or any(y not in _PACKED_YEARS for y in years))
 
 
 def _swaps_day_and_month(first: DateReader, second: DateReader) -> bool:

@@ -27,12 +27,11 @@ def profile(df: Any) -> Profile:
 
 def profile_table(table: Table, declared: Mapping[Hashable, Declared], as_stored: Container[Hashable] = ()) -> Profile:
     """`as_stored` holds the columns that go to the user's own encoders, which know no sentinel."""
-    columns = {
-        name: profile_column(table[name], declared.get(name), sentinels=name not in as_stored) for name in table.names
-    }
+    sentinels = {name: name not in as_stored and declared.get(name) is None for name in table.names}
+    columns = {name: profile_column(table[name], declared.get(name), sentinels=sentinels[name]) for name in table.names}
     for name, (date_format, witness) in settled_formats(columns).items():
         if declared.get(name) in (None, "datetime"):
-            found = profile_column(table[name], f"datetime:{date_format}")
+            found = profile_column(table[name], f"datetime:{date_format}", sentinels=sentinels[name])
             reason = f"Dates written as {date_format}, with day and month in the order that {witness!r} shows."
             columns[name] = replace(found, reason=reason, confidence=0.85)
     columns = {name: replace(found, name=name) for name, found in columns.items()}
@@ -59,7 +58,7 @@ def time_reader(
 
 
 def profile_column(column: Column, declared: Declared | None = None, *, sentinels: bool = False) -> ColumnProfile:
-    """`sentinels` reads a number such as -999 as missing, which suits only a caller that tells the user."""
+    """`sentinels` reads -999 or 9999-12-31 as missing, which suits only a caller that tells the user."""
     listed = () if declared is None or isinstance(declared, str) else declared
     labels = find_label_reader(column, keep=frozenset(map(level_text, listed)))
     evidence = _gather(column, labels)
@@ -68,7 +67,7 @@ def profile_column(column: Column, declared: Declared | None = None, *, sentinel
         # Only categories gain from merging, and the reader would hold every value of a key or a text.
         labels = LabelReader(placeholders=labels.placeholders) if labels.placeholders else None
         evidence = _gather(column, labels)
-    if sentinels and declared is None and (amended := with_sentinel(found, column)):
+    if sentinels and (amended := with_sentinel(found, column)):
         found = amended
         evidence = replace(evidence, column=column.read(found.values))
     # An alternative marks numbers, which must read the same whether or not they are stored as text.

@@ -31,6 +31,7 @@ EARLIEST, LATEST = -62_104_060_800, 253_370_764_800
 _QUARTER_HOUR = 900
 SERIAL = re.compile(r"^([1-7][0-9]{4}(?:[.,][0-9]+)?)$")  # 1927 to 2119
 SERIAL_OF_1970 = 25_569
+SENTINEL_REACH = 2 * DAY  # at any time of its day, and in any zone
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class DateReader(Reader):
         per_second: The ticks in a second, for "%s".
         variants: Shorter forms of the format that occur in the column, such as a date without its time.
         last_short_year: The last two-digit year that is read as 20xx.
+        sentinel: The start of a day that stands for no date, such as 9999-12-31.
     """
 
     format: str = ISO
@@ -53,8 +55,15 @@ class DateReader(Reader):
     per_second: int = 1
     variants: tuple[str, ...] = ()
     last_short_year: int = LAST_SHORT_YEAR
+    sentinel: float | None = None
 
     def apply(self, column: Column) -> Column:
+        moments = self._moments(column)
+        if self.sentinel is None:
+            return moments
+        return column.with_numbers(np.where(is_on_day(moments.numbers, self.sentinel), nan, moments.numbers), "moment")
+
+    def _moments(self, column: Column) -> Column:
         if column.storage == "moment":
             seconds = column.numbers
             if column.origin.timezone is not None:
@@ -100,6 +109,22 @@ class DateReader(Reader):
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_parsers"}
+
+
+@dataclass(frozen=True)
+class OnDay(Reader):
+    """1 for the dates on a sentinel's day, and 0 for other dates and for gaps."""
+
+    dates: DateReader
+    day: float
+
+    def apply(self, column: Column) -> Column:
+        return column.with_numbers(is_on_day(column.read(self.dates).numbers, self.day).astype(float))
+
+
+def is_on_day(seconds: Array, sentinel: float) -> Array:
+    is_near: Array = np.abs(seconds - sentinel) < SENTINEL_REACH
+    return is_near
 
 
 def serial_date(text: str) -> str | None:

@@ -16,6 +16,7 @@ from encadvisor.arrays import Array
 from encadvisor.errors import InputError, suggest
 from encadvisor.table.column import Column
 from encadvisor.table.intake import is_partitioned, library_of, to_column
+from encadvisor.table.levels import is_missing
 
 
 class Table:
@@ -113,8 +114,9 @@ class Table:
             raise InputError(f"The table has no column {name!r}. {suggest(name, self.names)}")
         column = self._columns[name]
         if column is None:
-            if name is pd.NA:  # which cannot be compared with other names
-                raise InputError("A column is named pd.NA, a missing value. Rename it, or drop it.")
+            if any(part is not None and is_missing(part) for part in (name if isinstance(name, tuple) else [name])):
+                # It equals no name, not even its own after a pickle.
+                raise InputError(f"A column has a missing value for a name: {name!r}. Rename it, or drop it.")
             column = self._columns[name] = self._fetch(name)
         return column
 

@@ -128,9 +128,10 @@ def test_a_vanishing_target_is_refused_by_name():
         quick(table(LEVEL).assign(y=Y * 1e-200))
 
 
-def test_a_column_named_na_is_refused():
-    with pytest.raises(InputError, match=r"pd\.NA.*Rename"):
-        quick(table(LEVEL).set_axis(pd.Index([pd.NA, "x"], dtype=object), axis=1), Y)
+@pytest.mark.parametrize("name", [pd.NA, np.nan, pd.NaT, ("a", np.nan)], ids=repr)
+def test_a_column_with_a_missing_name_is_refused(name):
+    with pytest.raises(InputError, match=r"missing value for a name.*Rename"):
+        quick(table(LEVEL).set_axis(pd.Index([name, "x"], dtype=object), axis=1), Y)
 
 
 def test_sql_for_zoned_moments_logs_nothing(caplog):

@@ -314,8 +314,11 @@ def test_a_closing_minus_is_a_sign(run):
     np.testing.assert_allclose(transformed(run, "p", "t.csv"), quick(table).transformer.transform(table), atol=1e-9)
 
 
-def test_a_batch_of_sentinels_is_missing_and_not_unreadable(run):
-    table = shop().assign(spend=lambda df: df["spend"].abs().mask(df.index < 20, -999))
+@pytest.mark.parametrize("are_dates", [False, True])
+def test_a_batch_of_sentinels_is_missing_and_not_unreadable(run, are_dates):
+    table = shop()
+    values = pd.date_range("2020", periods=len(table)).strftime("%d/%m/%Y") if are_dates else table["spend"].abs()
+    table["spend"] = pd.Series(values).mask(table.index < 20, "31/12/9999" if are_dates else -999)
     advice = quick(table)
     advice.save("p")
     table[:20].to_csv("t.csv", index=False)

@@ -13,7 +13,7 @@ from encadvisor.export.sql.values import Match, Value, unless_longer
 from encadvisor.reading import DateReader
 from encadvisor.reading.calendar import calendar_names
 from encadvisor.reading.date_formats import EPOCH, ISO, ISO_PATTERN, format_pattern
-from encadvisor.reading.dates import DAY, EARLIEST, LATEST, SERIAL, SERIAL_OF_1970
+from encadvisor.reading.dates import DAY, EARLIEST, LATEST, SENTINEL_REACH, SERIAL, SERIAL_OF_1970, OnDay
 from encadvisor.reading.words import LONGEST_LABEL, plain
 
 _ANY_LETTER = r"[^\W\d_]"
@@ -31,6 +31,21 @@ class _Moment:
 
 
 def read_date(reader: DateReader, value: Value) -> Value:
+    moments = _moments(reader, value)
+    if reader.sentinel is None:
+        return moments
+    return value.with_numbers(when(_is_on_day(moments, reader.sentinel), None, moments.sql), "moment")
+
+
+def on_day(reader: OnDay, value: Value) -> Value:
+    return value.with_numbers(when(_is_on_day(_moments(reader.dates, value), reader.day), 1, 0))
+
+
+def _is_on_day(moments: Value, sentinel: float) -> Sql:
+    return call("ABS", moments.sql - sentinel) < SENTINEL_REACH
+
+
+def _moments(reader: DateReader, value: Value) -> Value:
     query = value.query
     if value.storage == "moment":
         zone = value.origin.timezone and (reader.zone or value.origin.timezone)
