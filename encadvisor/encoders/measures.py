@@ -11,7 +11,7 @@ from encadvisor.encoders.calendar import DatePart
 from encadvisor.encoders.field import Field
 from encadvisor.reading import AmountReader, ClockReader, CompoundReader, DateReader
 from encadvisor.reading.date_formats import EPOCH
-from encadvisor.reading.dates import serial_date
+from encadvisor.reading.dates import WhichSentinel, serial_date
 from encadvisor.reading.printed import DurationReader, PeriodReader
 from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.reading.words import half_width
@@ -73,17 +73,22 @@ def as_measured(column: Column, reader: Reader | None, serials: bool) -> Column:
 
 def wholly_unread(column: Column, reader: Reader | None) -> str | None:
     """One value of a column of which nothing can be read, if it has enough of them and they do not all mean missing."""
-    if not np.isnan(column.read(without_sentinel(reader)).numbers).all() or column.counts.sum() < _ENOUGH_TO_JUDGE:
+    read = reader.as_written(column) if isinstance(reader, DateReader) else column.read(without_sentinels(reader))
+    if not np.isnan(read.numbers).all() or column.counts.sum() < _ENOUGH_TO_JUDGE:
         return None
     return next((text for text in column.texts if not is_off_scale(text)), None)
 
 
-def without_sentinel(reader: Reader | None) -> Reader | None:
+def without_sentinels(reader: Reader | None) -> Reader | None:
     """For telling what cannot be read from what is read as missing on purpose."""
-    return replace(reader, sentinel=None) if isinstance(reader, AmountReader | DateReader) else reader
+    if isinstance(reader, DateReader):
+        return replace(reader, sentinels=())
+    return replace(reader, sentinel=None) if isinstance(reader, AmountReader) else reader
 
 
 def _reader_of(field: Field) -> Reader | None:
+    if isinstance(field.reader, WhichSentinel):
+        return field.reader.dates
     return field.reader.moment if isinstance(field.reader, DatePart) else field.reader
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from encadvisor.encoders.field import Field
 from encadvisor.encoders.row_hashes import hash_rows
 from encadvisor.reading import LabelReader, RankReader
+from encadvisor.reading.dates import WhichSentinel
 from encadvisor.reading.parsed import AsParsed, changes_when_parsed, parsed
 from encadvisor.reading.printed import DurationReader
 from encadvisor.table import Column, Reader, Table
@@ -26,7 +27,7 @@ class SinglePrecision(Reader):
 
 
 def identifying_fields(table: Table, read: Sequence[Field]) -> tuple[list[Field], list[Field]]:
-    """One field for each column that is read, and one for each column that tells further rows apart."""
+    """The fields for the columns that are read, and one for each column that tells further rows apart."""
     # The finest reading, so that a date is the same row as text and as a timestamp.
     finest: dict[Hashable, Field] = {}
     for each in dict.fromkeys(read):
@@ -35,10 +36,12 @@ def identifying_fields(table: Table, read: Sequence[Field]) -> tuple[list[Field]
             finest[each.column] = each
     unread = [name for name in table.names if name not in finest or _is_coarse(finest[name], table)]
     other = [Field(name) for name in unread if _varies(table[name])]
-    exact = [_as_after_csv(each, table) for each in (*finest.values(), *other)]
+    # The finest reading of dates may still take a gap and 9999-12-31 for the same.
+    used = list(dict.fromkeys([*finest.values(), *(each for each in read if isinstance(each.reader, WhichSentinel))]))
+    exact = [_as_after_csv(each, table) for each in (*used, *other)]
     cast = [_as_after_cast(each, table) for each in exact]
     chosen = exact if cast == exact or _n_distinct_rows(table, cast) < _n_distinct_rows(table, exact) else cast
-    return chosen[: len(finest)], chosen[len(finest) :]
+    return chosen[: len(used)], chosen[len(used) :]
 
 
 def _fineness(column: Column) -> tuple[int, bool]:

@@ -21,7 +21,7 @@ _MOST_COMPARED = 20_000
 _COMMONEST = 20
 _YEARS = range(1600, 2201)
 _PACKED_YEARS = range(1900, 2101)
-_PACKED_END = 99_991_231
+_PACKED_SENTINELS = [int(day.isoformat().replace("-", "")) for day in SENTINEL_DAYS if day.year > 999]
 _TICKS = {1: "seconds", 10**3: "milliseconds", 10**6: "microseconds", 10**9: "nanoseconds"}
 # In seconds since 1970: 1980 to 2050 under a date's name, and 2001 to 2035 under any other.
 _NAMED_EPOCH, _UNNAMED_EPOCH = (3.2e8, 2.5e9), (1e9, 2.05e9)
@@ -37,7 +37,8 @@ def stored_dates(evidence: Evidence) -> ColumnProfile:
 def find_number_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | None:
     """Integers such as 20240131, and counts of seconds since 1970."""
     levels = evidence.column.levels
-    levels = levels[levels != _PACKED_END] if len(levels) > 1 else levels
+    others = levels[~np.isin(levels, _PACKED_SENTINELS)]
+    levels = others if len(others) and 1e7 < others.min() <= others.max() < 1e8 else levels
     low, high = levels.min(), levels.max()
     named = insist or evidence.hinted("date", "clock", "month")
     if not insist and evidence.hinted(*_NOT_DATES) and not evidence.hinted("date"):

@@ -4,6 +4,7 @@ from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from encadvisor.errors import InputError
 from encadvisor.profiling.day_order import day_or_month_first, settled_formats
 from encadvisor.profiling.declared import read_as_declared
 from encadvisor.profiling.detection import detect
@@ -11,9 +12,9 @@ from encadvisor.profiling.evidence import RARE, Evidence, name_hints
 from encadvisor.profiling.parts import find_parts
 from encadvisor.profiling.relations import find_relations
 from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Profile
-from encadvisor.profiling.sentinels import with_sentinel
+from encadvisor.profiling.sentinels import sentinel_texts, with_sentinel
 from encadvisor.profiling.spelling import find_label_reader
-from encadvisor.reading import LabelReader
+from encadvisor.reading import DateReader, LabelReader
 from encadvisor.table import Column, Reader, Table, level_text
 
 Declared = str | Sequence[Any]
@@ -27,7 +28,7 @@ def profile(df: Any) -> Profile:
 
 def profile_table(table: Table, declared: Mapping[Hashable, Declared], as_stored: Container[Hashable] = ()) -> Profile:
     """`as_stored` holds the columns that go to the user's own encoders, which know no sentinel."""
-    sentinels = {name: name not in as_stored and declared.get(name) is None for name in table.names}
+    sentinels = {name: name not in as_stored and _may_hold_sentinels(declared.get(name)) for name in table.names}
     columns = {name: profile_column(table[name], declared.get(name), sentinels=sentinels[name]) for name in table.names}
     for name, (date_format, witness) in settled_formats(columns).items():
         if declared.get(name) in (None, "datetime"):
@@ -36,6 +37,21 @@ def profile_table(table: Table, declared: Mapping[Hashable, Declared], as_stored
             columns[name] = replace(found, reason=reason, confidence=0.85)
     columns = {name: replace(found, name=name) for name, found in columns.items()}
     return Profile(columns, table.n_rows, find_relations(table, columns))
+
+
+def _may_hold_sentinels(declared: Declared | None) -> bool:
+    """A declared kind keeps every value. A format says only how dates are written."""
+    return declared is None or (isinstance(declared, str) and declared.startswith("datetime:"))
+
+
+def check_no_sentinel_times(column: Column, as_declared: Declared | None) -> None:
+    """Such a day would put its rows before or after all others, wherever they belong."""
+    reader = profile_column(column, as_declared, sentinels=_may_hold_sentinels(as_declared)).values
+    if isinstance(reader, DateReader) and reader.sentinels:
+        raise InputError(
+            f"time holds {sentinel_texts(reader)[0]}, which stands for no date, so those rows' place in time is "
+            "unknown. Fill it in or drop those rows. If the day is real, name the column and declare it 'datetime'."
+        )
 
 
 def time_reader(

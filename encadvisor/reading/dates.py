@@ -46,7 +46,7 @@ class DateReader(Reader):
         per_second: The ticks in a second, for "%s".
         variants: Shorter forms of the format that occur in the column, such as a date without its time.
         last_short_year: The last two-digit year that is read as 20xx.
-        sentinel: The start of a day that stands for no date, such as 9999-12-31.
+        sentinels: The starts of days that stand for no date, such as 9999-12-31.
     """
 
     format: str = ISO
@@ -55,15 +55,12 @@ class DateReader(Reader):
     per_second: int = 1
     variants: tuple[str, ...] = ()
     last_short_year: int = LAST_SHORT_YEAR
-    sentinel: float | None = None
+    sentinels: tuple[float, ...] = ()
 
     def apply(self, column: Column) -> Column:
-        moments = self._moments(column)
-        if self.sentinel is None:
-            return moments
-        return column.with_numbers(np.where(is_on_day(moments.numbers, self.sentinel), nan, moments.numbers), "moment")
-
-    def _moments(self, column: Column) -> Column:
+        if self.sentinels:
+            seconds = column.read(replace(self, sentinels=())).numbers
+            return column.with_numbers(np.where(column.read(WhichSentinel(self)).numbers, nan, seconds), "moment")
         if column.storage == "moment":
             seconds = column.numbers
             if column.origin.timezone is not None:
@@ -72,6 +69,10 @@ class DateReader(Reader):
         if self.format == EPOCH and column.storage == "number":
             return column.with_numbers(_in_range(column.numbers / self.per_second), "moment")
         return column.with_level_numbers([self._seconds(text) for text in column.texts], "moment")
+
+    def as_written(self, column: Column) -> Column:
+        """With its sentinels, and not moved to another clock, which would push 9999-12-31 off the calendar."""
+        return column if column.storage == "moment" else column.read(replace(self, zone=None, sentinels=()))
 
     def swapped(self) -> "DateReader":
         """With day and month the other way round."""
@@ -112,14 +113,14 @@ class DateReader(Reader):
 
 
 @dataclass(frozen=True)
-class OnDay(Reader):
-    """1 for the dates on a sentinel's day, and 0 for other dates and for gaps."""
+class WhichSentinel(Reader):
+    """The place, from 1, of each date among a reader's sentinels. Other dates and gaps get 0."""
 
     dates: DateReader
-    day: float
 
     def apply(self, column: Column) -> Column:
-        return column.with_numbers(is_on_day(column.read(self.dates).numbers, self.day).astype(float))
+        seconds, days = self.dates.as_written(column).numbers, self.dates.sentinels
+        return column.with_numbers(np.select([is_on_day(seconds, day) for day in days], np.arange(len(days)) + 1.0))
 
 
 def is_on_day(seconds: Array, sentinel: float) -> Array:

@@ -116,7 +116,7 @@ class Table:
         if column is None:
             if any(part is not None and is_missing(part) for part in (name if isinstance(name, tuple) else [name])):
                 # It equals no name, not even its own after a pickle.
-                raise InputError(f"A column has a missing value for a name: {name!r}. Rename it, or drop it.")
+                raise InputError(f"A column has a missing value for a name: {name!r}. Rename it, or remove it.")
             column = self._columns[name] = self._fetch(name)
         return column
 

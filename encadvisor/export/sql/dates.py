@@ -1,19 +1,20 @@
 """`DateReader` in SQL. The engines' own parsers accept other texts than ours, and PostgreSQL's raises."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import count
 from typing import Any
 
 from encadvisor.export.sql.calendar import first_day, on_clock, part_of_day, weekday
 from encadvisor.export.sql.query import Query
-from encadvisor.export.sql.syntax import Sql, affine, call, coalesce, double, is_null, literal, modulo, when
+from encadvisor.export.sql.syntax import Sql, affine, call, case, coalesce, double, is_null, literal, modulo, when
 from encadvisor.export.sql.tables import look_up
 from encadvisor.export.sql.values import Match, Value, unless_longer
 from encadvisor.reading import DateReader
 from encadvisor.reading.calendar import calendar_names
 from encadvisor.reading.date_formats import EPOCH, ISO, ISO_PATTERN, format_pattern
-from encadvisor.reading.dates import DAY, EARLIEST, LATEST, SENTINEL_REACH, SERIAL, SERIAL_OF_1970, OnDay
+from encadvisor.reading.dates import DAY, EARLIEST, LATEST, SENTINEL_REACH, SERIAL, SERIAL_OF_1970, WhichSentinel
 from encadvisor.reading.words import LONGEST_LABEL, plain
 
 _ANY_LETTER = r"[^\W\d_]"
@@ -32,17 +33,15 @@ class _Moment:
 
 def read_date(reader: DateReader, value: Value) -> Value:
     moments = _moments(reader, value)
-    if reader.sentinel is None:
+    if not reader.sentinels:
         return moments
-    return value.with_numbers(when(_is_on_day(moments, reader.sentinel), None, moments.sql), "moment")
+    return value.with_numbers(when(which_sentinel(WhichSentinel(reader), value).sql.eq(0), moments.sql), "moment")
 
 
-def on_day(reader: OnDay, value: Value) -> Value:
-    return value.with_numbers(when(_is_on_day(_moments(reader.dates, value), reader.day), 1, 0))
-
-
-def _is_on_day(moments: Value, sentinel: float) -> Sql:
-    return call("ABS", moments.sql - sentinel) < SENTINEL_REACH
+def which_sentinel(reader: WhichSentinel, value: Value) -> Value:
+    written = value if value.storage == "moment" else _moments(replace(reader.dates, zone=None), value)
+    is_on_day = [call("ABS", written.sql - day) < SENTINEL_REACH for day in reader.dates.sentinels]
+    return value.with_numbers(case(zip(is_on_day, count(1)), 0))
 
 
 def _moments(reader: DateReader, value: Value) -> Value:

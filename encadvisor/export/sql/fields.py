@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from encadvisor.encoders import EncodingTransformer, Field
+from encadvisor.encoders.measures import without_sentinels
 from encadvisor.export.sql.dates import or_serial
 from encadvisor.export.sql.query import Query
 from encadvisor.export.sql.readers import read
@@ -31,7 +32,7 @@ class Fields:
         if name not in self._columns:
             stored = Value.stored(self.query, name, *self._transformer.stored_as_[name])
             if name in self._transformer.serial_dates_ and stored.storage == "text":
-                stored = or_serial(read(self._transformer.measures_[name], stored), stored)
+                stored = or_serial(read(without_sentinels(self._transformer.measures_[name]), stored), stored)
             respeller = self._transformer.respellers_.get(name)
             self._columns[name] = respelt(respeller, stored) if respeller else stored
         return self._columns[name]

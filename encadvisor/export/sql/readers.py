@@ -5,7 +5,7 @@ from functools import singledispatch
 from encadvisor.encoders import DatePart
 from encadvisor.encoders.split import Piece
 from encadvisor.export.sql.calendar import date_part
-from encadvisor.export.sql.dates import on_day, read_date, twelve_hour
+from encadvisor.export.sql.dates import read_date, twelve_hour, which_sentinel
 from encadvisor.export.sql.syntax import (
     Inexpressible,
     Sql,
@@ -37,7 +37,7 @@ from encadvisor.reading import (
 )
 from encadvisor.reading.amounts import GROUP_MARKS, LONGEST_AMOUNT, amount_pattern
 from encadvisor.reading.clock import CLOCK_PATTERN, PACKED_PATTERN
-from encadvisor.reading.dates import OnDay
+from encadvisor.reading.dates import WhichSentinel
 from encadvisor.reading.ranks import FURTHEST
 from encadvisor.reading.words import LONGEST_LABEL
 from encadvisor.table import Reader
@@ -53,7 +53,7 @@ def read(reader: Reader | None, value: Value) -> Value:
 
 
 read.register(DateReader, read_date)
-read.register(OnDay, on_day)
+read.register(WhichSentinel, which_sentinel)
 
 
 def _guesses(reader: Reader, what: str) -> Inexpressible:
