@@ -13,7 +13,9 @@ from encoders.cases import as_array
 from export.plans import crossed_target, everything, messy
 
 from encadvisor import EncodingTransformer, make_encoder
+from encadvisor.encoders import Field
 from encadvisor.export.saved.plan import FORMAT_VERSION, save
+from encadvisor.reading.dates import DateReader, WhichSentinel
 
 FOLDER = Path(__file__).with_name("saved")
 
@@ -22,9 +24,10 @@ def read_rows(plan: Path) -> pd.DataFrame:
     return pd.read_csv(plan.with_suffix(".csv"), dtype={"weight": object, "lap": object})
 
 
-def _with_unnamed_readers(frame: pd.DataFrame) -> pd.DataFrame:
-    """With columns that get readers which no step names."""
+def _with_other_readers(frame: pd.DataFrame) -> pd.DataFrame:
+    """With columns for the readers that `everything` lacks."""
     return frame.assign(
+        ends=np.resize(np.array(["2024-03-01", "9999-12-31", None]), len(frame)),
         wait=pd.to_timedelta(frame.index, unit="h"),
         stock=frame.index * 10**8,
         quarter=pd.period_range("2000", periods=len(frame), freq="Q"),
@@ -36,11 +39,14 @@ def write() -> None:
     FOLDER.mkdir(exist_ok=True)
     stems = (f"format-{FORMAT_VERSION}" + (f"-{number}" if number > 1 else "") for number in count(1))
     plan = next(path for stem in stems if not (path := FOLDER / f"{stem}.encadvisor").exists())
-    training = _with_unnamed_readers(messy(120))
+    training = _with_other_readers(messy(120))
     steps = [*everything(training).transformers, ("stored", make_encoder("number"), ["wait", "stock", "quarter"])]
+    ends = DateReader(sentinels=(pd.Timestamp("9999-12-31").timestamp(),))
+    fields = [Field("ends", ends), Field("ends", WhichSentinel(ends), "placeholder")]
+    steps.append(("ends", make_encoder("number", fields=fields), ["ends"]))
     transformer = EncodingTransformer(steps).fit(training, crossed_target(training, "binary"))
     save(transformer, plan)
-    new = _with_unnamed_readers(messy(12, seed=5))
+    new = _with_other_readers(messy(12, seed=5))
     new.loc[:2, ["shop", "colour", "fit", "weight"]] = ["fir-k", "Blue", "m", "2 KG"]
     new.loc[3, "region"] = " HILL"
     pd.concat([training[:8], new]).to_csv(plan.with_suffix(".csv"), index=False)
