@@ -73,17 +73,16 @@ def as_measured(column: Column, reader: Reader | None, serials: bool) -> Column:
 
 def wholly_unread(column: Column, reader: Reader | None) -> str | None:
     """One value of a column of which nothing can be read, if it has enough of them and they do not all mean missing."""
-    read = reader.as_written(column) if isinstance(reader, DateReader) else column.read(without_sentinels(reader))
-    if not np.isnan(read.numbers).all() or column.counts.sum() < _ENOUGH_TO_JUDGE:
+    if not np.isnan(read_keeping_sentinels(column, reader).numbers).all() or column.counts.sum() < _ENOUGH_TO_JUDGE:
         return None
     return next((text for text in column.texts if not is_off_scale(text)), None)
 
 
-def without_sentinels(reader: Reader | None) -> Reader | None:
+def read_keeping_sentinels(column: Column, reader: Reader | None) -> Column:
     """For telling what cannot be read from what is read as missing on purpose."""
-    if isinstance(reader, DateReader):
-        return replace(reader, sentinels=())
-    return replace(reader, sentinel=None) if isinstance(reader, AmountReader) else reader
+    if isinstance(reader, DateReader) and reader.sentinels:
+        return reader.as_written(column)
+    return column.read(replace(reader, sentinel=None) if isinstance(reader, AmountReader) else reader)
 
 
 def _reader_of(field: Field) -> Reader | None:

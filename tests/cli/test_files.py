@@ -314,6 +314,15 @@ def test_a_closing_minus_is_a_sign(run):
     np.testing.assert_allclose(transformed(run, "p", "t.csv"), quick(table).transformer.transform(table), atol=1e-9)
 
 
+def test_no_end_in_a_zone_is_not_counted_as_unreadable(run):
+    table = shop()
+    ends = pd.date_range("2020", periods=len(table)).strftime("%Y-%m-%dT%H:%M:%S-04:00")
+    table["spend"] = pd.Series(ends).mask(table.index < 20, "9999-12-31T23:59:59-05:00")
+    quick(table, construct=False).save("p")
+    table.to_csv("t.csv", index=False)
+    assert "unreadable" not in run("transform", "p", "t.csv", "--out", "out.csv").err
+
+
 @pytest.mark.parametrize("are_dates", [False, True])
 def test_a_batch_of_sentinels_is_missing_and_not_unreadable(run, are_dates):
     table = shop()

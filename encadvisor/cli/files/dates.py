@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from encadvisor.cli.console import say
-from encadvisor.encoders.measures import without_sentinels
+from encadvisor.encoders.measures import read_keeping_sentinels
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
 from encadvisor.reading import DateReader
@@ -77,4 +77,4 @@ class DateFormats:
 
 
 def _n_unread(column: Column, reader: DateReader) -> int:
-    return int((column.read(without_sentinels(reader)).missing & ~column.missing).sum())
+    return int((read_keeping_sentinels(column, reader).missing & ~column.missing).sum())

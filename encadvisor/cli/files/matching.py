@@ -11,7 +11,7 @@ from encadvisor.cli.console import say
 from encadvisor.cli.files.dates import DateFormats
 from encadvisor.cli.files.numbers import DecimalMarks, with_mark, without_grouping
 from encadvisor.encoders import CATALOGUE, EncodingTransformer, Field
-from encadvisor.encoders.measures import wholly_unread, without_sentinels
+from encadvisor.encoders.measures import read_keeping_sentinels, wholly_unread
 from encadvisor.encoders.row_fields import SinglePrecision
 from encadvisor.errors import InputError, suggest
 from encadvisor.reading import AmountReader, DateReader
@@ -81,7 +81,7 @@ class Matcher:
             return column.read(periods)
         # Among other dates, serials may be the strays that the plan read as missing, in rows that it must know again.
         reads_serials = column.name in self._plan.serial_dates_ or column.name not in self._plan.measures_
-        if reads_serials or column.read(without_sentinels(fitted)).missing.all():
+        if reads_serials or read_keeping_sentinels(column, fitted).missing.all():
             column = self._formats.without_serials(column, fitted)
         reader = self._formats.reader(column, fitted)
         if reader is fitted:
@@ -91,7 +91,7 @@ class Matcher:
 
     def _count_unread(self, column: Column, reader: Reader | None = None) -> None:
         name, reader = column.name, reader or self._readers[column.name]
-        read = column.read(without_sentinels(reader))
+        read = read_keeping_sentinels(column, reader)
         lost = ~column.missing & np.isnan(read.numbers)
         if not lost.any():
             return

@@ -1,15 +1,16 @@
 """The user's table in SQL, read field by field."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 from encadvisor.encoders import EncodingTransformer, Field
-from encadvisor.encoders.measures import without_sentinels
 from encadvisor.export.sql.dates import or_serial
 from encadvisor.export.sql.query import Query
 from encadvisor.export.sql.readers import read
 from encadvisor.export.sql.respelling import respelt
 from encadvisor.export.sql.syntax import Inexpressible
 from encadvisor.export.sql.values import Value
+from encadvisor.reading import DateReader
 
 
 class Fields:
@@ -32,7 +33,9 @@ class Fields:
         if name not in self._columns:
             stored = Value.stored(self.query, name, *self._transformer.stored_as_[name])
             if name in self._transformer.serial_dates_ and stored.storage == "text":
-                stored = or_serial(read(without_sentinels(self._transformer.measures_[name]), stored), stored)
+                dates = self._transformer.measures_[name]
+                assert isinstance(dates, DateReader)
+                stored = or_serial(read(replace(dates, sentinels=()), stored), stored)
             respeller = self._transformer.respellers_.get(name)
             self._columns[name] = respelt(respeller, stored) if respeller else stored
         return self._columns[name]
