@@ -44,9 +44,8 @@ def _may_hold_sentinels(declared: Declared | None) -> bool:
     return declared is None or (isinstance(declared, str) and declared.startswith("datetime:"))
 
 
-def check_no_sentinel_times(column: Column, as_declared: Declared | None) -> None:
+def _check_no_sentinel_times(reader: Reader | None) -> None:
     """Such a day would put its rows before or after all others, wherever they belong."""
-    reader = profile_column(column, as_declared, sentinels=_may_hold_sentinels(as_declared)).values
     if isinstance(reader, DateReader) and reader.sentinels:
         raise InputError(
             f"time holds {sentinel_texts(reader)[0]}, which stands for no date, so those rows' place in time is "
@@ -59,11 +58,12 @@ def time_reader(
 ) -> Reader | None:
     """How to read the rows' times, where their values alone may not say: by a declaration, or the table's other dates.
 
-    None if nothing needs saying, or if day and month remain a guess.
+    None if nothing needs saying, or if day and month remain a guess. A day such as 9999-12-31 is refused.
     """
+    found = profile_column(column, as_declared, sentinels=_may_hold_sentinels(as_declared))
+    _check_no_sentinel_times(found.values)
     if as_declared is None and column.storage != "text":
         return None
-    found = profile_column(column, as_declared)
     if not day_or_month_first(found):
         return None if as_declared is None else found.values
     if not found.override:

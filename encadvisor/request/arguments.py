@@ -14,7 +14,7 @@ from encadvisor.encoders import Field
 from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
 from encadvisor.models import Model
-from encadvisor.profiling.profiler import check_no_sentinel_times, time_reader
+from encadvisor.profiling.profiler import time_reader
 from encadvisor.recommend import Overrides
 from encadvisor.request.checks import check_amounts, check_size, check_target
 from encadvisor.request.fingerprint import fingerprint
@@ -79,8 +79,6 @@ class Request:
 
         overrides = Overrides.of(columns, table.names)
         as_declared = overrides.declared.get(named["time"]) if "time" in named else None
-        if "time" in given:
-            check_no_sentinel_times(given["time"], as_declared)
         if "time" in given and (reader := time_reader(given["time"], as_declared, table, overrides.declared)):
             given["time"] = given["time"].read(reader)
             if "time" in named:  # so that a clone reads any part of the rows in the same way
