@@ -16,7 +16,7 @@ _HOMES = {
     "Profile": "profiling",
     "Score": "search.score",
     "advise": "advisor",
-    "load": "export.saved",
+    "load": "backends.saved",
     "make_encoder": "encoders",
     "profile": "profiling",
 }
@@ -39,9 +39,9 @@ if TYPE_CHECKING:
     from encadvisor.advice import Advice
     from encadvisor.advised_encoder import AdvisedEncoder
     from encadvisor.advisor import advise
+    from encadvisor.backends.saved import load
     from encadvisor.encoders import EncodingTransformer, make_encoder
     from encadvisor.errors import EncadvisorError, InputError
-    from encadvisor.export.saved import load
     from encadvisor.profiling import ColumnProfile, Profile, profile
     from encadvisor.search.score import Score
 

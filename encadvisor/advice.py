@@ -133,7 +133,7 @@ class Advice:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted transformer as a data file, which `encadvisor.load` reads."""
-        from encadvisor.export.saved import save
+        from encadvisor.backends.saved import save
 
         save(self.transformer, path)
 
@@ -145,6 +145,6 @@ class Advice:
 
     def to_sql(self, table: str | Sequence[str], dialect: str = "duckdb", *, keep: str | Sequence[str] = ()) -> str:
         """One SELECT that gives the transformer's columns for new rows of `table`, after any columns in `keep`."""
-        from encadvisor.export.sql import to_sql
+        from encadvisor.backends.sql import to_sql
 
         return to_sql(self.transformer, table, dialect, keep=keep)

@@ -18,9 +18,9 @@ from encadvisor.advice import Advice, Context
 from encadvisor.encoders import EncodingTransformer
 from encadvisor.explain import explain_columns
 from encadvisor.profiling import profile_table
-from encadvisor.profiling.sentinels import sentinel_notes
-from encadvisor.profiling.suspicions import find_suspicions
-from encadvisor.profiling.twins import find_copied_rows
+from encadvisor.profiling.across.suspicions import find_suspicions
+from encadvisor.profiling.across.twins import find_copied_rows
+from encadvisor.profiling.numbers.sentinels import sentinel_notes
 from encadvisor.recommend import Options, Plan, Rulebook, recommend
 from encadvisor.recommend.portable import with_closed_readers
 from encadvisor.report.digest import Digest

@@ -1,21 +1,21 @@
 """The catalogue of encoders, the cross-fitter and the transformer."""
 
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 from typing import Any
 
 from encadvisor.encoders.base import CATALOGUE, Encoder
-from encadvisor.encoders.calendar import DatePart
-from encadvisor.encoders.field import Field
 from encadvisor.encoders.plugged import PluggedEncoder
-from encadvisor.encoders.transformer import EncodingTransformer
 from encadvisor.errors import InputError, suggest
+from encadvisor.estimator.transformer import EncodingTransformer
+from encadvisor.program.field import Field
+from encadvisor.reading.dates.parts import DatePart
 
 __all__ = ["CATALOGUE", "DatePart", "Encoder", "EncodingTransformer", "Field", "PluggedEncoder", "make_encoder"]
 
 # An encoder lists itself in the catalogue, so adding one touches only its own file.
-for _module in iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
+for _module in walk_packages(__path__, f"{__name__}."):
+    import_module(_module.name)
 
 
 def make_encoder(name: str, **params: Any) -> Encoder:

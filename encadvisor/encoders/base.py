@@ -10,11 +10,11 @@ from sklearn.utils import Tags
 from encadvisor.arrays import Block
 from encadvisor.encoders.blocks import Container, Output
 from encadvisor.encoders.estimator import TableContract
-from encadvisor.encoders.field import Field
 from encadvisor.encoders.finish import Finish, Scale
-from encadvisor.encoders.memory import NEW, RowMemory, recall
-from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
+from encadvisor.leakage.rows import NEW, RowMemory, recall
+from encadvisor.leakage.training import Training
+from encadvisor.program.field import Field
 from encadvisor.table import Table, Task
 
 CATALOGUE: dict[str, type["Encoder"]] = {}
@@ -74,7 +74,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         """Fit on checked columns, and return the finished values of the training rows."""
         self._remember_columns(table)
         self.__dict__.pop("memory_", None)  # of an earlier fit
-        self.fields_ = [field if self.guess else field.closed() for field in self._choose_fields(table)]
+        self.fields_ = [field if self.guess else field.without_guesses() for field in self._choose_fields(table)]
         block, outputs = self._learn(table, training)
         if (self.scale or self.weight != 1) and any(output.n_categories for output in outputs):
             raise InputError(f"Categories cannot be scaled, got scale={self.scale!r} and weight={self.weight!r}.")

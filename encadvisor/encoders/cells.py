@@ -8,8 +8,8 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.encoders.blocks import Output
-from encadvisor.encoders.field import Field
 from encadvisor.errors import InputError
+from encadvisor.program.field import Field
 from encadvisor.table import Column, Table, Vocabulary
 
 _MAX_CELLS = 2**53  # a cell's number must be exact as a float

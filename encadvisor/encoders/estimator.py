@@ -11,9 +11,9 @@ from sklearn.exceptions import NotFittedError
 
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders.blocks import Container, Output, assemble, legal_names
-from encadvisor.encoders.field import Field
 from encadvisor.encoders.measures import as_measured, measures_of, open_to_serials
 from encadvisor.errors import InputError
+from encadvisor.program.field import Field
 from encadvisor.table import Reader, Table
 
 

@@ -13,8 +13,8 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from encadvisor.arrays import Array, Block
-from encadvisor.encoders.calendar import as_moments
 from encadvisor.errors import InputError
+from encadvisor.reading.dates.parts import as_moments
 from encadvisor.table import Column, Target
 from encadvisor.table.intake import library_of
 

@@ -8,7 +8,7 @@ import numpy as np
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders.base import Encoder, encoder
 from encadvisor.encoders.blocks import Output, compact, side_by_side, take_rows
-from encadvisor.encoders.training import Training
+from encadvisor.leakage.training import Training
 from encadvisor.table import Column, Table, Vocabulary
 
 

@@ -7,12 +7,12 @@ from math import isfinite
 
 import numpy as np
 
-from encadvisor.encoders.calendar import DatePart
-from encadvisor.encoders.field import Field
+from encadvisor.program.field import Field
 from encadvisor.reading import AmountReader, ClockReader, CompoundReader, DateReader
-from encadvisor.reading.date_formats import EPOCH
-from encadvisor.reading.dates import WhichSentinel, serial_date
-from encadvisor.reading.printed import DurationReader, PeriodReader
+from encadvisor.reading.dates.formats import EPOCH
+from encadvisor.reading.dates.moments import WhichSentinel, serial_date
+from encadvisor.reading.dates.parts import DatePart
+from encadvisor.reading.dates.printed import DurationReader, PeriodReader
 from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.reading.words import half_width
 from encadvisor.table import Column, Reader, Table, level_text

@@ -12,8 +12,8 @@ from encadvisor.arrays import Array, Block
 from encadvisor.encoders import foreign
 from encadvisor.encoders.base import Encoder, encoder
 from encadvisor.encoders.blocks import Container, Output, dense, indicators, legal_names, side_by_side
-from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
+from encadvisor.leakage.training import Training
 from encadvisor.table import Table, Task
 
 

@@ -9,20 +9,26 @@ from typing import Any
 import numpy as np
 
 from encadvisor.errors import InputError, suggest
-from encadvisor.profiling.amounts import read_amounts
-from encadvisor.profiling.compounds import find_compounds
-from encadvisor.profiling.cycles import find_clock, find_named_cycle, find_numbered_cycle, numbered_cycle
-from encadvisor.profiling.dates import dates_by, find_number_dates, find_text_dates, stored_dates, years_as_dates
+from encadvisor.profiling.dates.cycles import find_clock, find_named_cycle, find_numbered_cycle, numbered_cycle
+from encadvisor.profiling.dates.moments import (
+    dates_by,
+    find_number_dates,
+    find_text_dates,
+    stored_dates,
+    years_as_dates,
+)
 from encadvisor.profiling.detection import as_numbers, in_own_spelling, number_ordering, scale_behind
 from encadvisor.profiling.evidence import Evidence
-from encadvisor.profiling.order import find_order, ranked
+from encadvisor.profiling.numbers.amounts import read_amounts
+from encadvisor.profiling.numbers.compounds import find_compounds
+from encadvisor.profiling.order.search import find_order, ranked
 from encadvisor.profiling.result import KINDS, ColumnProfile
-from encadvisor.profiling.strings import find_separator
+from encadvisor.profiling.text.strings import find_separator
 from encadvisor.reading import CycleReader, DateReader
-from encadvisor.reading.calendar import locales_for
-from encadvisor.reading.date_formats import EPOCH, format_pattern
-from encadvisor.reading.labels import fold
-from encadvisor.reading.lookup import Lookup
+from encadvisor.reading.dates.formats import EPOCH, format_pattern
+from encadvisor.reading.dates.names import locales_for
+from encadvisor.reading.text.label_table import LabelTable
+from encadvisor.reading.text.labels import fold
 from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.table import level_text
 from encadvisor.table.levels import level_number
@@ -102,7 +108,7 @@ def _natural(text: str) -> tuple[list[Any], str]:
 def _in_listed_order(evidence: Evidence, listed: list[Any]) -> ColumnProfile:
     column = evidence.column
     own = dict(zip(column.texts, column.values, strict=True))
-    exact = Lookup([*own.items(), *((variant, own[label]) for variant, label in evidence.aliases.items())])
+    exact = LabelTable([*own.items(), *((variant, own[label]) for variant, label in evidence.aliases.items())])
     named = set(map(level_text, listed))
     folded = {fold(text): value for text, value in own.items() if text not in named}
 

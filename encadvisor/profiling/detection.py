@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from encadvisor.profiling.amounts import find_amounts, has_digit_codes
-from encadvisor.profiling.codes import classify_numbers
-from encadvisor.profiling.compounds import find_compounds
-from encadvisor.profiling.cycles import find_clock, find_named_cycle, find_numbered_cycle
-from encadvisor.profiling.dates import find_number_dates, find_text_dates, stored_dates
+from encadvisor.profiling.dates.cycles import find_clock, find_named_cycle, find_numbered_cycle
+from encadvisor.profiling.dates.moments import find_number_dates, find_text_dates, stored_dates
 from encadvisor.profiling.evidence import Evidence
-from encadvisor.profiling.order import best_ordering, find_order, ranked
-from encadvisor.profiling.ordering import Ordering
+from encadvisor.profiling.numbers.amounts import find_amounts, has_digit_codes
+from encadvisor.profiling.numbers.codes import classify_numbers
+from encadvisor.profiling.numbers.compounds import find_compounds
+from encadvisor.profiling.order.ordering import Ordering
+from encadvisor.profiling.order.search import best_ordering, find_order, ranked
 from encadvisor.profiling.result import ColumnProfile
-from encadvisor.profiling.strings import classify_strings
+from encadvisor.profiling.text.strings import classify_strings
 from encadvisor.reading import AmountReader
 from encadvisor.table import Column, level_text
 from encadvisor.table.levels import level_number

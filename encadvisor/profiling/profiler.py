@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from encadvisor.errors import InputError
-from encadvisor.profiling.day_order import day_or_month_first, settled_formats
+from encadvisor.profiling.across.relations import find_relations
+from encadvisor.profiling.dates.day_order import day_or_month_first, settled_formats
 from encadvisor.profiling.declared import read_as_declared
 from encadvisor.profiling.detection import detect
 from encadvisor.profiling.evidence import RARE, Evidence, name_hints
-from encadvisor.profiling.parts import find_parts
-from encadvisor.profiling.relations import find_relations
+from encadvisor.profiling.numbers.sentinels import sentinel_texts, with_sentinel
 from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Profile
-from encadvisor.profiling.sentinels import sentinel_texts, with_sentinel
-from encadvisor.profiling.spelling import find_label_reader
+from encadvisor.profiling.text.parts import find_parts
+from encadvisor.profiling.text.spelling import find_label_reader
 from encadvisor.reading import DateReader, LabelReader
 from encadvisor.table import Column, Reader, Table, level_text
 
@@ -108,6 +108,6 @@ def _gather(column: Column, labels: LabelReader | None) -> Evidence:
     hints = name_hints(column.name)
     if labels is None:
         return Evidence(column, hints)
-    clean = column.read(labels.closed())
+    clean = column.read(labels.without_guesses())
     with_origin = Column(column.name, "text", factors=(clean.codes, clean.levels), origin=column.origin)
     return Evidence(with_origin, hints, labels, dict(labels.aliases))

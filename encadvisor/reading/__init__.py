@@ -1,14 +1,14 @@
 """Fitted ways to read a column, and the parsers behind them."""
 
-from encadvisor.reading.amounts import AmountReader
-from encadvisor.reading.clock import ClockReader
-from encadvisor.reading.compounds import CompoundReader
-from encadvisor.reading.cycles import CycleReader
-from encadvisor.reading.dates import DateReader
-from encadvisor.reading.items import split_items
-from encadvisor.reading.labels import LabelReader
-from encadvisor.reading.parts import PartReader
-from encadvisor.reading.ranks import RankReader
+from encadvisor.reading.dates.clock import ClockReader
+from encadvisor.reading.dates.moments import DateReader
+from encadvisor.reading.numbers.amounts import AmountReader
+from encadvisor.reading.numbers.compounds import CompoundReader
+from encadvisor.reading.order.cycles import CycleReader
+from encadvisor.reading.order.ranks import RankReader
+from encadvisor.reading.text.items import split_items
+from encadvisor.reading.text.labels import LabelReader
+from encadvisor.reading.text.parts import PartReader
 
 __all__ = [
     "AmountReader",

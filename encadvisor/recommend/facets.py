@@ -8,11 +8,11 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.encoders import Field
-from encadvisor.encoders.calendar import PERIODS, DatePart, calendar_fields
 from encadvisor.encoders.effects import Term
-from encadvisor.encoders.folds import spans
-from encadvisor.encoders.training import Training
+from encadvisor.leakage.folds import spans
+from encadvisor.leakage.training import Training
 from encadvisor.profiling import KINDS, ColumnProfile
+from encadvisor.reading.dates.parts import PERIODS, DatePart, calendar_fields
 from encadvisor.table import Table
 
 Role = Literal["main", "alternative", "part", "spelling"]

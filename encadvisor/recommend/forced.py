@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from encadvisor.encoders import CATALOGUE, Encoder, Field
-from encadvisor.encoders.dates import DatetimeEncoder
-from encadvisor.encoders.multihot import MultiHotEncoder, detect_separator
-from encadvisor.encoders.numbers import AmountEncoder
+from encadvisor.encoders.numbers.amounts import AmountEncoder
+from encadvisor.encoders.numbers.calendar import DatetimeEncoder
 from encadvisor.encoders.plugged import as_encoder
+from encadvisor.encoders.text.multihot import MultiHotEncoder, detect_separator
 from encadvisor.errors import InputError
 from encadvisor.profiling import Profile
-from encadvisor.reading.items import JSON
+from encadvisor.reading.text.items import JSON
 from encadvisor.recommend.facets import Facet
 from encadvisor.recommend.rulebook import JOINT, View
 from encadvisor.recommend.space import Switch

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from encadvisor.profiling import ColumnProfile, Profile
-from encadvisor.reading.items import JSON
+from encadvisor.reading.text.items import JSON
 
 
 def with_closed_readers(profile: Profile) -> Profile:
@@ -14,8 +14,8 @@ def with_closed_readers(profile: Profile) -> Profile:
 def _closed(found: ColumnProfile) -> ColumnProfile:
     return replace(
         found,
-        labels=found.labels and found.labels.closed(),
-        values=found.values and found.values.closed(),
+        labels=found.labels and found.labels.without_guesses(),
+        values=found.values and found.values.without_guesses(),
         separator=None if found.separator == JSON else found.separator,  # a list in brackets is then one label
-        parts=tuple(replace(part, reader=part.reader.closed()) for part in found.parts),
+        parts=tuple(replace(part, reader=part.reader.without_guesses()) for part in found.parts),
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 from encadvisor.encoders import CATALOGUE
 from encadvisor.encoders.effects import Term
-from encadvisor.encoders.training import Training
+from encadvisor.leakage.training import Training
 from encadvisor.models import TREES, UNSCALED, Model
 from encadvisor.models.limits import check_magnitude
 from encadvisor.profiling import Profile

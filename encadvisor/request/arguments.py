@@ -11,8 +11,8 @@ import pandas as pd
 
 from encadvisor.arrays import Array
 from encadvisor.encoders import Field
-from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
+from encadvisor.leakage.training import Training
 from encadvisor.models import Model
 from encadvisor.profiling.profiler import time_reader
 from encadvisor.recommend import Overrides

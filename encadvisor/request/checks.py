@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
+from encadvisor.leakage.training import Training
 from encadvisor.models import Model
 from encadvisor.models.limits import check_magnitude
 from encadvisor.table import Column, Table, Target

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from encadvisor.encoders.training import Training
+from encadvisor.leakage.training import Training
 from encadvisor.models import Model
 from encadvisor.recommend import Overrides
 from encadvisor.table import Table

@@ -18,7 +18,7 @@ from threadpoolctl import ThreadpoolController
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders import Encoder
 from encadvisor.encoders.blocks import assemble
-from encadvisor.encoders.training import Training
+from encadvisor.leakage.training import Training
 from encadvisor.memo import Memo
 from encadvisor.models import Model
 from encadvisor.recommend import Plan, Step

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.folds import deal, time_blocks
-from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
+from encadvisor.leakage.folds import deal, time_blocks
+from encadvisor.leakage.training import Training
 from encadvisor.search.users_cv import Split, users_splits
 
 SEARCH_FOLDS = 3

@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.model_selection import PredefinedSplit, check_cv
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
+from encadvisor.leakage.training import Training
 from encadvisor.models.seeding import seed_splitter
 
 Split = tuple[Array, Array]

@@ -30,7 +30,7 @@ class Reader(ABC):
     @abstractmethod
     def apply(self, column: Column) -> Column: ...
 
-    def closed(self) -> Reader:
+    def without_guesses(self) -> Reader:
         """This reader with only its own table or pattern, and no fallback, so that SQL can express it."""
         return self
 

@@ -13,8 +13,8 @@ from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 
 from encadvisor import InputError, make_encoder
+from encadvisor.backends.sql import to_sql
 from encadvisor.demo import TARGET, demo_table
-from encadvisor.export.sql import to_sql
 
 FRAMES = {
     "polars": pl.from_pandas,

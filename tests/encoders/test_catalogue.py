@@ -17,8 +17,8 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from encadvisor.encoders import CATALOGUE, make_encoder
-from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
+from encadvisor.leakage.training import Training
 from encadvisor.table import Table
 
 TRAIN, LATER = shops(), shops(40, seed=5).set_axis(range(1000, 1040))

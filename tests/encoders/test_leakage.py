@@ -16,7 +16,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import TargetEncoder
 
 from encadvisor.encoders import EncodingTransformer, make_encoder
-from encadvisor.encoders.folds import inner_folds
+from encadvisor.leakage.folds import inner_folds
 
 N_ROWS = 4000
 

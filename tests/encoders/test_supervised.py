@@ -13,8 +13,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
 from encadvisor.encoders import make_encoder
-from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
+from encadvisor.leakage.training import Training
 from encadvisor.table import Table
 
 random = np.random.default_rng(0)

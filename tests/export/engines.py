@@ -9,7 +9,7 @@ from encoders.cases import as_array
 from pandas.api.types import infer_dtype
 
 from encadvisor import EncodingTransformer
-from encadvisor.export.sql import to_sql
+from encadvisor.backends.sql import to_sql
 
 _POSTGRES_TYPES = {
     "boolean": "boolean",

@@ -13,9 +13,9 @@ from encoders.cases import as_array
 from export.plans import crossed_target, everything, messy
 
 from encadvisor import EncodingTransformer, make_encoder
+from encadvisor.backends.saved.plan import FORMAT_VERSION, save
 from encadvisor.encoders import Field
-from encadvisor.export.saved.plan import FORMAT_VERSION, save
-from encadvisor.reading.dates import DateReader, WhichSentinel
+from encadvisor.reading.dates.moments import DateReader, WhichSentinel
 
 FOLDER = Path(__file__).with_name("saved")
 

@@ -63,7 +63,7 @@ def catalogue_steps(kind: str, leave_out: Iterable[str] = ()) -> list[tuple[Any,
 def everything(frame: pd.DataFrame, kind: str = "binary", *, portable: bool = False) -> EncodingTransformer:
     """Fitted on a `messy` frame."""
     fields = {
-        name: Field(each.column, each.reader.closed(), each.part) if portable and each.reader else each
+        name: Field(each.column, each.reader.without_guesses(), each.part) if portable and each.reader else each
         for name, each in _FIELDS.items()
     }
     terms = [

@@ -22,11 +22,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.preprocessing import StandardScaler
 
 from encadvisor import EncodingTransformer, load, make_encoder
+from encadvisor.backends.saved import save
+from encadvisor.backends.saved.whitelist import classes_by_name
 from encadvisor.encoders import CATALOGUE
 from encadvisor.errors import ExportError
-from encadvisor.export.saved import save
-from encadvisor.export.saved.whitelist import classes_by_name
-from encadvisor.reading.lookup import Lookup
 from encadvisor.table import Reader
 
 FIXTURES = sorted(FOLDER.glob("*.encadvisor"))
@@ -207,12 +206,6 @@ def test_a_malformed_document_raises_only_our_error(plan: Path, data: st.DataObj
         assert isinstance(load(edited(plan, lambda document: replace_a_node(document["objects"]))), EncodingTransformer)
     except ExportError as error:
         assert str(error).startswith("Cannot load")
-
-
-def test_a_lookup_works_from_the_state_that_released_pickles_hold() -> None:
-    lookup = Lookup.__new__(Lookup)
-    vars(lookup).update(_by_text={"1": "one"}, _by_number={1.0: "one"})
-    assert [lookup.get(text) for text in ("1", "1.0", "2")] == ["one", "one", None]
 
 
 def test_a_transformer_that_was_pickled_without_respell_can_be_cloned() -> None:

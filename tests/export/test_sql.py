@@ -11,11 +11,11 @@ from export.plans import NOT_IN_SQL, everything, fitted, messy
 from sklearn.preprocessing import StandardScaler
 
 from encadvisor import InputError, advise, make_encoder
+from encadvisor.backends.sql import to_sql
 from encadvisor.demo import demo_table
 from encadvisor.encoders import CATALOGUE, Field
 from encadvisor.encoders.effects import Term
 from encadvisor.errors import ExportError
-from encadvisor.export.sql import to_sql
 from encadvisor.reading import AmountReader, CycleReader, LabelReader, PartReader, RankReader
 
 HOSTILE = [

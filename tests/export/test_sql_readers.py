@@ -10,9 +10,9 @@ from export.plans import fitted
 
 from encadvisor import make_encoder
 from encadvisor.encoders import DatePart, Field
-from encadvisor.encoders.split import Piece
-from encadvisor.profiling.compounds import _NOTATIONS
-from encadvisor.profiling.parts import _NUMBER, _PIECES
+from encadvisor.encoders.text.split import Piece
+from encadvisor.profiling.numbers.compounds import _NOTATIONS
+from encadvisor.profiling.text.parts import _NUMBER, _PIECES
 from encadvisor.reading import AmountReader, ClockReader, CycleReader, DateReader, LabelReader, PartReader, RankReader
 from encadvisor.table import Reader
 
@@ -47,12 +47,17 @@ def test_plain_numbers(engine: DuckDB) -> None:
 def test_amounts(engine: DuckDB) -> None:
     units = (("", 1.0), ("$", 1.0), ("$k", 1e3), ("kg", 1.0), ("g", 1e-3), ("m2", 1.0), ("%", 0.01), ("e", 2.0))
     texts = ["1,234.5 kg", "1.234,5 g", "$ 12k", "($1,200)", "-$5", "$−3", "12 m2", "1 234", "1,00,000", ".5%", "2e3"]
-    readers = [AmountReader(decimal, units).closed() for decimal in ".,"]
+    readers = [AmountReader(decimal, units).without_guesses() for decimal in ".,"]
     assert_readers_agree(engine, readers, mutations(texts, "\n\t\u00a0\u2003’"), "number")
 
 
 def test_sentinels_and_full_width_digits(engine: DuckDB) -> None:
-    readers = [AmountReader(sentinel=-999).closed(), DateReader("%Y/%m/%d"), ClockReader(), *_NOTATIONS.values()]
+    readers = [
+        AmountReader(sentinel=-999).without_guesses(),
+        DateReader("%Y/%m/%d"),
+        ClockReader(),
+        *_NOTATIONS.values(),
+    ]
     texts = ["-999", "-999.0", "－９９９", "１，８１４．０２", "２０２４／１／５", "０８：３０"]
     assert_readers_agree(engine, readers, mutations(texts), "number")
     assert_readers_agree(engine, readers[:1], pd.DataFrame({"c": [-999, 2.5, 0, None]}), "number")
@@ -78,7 +83,7 @@ def test_tables_of_labels(engine: DuckDB) -> None:
     ranks = (("1", 0.0), ("2.50", 1.0), ("True", 5.0), ("low", 2.0), *many)
     frame = mutations(["1", "1.0", "2.5", "2.50", "true", "low", "k7", "k39", "?", "RED", "red"])
     numbered = RankReader(ranks, ("?", "7"), False, "number", anchors=((1, 0), (2.5, 1), (9, 4)))
-    assert_readers_agree(engine, [RankReader(ranks).closed(), CycleReader(ranks), numbered], frame, "number")
+    assert_readers_agree(engine, [RankReader(ranks).without_guesses(), CycleReader(ranks), numbered], frame, "number")
     labels = LabelReader((("RED", "red"), ("1", "one"), *((key, "k") for key, _ in many)), ("?", ""), folds=False)
     assert_readers_agree(engine, [labels], frame, "label")
 
@@ -115,6 +120,6 @@ def test_readers_of_stored_numbers(engine: DuckDB) -> None:
 
 
 def test_a_unit_that_was_saved_in_full_width_is_read(engine: DuckDB) -> None:
-    reader = AmountReader(units=(("", 1.0), ("％", 1.0))).closed()
+    reader = AmountReader(units=(("", 1.0), ("％", 1.0))).without_guesses()
     assert reader.amount("15％") == 15
     assert_readers_agree(engine, [reader], pd.DataFrame({"c": ["15％", "15%", "15"]}), "number")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from encadvisor import profile
-from encadvisor.profiling.suspicions import find_suspicions
+from encadvisor.profiling.across.suspicions import find_suspicions
 from encadvisor.table import Table
 
 N = 6000

@@ -74,7 +74,7 @@ def test_reads_a_row_alike_in_any_batch_and_when_closed(name: str, reader: Reade
     together = read(reader, COLUMNS[name])
     assert [read(reader, [value])[0] for value in COLUMNS[name]] == together
     assert read(reader, pd.Categorical(map(str, COLUMNS[name]))) == together
-    assert read(reader.closed(), COLUMNS[name]) == together
+    assert read(reader.without_guesses(), COLUMNS[name]) == together
 
 
 @every_reader
@@ -108,7 +108,7 @@ def test_very_long_cells_are_missing_at_once() -> None:
 def test_later_spellings_join_their_label_unless_closed() -> None:
     (reader,) = fitted("labels")
     assert read(reader, ["RED ", "blue", "Green", " ? "]) == ["Red", "Blue", "Green", None]
-    assert read(reader.closed(), [" red", "RED "]) == ["Red", "RED "]
+    assert read(reader.without_guesses(), [" red", "RED "]) == ["Red", "RED "]
 
 
 def test_new_units_and_plain_numbers() -> None:

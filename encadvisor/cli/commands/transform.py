@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from encadvisor.backends.saved import load
 from encadvisor.cli.console import say
 from encadvisor.cli.files import Source
 from encadvisor.cli.files.matching import Matcher
@@ -15,7 +16,6 @@ from encadvisor.cli.files.output import STDOUT, check_outputs, write_frames
 from encadvisor.encoders import EncodingTransformer
 from encadvisor.encoders.blocks import dense
 from encadvisor.errors import InputError
-from encadvisor.export.saved import load
 from encadvisor.table import Column
 
 _CELLS_A_BATCH = 1_000_000

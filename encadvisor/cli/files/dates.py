@@ -8,8 +8,8 @@ from encadvisor.encoders.measures import read_keeping_sentinels
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
 from encadvisor.reading import DateReader
-from encadvisor.reading.date_formats import EPOCH
-from encadvisor.reading.dates import serial_date
+from encadvisor.reading.dates.formats import EPOCH
+from encadvisor.reading.dates.moments import serial_date
 from encadvisor.table import Column
 
 

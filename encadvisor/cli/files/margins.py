@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from encadvisor.cli.files.numbers import is_amount
-from encadvisor.reading.amounts import bare_unit, unit_size
+from encadvisor.reading.numbers.amounts import bare_unit, unit_size
 from encadvisor.reading.vocabulary import is_off_scale, list_names, spellings
 from encadvisor.table import level_text
 

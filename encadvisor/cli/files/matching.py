@@ -12,10 +12,10 @@ from encadvisor.cli.files.dates import DateFormats
 from encadvisor.cli.files.numbers import DecimalMarks, with_mark, without_grouping
 from encadvisor.encoders import CATALOGUE, EncodingTransformer, Field
 from encadvisor.encoders.measures import read_keeping_sentinels, wholly_unread
-from encadvisor.encoders.row_fields import SinglePrecision
 from encadvisor.errors import InputError, suggest
+from encadvisor.leakage.row_fields import SinglePrecision
 from encadvisor.reading import AmountReader, DateReader
-from encadvisor.reading.printed import DurationReader, PeriodReader
+from encadvisor.reading.dates.printed import DurationReader, PeriodReader
 from encadvisor.table import Column, Reader, Table
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
 from encadvisor.reading import AmountReader
-from encadvisor.reading.amounts import CLOSING_MINUS, bare_unit, split_amount
+from encadvisor.reading.numbers.amounts import CLOSING_MINUS, bare_unit, split_amount
 from encadvisor.table import Column, Table, level_text
 from encadvisor.table.column import Origin
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER, PLAIN_NUMBER

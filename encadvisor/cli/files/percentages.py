@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.reading.amounts import split_amount
+from encadvisor.reading.numbers.amounts import split_amount
 
 
 class Percentage(float):

@@ -11,8 +11,8 @@ from scipy import sparse
 from encadvisor.arrays import Array
 from encadvisor.encoders.cells import Axis, Bins, axis_slots, cell_numbers
 from encadvisor.encoders.effects.shapes import Design, level_design
-from encadvisor.encoders.field import Field
-from encadvisor.encoders.numbers import quantile_knots
+from encadvisor.encoders.numbers.amounts import quantile_knots
+from encadvisor.program.field import Field
 from encadvisor.table import Table
 from encadvisor.table.levels import shortest_decimals
 

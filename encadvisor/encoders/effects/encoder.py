@@ -14,9 +14,9 @@ from encadvisor.encoders.blocks import Output, dense
 from encadvisor.encoders.effects.crosses import Cross
 from encadvisor.encoders.effects.model import Effect, fit_model
 from encadvisor.encoders.effects.shapes import Term
-from encadvisor.encoders.field import Field
-from encadvisor.encoders.training import Training
 from encadvisor.errors import InputError
+from encadvisor.leakage.training import Training
+from encadvisor.program.field import Field
 from encadvisor.table import Table
 
 Sum = tuple[str, tuple[Hashable, ...], list[int]]
@@ -59,7 +59,7 @@ class EffectsEncoder(SupervisedEncoder):
     def _choose_fields(self, table: Table) -> list[Field]:
         fields = super()._choose_fields(table)
         terms = self.terms or [term for field in fields for term in self._default_terms(field, table)]
-        self.terms_ = tuple(term if self.guess else replace(term, field=term.field.closed()) for term in terms)
+        self.terms_ = tuple(term if self.guess else replace(term, field=term.field.without_guesses()) for term in terms)
         return list(dict.fromkeys(term.field for term in self.terms_))
 
     def _default_terms(self, field: Field, table: Table) -> list[Term]:

@@ -17,8 +17,8 @@ from encadvisor.encoders.effects.ridge import Ridge
 from encadvisor.encoders.effects.screening import Screen, candidate_keys, choose_crosses
 from encadvisor.encoders.effects.shapes import Design, Levels, Shape, Spelling, Term, fit_shape, indicator
 from encadvisor.encoders.effects.shrinkage import tune
-from encadvisor.encoders.folds import Folds
-from encadvisor.encoders.training import Training
+from encadvisor.leakage.folds import Folds
+from encadvisor.leakage.training import Training
 from encadvisor.table import Table, Target
 
 _ROWS_TO_TUNE_ON = 60_000

@@ -12,8 +12,8 @@ from encadvisor.arrays import Array
 from encadvisor.encoders.cells import Bins
 from encadvisor.encoders.effects.crosses import Key, combine
 from encadvisor.encoders.effects.shapes import Curve, Levels, Shape
-from encadvisor.encoders.field import Field
-from encadvisor.encoders.folds import Folds
+from encadvisor.leakage.folds import Folds
+from encadvisor.program.field import Field
 from encadvisor.table import Table
 
 _MAX_KEYS = 36

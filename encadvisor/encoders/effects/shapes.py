@@ -10,11 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from encadvisor.arrays import Array, Block
-from encadvisor.encoders.cyclic import harmonics
-from encadvisor.encoders.field import Field
-from encadvisor.encoders.ngrams import Grams
-from encadvisor.encoders.numbers import quantile_knots
+from encadvisor.encoders.numbers.amounts import quantile_knots
+from encadvisor.encoders.numbers.cyclic import harmonics
+from encadvisor.encoders.text.ngrams import Grams
 from encadvisor.errors import InputError
+from encadvisor.program.field import Field
 from encadvisor.table import Table, Vocabulary
 
 _GRAM_SIZES = (2, 3)

@@ -1,0 +1,1 @@
+"""Runs or writes a `Program`. No back end imports an encoder."""

@@ -1,0 +1,1 @@
+"""Encoders of levels that do not read the target."""

@@ -1,0 +1,43 @@
+"""One 0/1 output for each common level."""
+
+import numpy as np
+from scipy import sparse
+
+from encadvisor.encoders.base import encoder
+from encadvisor.encoders.lookup import Lookup, LookupEncoder, leftover_outputs, most_frequent
+from encadvisor.encoders.parameters import check_pooling
+from encadvisor.leakage.training import Training
+from encadvisor.table import Column, Vocabulary
+
+
+@encoder("onehot")
+class OneHotEncoder(LookupEncoder):
+    """One output a level, with rare levels pooled in "other". An unseen level joins "other", or gets zeros if nothing
+    was pooled. Missing has its own output if training had gaps, and otherwise gets zeros.
+
+    Parameters:
+        min_rows: A level with fewer rows is pooled.
+        max_levels: Only this many of the commonest levels get their own output.
+        drop_binary: Give a column of two levels a single output.
+        sparse_output: Return a sparse matrix.
+    """
+
+    min_rows: int = 1
+    max_levels: int | None = 1000
+    drop_binary: bool = False
+    sparse_output: bool = False
+
+    def estimate_width(self, n_levels: int, target_width: int) -> int:
+        return min(n_levels, (self.max_levels or n_levels) + 2)
+
+    def _build(self, column: Column, training: Training) -> Lookup:
+        check_pooling(self.min_rows, self.max_levels)
+        kept = most_frequent(column, self.min_rows, self.max_levels)
+        # Pooled levels are forgotten: they are then unseen, which gives the same output.
+        vocabulary = Vocabulary(column.vocabulary.levels[kept])
+        slots = {slot: f"={column.texts[level]}" for slot, level in enumerate(kept)}
+        slots |= leftover_outputs(column, vocabulary)
+        if self.drop_binary and len(slots) == 2:
+            del slots[min(slots)]
+        table = sparse.identity(vocabulary.size, format="csc")[:, list(slots)]
+        return Lookup(vocabulary, table.astype(np.float64), list(slots.values()))

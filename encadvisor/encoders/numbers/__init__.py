@@ -1,0 +1,1 @@
+"""Encoders of amounts, cycles and dates."""

@@ -1,0 +1,1 @@
+"""Encoders that describe a level by its target."""

@@ -1,0 +1,78 @@
+"""CatBoost's ordered statistics: each training row is encoded from the rows before it."""
+
+import numpy as np
+
+from encadvisor.arrays import Array, Block
+from encadvisor.encoders.base import encoder
+from encadvisor.encoders.lookup import Lookup
+from encadvisor.encoders.parameters import check_number
+from encadvisor.encoders.target.base import CrossFittedEncoder, LevelSums, by_slot, fold_sums
+from encadvisor.leakage.training import Training
+from encadvisor.table import Vocabulary
+
+
+@encoder("catboost")
+class CatBoostEncoder(CrossFittedEncoder):
+    """The level's mean target over earlier rows, shrunk. Missing is a level; an unseen one gets the prior.
+
+    Earlier means in time, or else in a seeded shuffle of the rows or of whole groups. New rows come after all.
+    With both groups and time it uses the shared folds, which keep both apart.
+
+    Parameters:
+        a: The weight of the prior, in rows.
+    """
+
+    a: float = 1.0
+
+    def _stem(self) -> str:
+        return "catboost"
+
+    def _formula(self, seen: LevelSums, overall: LevelSums, training: Training) -> Array:
+        check_number("a", self.a)
+        return seen.shrunk(overall.prior, self.a)
+
+    def _learn_slots(self, vocabulary: Vocabulary, slots: Array, training: Training) -> tuple[Lookup, Block]:
+        if training.groups is not None and training.time is not None:
+            return super()._learn_slots(vocabulary, slots, training)
+        overall, _ = fold_sums(slots, vocabulary.size, training)
+        lookup = self._lookup(vocabulary, self._formula(overall, overall, training), training)
+        rows, earlier = _earlier_sums(slots, vocabulary.size, training)
+        values = np.empty(earlier.sums.shape)
+        values[rows] = self._formula(earlier, overall, training)
+        return lookup, values
+
+
+def _queue(training: Training) -> tuple[Array, Array | None]:
+    """The rows from first to last, and each row's turn if some rows share one."""
+    random = np.random.default_rng(training.seed)
+    if training.time is not None:
+        turns = training.time
+    elif training.groups is not None:
+        turns = random.permutation(training.groups.max() + 1)[training.groups]
+    else:
+        return random.permutation(training.n_rows), None
+    return np.argsort(turns, kind="stable"), turns
+
+
+def _earlier_sums(slots: Array, n_slots: int, training: Training) -> tuple[Array, LevelSums]:
+    """The rows by slot and turn, and for each of them the sums over its slot's rows of earlier turns."""
+    queue, turns = training.memo("queue", lambda: _queue(training))
+    rows, starts = by_slot(queue, slots, n_slots)
+    slot_start = np.repeat(starts[:-1], np.diff(starts))
+    turn_start = np.arange(len(rows))
+    if turns is not None:
+        turn_start[1:][np.diff(turns[rows]) == 0] = 0
+        turn_start = np.maximum(np.maximum.accumulate(turn_start), slot_start)
+
+    def before(values: Array) -> Array:
+        running = np.zeros((len(values) + 1, values.shape[1]))
+        np.cumsum(values, axis=0, out=running[1:])
+        return running.take(turn_start, axis=0) - running.take(slot_start, axis=0)
+
+    responses = training.target.responses.take(rows, axis=0)
+    if training.weights is None:
+        weight, sums = (turn_start - slot_start)[:, None], before(responses)
+    else:
+        weights = training.weights[rows, None]
+        weight, sums = before(weights), before(responses * weights)
+    return rows, LevelSums(weight, sums, sums)

@@ -1,0 +1,76 @@
+"""A quantile of the target in each level."""
+
+import numpy as np
+
+from encadvisor.arrays import Array, Block
+from encadvisor.encoders.base import SupervisedEncoder, encoder
+from encadvisor.encoders.lookup import Lookup, LookupEncoder
+from encadvisor.encoders.parameters import check_number
+from encadvisor.encoders.target.base import LevelSums, by_slot, out_of_fold
+from encadvisor.errors import InputError
+from encadvisor.leakage.training import Training
+from encadvisor.table import Column, Target
+
+
+@encoder("quantile")
+class QuantileEncoder(SupervisedEncoder, LookupEncoder):
+    """A quantile of the level's target, shrunk toward the overall one. Missing is a level; an unseen one gets that.
+
+    Parameters:
+        quantile: From 0 to 1.
+        m: The weight of the overall quantile, in rows.
+    """
+
+    quantile: float = 0.5
+    m: float = 1.0
+
+    def _learn_column(self, column: Column, training: Training) -> tuple[Lookup, Block]:
+        check_number("quantile", self.quantile, 1)
+        check_number("m", self.m)
+        amounts, folds, vocabulary = _amounts(training.target), training.folds, column.vocabulary
+        slots = column.slots(vocabulary)
+        ascending = training.memo("ascending", lambda: np.argsort(amounts))
+        if training.weights is not None:
+            ascending = ascending[training.weights[ascending] > 0]
+
+        def sums(rows: Array, starts: Array) -> LevelSums:
+            return _quantiles(rows, starts, amounts, training.weights, self.quantile)
+
+        prior = sums(ascending, np.array([0, len(ascending)])).means
+        rows, starts = by_slot(ascending, slots, vocabulary.size)
+        fold_of_row = folds.of_row[rows]
+        visible = (np.flatnonzero(sees[fold_of_row]) for sees in folds.sees)
+        by_fold = [sums(rows[kept], kept.searchsorted(starts)).shrunk(prior, self.m) for kept in visible]
+        lookup = Lookup(vocabulary, sums(rows, starts).shrunk(prior, self.m), ["_quantile"])
+        return lookup, out_of_fold(np.stack(by_fold), slots, training)
+
+
+def _amounts(target: Target) -> Array:
+    if target.classes and all(isinstance(label, int | float) for label in target.classes):
+        return np.array(target.classes, dtype=float)[target.values]
+    if target.kind == "multiclass":
+        raise InputError("The quantile encoder needs a numeric target, but this one has labels. Use 'target'.")
+    return target.values.astype(float, copy=False)
+
+
+def _quantiles(rows: Array, starts: Array, amounts: Array, weights: Array | None, quantile: float) -> LevelSums:
+    """Sums whose means are the quantiles of the runs of `rows` between `starts`, each run ascending.
+
+    It interpolates as NumPy does, and a whole weight acts as that many copies of the row.
+    """
+    counts = np.diff(starts)
+    held = counts > 0
+    first, last = starts[:-1][held], starts[1:][held] - 1
+    weight, sums = counts.astype(float), np.zeros(len(counts))
+    if weights is None:
+        lower, fraction = np.divmod(quantile * (last - first), 1)
+        around = first + lower.astype(np.intp) + [[0], [1]]
+    else:
+        running = np.append(0, np.cumsum(weights[rows]))
+        weight = np.diff(running[starts])
+        copy = np.clip(weight[held] / counts[held], np.finfo(float).tiny, 1)
+        lower, fraction = np.divmod(quantile * (weight[held] / copy - 1), 1)
+        around = running.searchsorted(running[first] + copy * (lower + np.array([[0.5], [1.5]]))) - 1
+    below, above = amounts[rows[around.clip(first, last)]]
+    sums[held] = weight[held] * (below + fraction * (above - below))
+    return LevelSums(weight[:, None], sums[:, None], sums[:, None])

@@ -1,0 +1,1 @@
+"""Encoders that look inside a text."""

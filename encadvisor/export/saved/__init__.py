@@ -1,5 +1,0 @@
-"""A fitted transformer as a data file."""
-
-from encadvisor.export.saved.plan import load, save
-
-__all__ = ["load", "save"]

@@ -1,0 +1,136 @@
+"""What is known of the training rows beyond their columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from encadvisor.arrays import Array
+from encadvisor.errors import InputError
+from encadvisor.leakage.folds import Folds, inner_folds
+from encadvisor.memo import Memo
+from encadvisor.profiling import profile_column
+from encadvisor.program.field import Field
+from encadvisor.reading import DateReader
+from encadvisor.table import Column, Table, Target, Task
+
+T = TypeVar("T")
+_MAX_SHARED_BYTES = 2**28
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The target, weights, groups (codes from 0) and times of the training rows. All but `n_rows` are optional."""
+
+    n_rows: int
+    known_target: Target | None = None
+    weights: Array | None = None
+    groups: Array | None = None
+    time: Array | None = None
+    seed: int = 0
+    _memo: Memo = field(default_factory=lambda: Memo(_MAX_SHARED_BYTES), init=False, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        y: Any = None,
+        *,
+        task: Task = "auto",
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        seed: int = 0,
+    ) -> Training:
+        """Check what the user passed. Each argument is a column's name or one value a row."""
+        return cls(
+            table.n_rows,
+            None if y is None else Target.of(table.aligned(y, "y"), task),
+            None if sample_weight is None else _weights(table.aligned(sample_weight, "sample_weight")),
+            None if groups is None else _groups(table.aligned(groups, "groups")),
+            None if time is None else _time(_time_column(time, table)),
+            seed,
+        )
+
+    @property
+    def target(self) -> Target:
+        if self.known_target is None:
+            raise InputError("This encoder requires y to be passed, but the target y is None.")
+        return self.known_target
+
+    @cached_property
+    def row_weights(self) -> Array:
+        """The weights, or ones."""
+        return np.ones(self.n_rows) if self.weights is None else self.weights
+
+    @cached_property
+    def folds(self) -> Folds:
+        return inner_folds(self.n_rows, self.groups, self.time, self.seed)
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Share one piece of work between the encoders that are fitted on these rows."""
+        return self._memo(key, compute)
+
+    def take(self, rows: Array) -> Training:
+        weights, groups, time = (
+            None if each is None else each[rows] for each in (self.weights, self.groups, self.time)
+        )
+        target = None if self.known_target is None else self.known_target.take(rows)
+        return Training(len(rows), target, weights, groups, time, self.seed)
+
+
+def _weights(column: Column) -> Array:
+    weights = column.numbers
+    if not (weights >= 0).all():
+        raise InputError("sample_weight must be a number of at least 0 in every row.")
+    if not weights.any():
+        raise InputError("Every sample_weight is zero. Give at least one row a positive weight.")
+    return weights
+
+
+def _groups(column: Column) -> Array:
+    # Rows with no group may still belong together, so they stay together.
+    return np.where(column.codes < 0, len(column.levels), column.codes)
+
+
+def _time_column(time: Any, table: Table) -> Column:
+    """A field's reader is that of the first fit. Dates that are now written otherwise are profiled afresh."""
+    if not isinstance(time, Field):
+        return table.aligned(time, "time")
+    rewritten = isinstance(time.reader, DateReader) and time.of(table).missing.all()
+    return table[time.column] if rewritten and table[time.column].storage == "text" else time.of(table)
+
+
+def _time(column: Column) -> Array:
+    subject = "time" if column.name is None else f"time={column.name!r}"
+    if column.storage == "text":
+        found = profile_column(column)
+        if found.values is None and found.kind != "constant":
+            raise InputError(
+                f"{subject} must hold dates, numbers or ordered labels. Convert it with pandas.to_datetime."
+            )
+        if found.override and isinstance(found.values, DateReader):
+            _check_day_order(column, found.values, subject)
+        column = column.read(found.values) if found.values else column.with_numbers(np.zeros(len(column)))
+    if column.missing.any():
+        raise InputError(
+            f"{subject} is missing or unreadable in {column.missing.sum():,} rows, so their place in time is unknown. "
+            "Fill it in or drop those rows."
+        )
+    return column.numbers
+
+
+def _check_day_order(column: Column, guessed: DateReader, subject: str) -> None:
+    """A wrong guess would train on the future, unless both readings put the rows in the same order."""
+    swapped = guessed.swapped()
+    first, second = (np.unique(column.read(each).numbers, return_inverse=True)[1] for each in (guessed, swapped))
+    if not np.array_equal(first, second):
+        raise InputError(
+            f"The dates of {subject} may be {guessed.format} or {swapped.format}, which put the rows in different "
+            "orders. Convert them with pandas.to_datetime(..., format=...), or declare the column's format, "
+            f"such as 'datetime:{swapped.format}'."
+        )

@@ -1,0 +1,1 @@
+"""Finds what only several columns together can show."""

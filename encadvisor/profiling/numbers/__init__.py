@@ -1,0 +1,1 @@
+"""Finds amounts, codes and the values that stand for a missing amount."""

@@ -1,0 +1,1 @@
+"""Finds the order of a column's labels."""

@@ -1,0 +1,203 @@
+"""Orders labels by the numbers and letters in them: ranges, rates and grades."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from encadvisor.profiling.order.by_wording import by_wording
+from encadvisor.profiling.order.ordering import Ordering
+from encadvisor.reading.order.grades import GRADES, Grade
+from encadvisor.reading.order.ranges import TIME, Span, range_position, rate_position, span_of, units_of
+from encadvisor.reading.order.scales import MIXED_SCALE
+from encadvisor.reading.vocabulary import find_words, lexicon
+from encadvisor.reading.words import stems_of, words_of
+
+_FEW_STEPS = 8
+_MOST_OTHER_WORDS = 4
+_DIMENSIONS = ("length", "mass", "volume", "data")
+_GRADES_IN_WORDS = {
+    "numbered": "Numbered grades",
+    "lettered": "Lettered grades",
+    "rating": "Lettered grades",
+    "listed": "Numbered answers",
+    "marked": "Rows of marks",
+}
+
+
+def by_range(labels: list[str], *, named: bool) -> Iterator[Ordering]:
+    dimension = _dimension(labels)
+    spans = {label: span for label in labels if (span := span_of(label, dimension)) and span.low <= span.high}
+    found = list(spans.values())
+    if len(spans) < max(2, len(labels) / 3) or not (named or _same_subject(found)):
+        return
+    units = Counter(span.unit for span in found if span.unit)
+    unit = units.most_common(1)[0][0] if units else 0.0
+    positions = {label: position for label in spans if (position := range_position(label, dimension, unit)) is not None}
+    lowest = min(positions.values())
+    positions |= _worded_positions([label for label in labels if not span_of(label, dimension)], spans, positions, unit)
+    if 2 * len(spans) < len(labels) and len(positions) < len(labels):
+        return
+    banded = any(span.side or span.low < span.high or span.spelt for span in found)
+    bare = not any(span.rest and not label[0].isdigit() for label, span in spans.items())
+    # "none", "1 cup", "2 cups" is a count and "N0", "N1", "N2" a dose, but "control", "trt1", "trt2" is neither.
+    from_nothing = (bare and len(positions) > len(spans)) or (lowest == 0 and 2 < len(spans) <= _FEW_STEPS)
+    sentences = sum(len(span.rest) for span in found) > _MOST_OTHER_WORDS * len(found)
+    counted = not sentences and (named or units or from_nothing or _are_steps(list(spans)))
+    # Numbers that overlap count different things, unless their units differ: "Grades 1-8", "College 1-3 years".
+    if (banded or counted) and (len(units) > 1 or not _overlap(found, strictly=not _one_subject(found))):
+        # "Several days" and "nearly every day" name a unit, but a worded scale fits them better.
+        vague = len(spans) if units and not any(map(str.isdigit, "".join(spans))) else 0
+        what = "Ranges or counts, in the order of their numbers"
+        yield Ordering(f"range:{dimension}:{unit!r}", what, positions, measured=True, unexplained=vague)
+
+
+def _dimension(labels: list[str]) -> str:
+    """What the labels measure, where that matters because they use several units: "500 m", "2 km"."""
+    words = [words_of(label) for label in labels]
+    following = {later for own in words for earlier, later in pairwise(own) if earlier.isdigit()}
+    mixed = (name for name in _DIMENSIONS if len({units_of(name).get((word,)) for word in following} - {None}) > 1)
+    return next(mixed, TIME) if len(following) > 1 else TIME
+
+
+def _worded_positions(
+    labels: list[str], spans: dict[str, Span], positions: dict[str, float], unit: float
+) -> dict[str, float]:
+    """Where the labels without a number lie among those that have one."""
+    lowest, highest = min(positions.values()), max(positions.values())
+    found = {label: place for label in labels if (place := _worded_position(label, unit, lowest, highest)) is not None}
+    if unit and 2 * sum(bool(find_words("elapsed", words_of(label))) for label in spans) > len(spans):
+        # "Never" is longer ago than any time.
+        found |= {label: 2 * highest for label in found if _says_none(label)}
+    points = all(label.isdigit() for label in spans) and highest - lowest == len(spans) - 1 and 1 <= lowest <= 2
+    if points and len(spans) > 2 and len(labels) == 2 and len(found) == 1:
+        # A rating with worded ends, of which one is known: "Not at all", 2, 3, 4, "Completely".
+        other_end = highest + 1 if min(found.values()) < lowest else lowest - 1
+        found = dict.fromkeys(labels, other_end) | found
+    return found
+
+
+def _worded_position(label: str, unit: float, lowest: float, highest: float) -> float | None:
+    words = words_of(label)
+    if unit and (period := lexicon("values", "periods").find(words)):  # "monthly" beside "one year"
+        return period[0].meaning / unit
+    if (steps := lexicon("values", "beyond", inflected=False).get(words)) is not None:
+        if 0 < steps < 1:
+            return lowest * steps if lowest > 0 else lowest + steps - 1
+        return highest + steps if steps > 0 else min(0.0, lowest - 1) + steps
+    if _says_none(label):
+        return 0.0 if lowest > 0 else lowest - 1
+    if find_words("below", words):
+        return lowest / 2 if lowest > 0 else lowest - 0.5
+    return highest + 1 if find_words("above+everything", words) else None
+
+
+def _are_steps(labels: list[str]) -> bool:
+    """Decades ("1980s") and ratings ("3 stars")."""
+    ratings = lexicon("names", "grade", inflected=False)
+    return all(label.endswith(("0s", "0's")) or ratings.find(words_of(label)[1:]) for label in labels)
+
+
+def _same_subject(spans: list[Span]) -> bool:
+    """Whether the labels differ only in their numbers, unlike "4 Cycle" and "2 Door"."""
+    if len(spans) > 2 and 2 * sum(bool(span.side) or span.low < span.high for span in spans) > len(spans):
+        return True  # ranges may each have their own name: "young (18-30)"
+    return _one_subject(spans)
+
+
+def _one_subject(spans: list[Span]) -> bool:
+    if len(spans) > 2:  # the singular may be another word: "1 person", "2 people"
+        spans = [span for span in spans if span.position != 1]
+    subjects = {frozenset(stem[:5] for stem in stems_of(span.rest)) for span in spans} - {frozenset()}
+    return len(subjects) <= 1 or bool(frozenset.intersection(*subjects))
+
+
+def _overlap(spans: list[Span], *, strictly: bool) -> bool:
+    """Whether ranges run into each other, as scores and part numbers with a dash do."""
+    ordered = sorted((span.low, span.high) for span in spans if not span.side)
+    return sum(later[0] < earlier[1] for earlier, later in pairwise(ordered)) > (0 if strictly else len(ordered) // 4)
+
+
+def by_rate(labels: list[str]) -> Iterator[Ordering]:
+    marks = lexicon("values", "rate_marks", inflected=False)
+    marked = sum(bool(marks.find(words_of(label.replace("/", " per ")))) for label in labels)
+    if marked >= max(2, len(labels) / 2 - 1):
+        positions = {label: rate for label in labels if (rate := rate_position(label)) is not None}
+        yield Ordering("rate", "Frequencies, in the order of times a day", positions)
+
+
+def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[Ordering]:
+    """Numbers and letters also name plots, teams and batches, so a grade needs some further sign of order."""
+    for family, parse in GRADES.items():
+        grades = {label: grade for label in labels if (grade := parse(label))}
+        if len(grades) < max(2, len(labels) / 2) or (len(grades) == 2 and not named):
+            continue
+        if _are_ordered(family, grades, labels, named, categorical):
+            positions = {label: float(grade.position) for label, grade in grades.items()}
+            if family == "numbered":
+                positions |= {label: -1.0 for label in labels if label not in grades and _says_none(label)}
+            whole = family in ("numbered", "listed") and all(position.is_integer() for position in positions.values())
+            yield Ordering(f"grade:{family}", _GRADES_IN_WORDS[family], positions, measured=whole)
+
+
+def _are_ordered(family: str, grades: dict[str, Grade], labels: list[str], named: bool, categorical: bool) -> bool:
+    if family == "listed":
+        wording = [grade.stem for grade in grades.values()]
+        # Only a scale leaves its middle steps without words.
+        return len(grades) == len(labels) and (named or "" in wording or _ordered_wording(wording))
+    if family == "marked":
+        return True
+    if family == "rating":
+        return _are_ratings(grades, named)
+    stems = {grade.stem for grade in grades.values()}
+    graded = named or any(lexicon("names", "grade+step", inflected=False).find(words_of(stem)) for stem in stems)
+    patterned = (
+        all(grade.roman for grade in grades.values())
+        or (family == "lettered" and _is_grid(grades))
+        or (stems == {"q"} and len(grades) == 5)  # quintiles
+        or (family == "numbered" and (_is_subdivided(grades) or _has_worded_ends(labels)))
+    )
+    return len(stems - {""}) <= 1 and (graded or (patterned and not categorical))
+
+
+def _says_none(label: str) -> bool:
+    return bool(find_words("nothing", words_of(label)))
+
+
+def _are_ratings(grades: dict[str, Grade], named: bool) -> bool:
+    letters = {grade.stem.upper() for grade in grades.values()}
+    if "AAA" in letters or "BBB" in letters:
+        return True
+    if letters == set("ABCDF"):
+        return True
+    signed = any(label.rstrip()[-1] in "+-−*" for label in grades)
+    # Blood groups have signs too, but only the letters A and B.
+    return (signed and (named or not letters <= {"A", "B"})) or (named and "AA" in letters)
+
+
+def _is_subdivided(grades: dict[str, Grade]) -> bool:
+    """T1a, T1b, T2: a few steps, of which some are split."""
+    split = sum(not float(grade.position).is_integer() for grade in grades.values())
+    return 2 <= split < len(grades) and all(grade.stem and grade.position < 6 for grade in grades.values())
+
+
+def _has_worded_ends(labels: list[str]) -> bool:
+    """Q1 (lowest) to Q4 (highest)."""
+    asides = (words_of(label.partition("(")[2]) for label in labels)
+    return any(lexicon("scales", MIXED_SCALE).find(words) for words in asides)
+
+
+def _is_grid(grades: dict[str, Grade]) -> bool:
+    """A1 to G5: letters from A on, each with the same few digits."""
+    letters = {int(grade.position) for grade in grades.values()}
+    digits = {round(grade.position % 1, 1) for grade in grades.values()}
+    full = len(grades) >= 0.8 * len(letters) * len(digits)
+    return (
+        full and letters == set(range(len(letters))) and len(letters) >= 3 and 2 <= len(digits) <= 5 and 0 not in digits
+    )
+
+
+def _ordered_wording(labels: list[str]) -> bool:
+    """Whether the words after the numbers are a scale, unlike "1. Married", "2. Divorced"."""
+    if 2 * sum(span_of(label) is not None for label in labels) > len(labels):
+        return True
+    return any(2 * len(set(found.positions.values())) > len(labels) for found in by_wording(labels, named=True))

@@ -1,0 +1,1 @@
+"""Finds spelling variants, parts, lists and prose."""

@@ -1,0 +1,1 @@
+"""A fitted plan as a frozen value."""

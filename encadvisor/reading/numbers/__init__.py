@@ -1,0 +1,1 @@
+"""Reads amounts that are written as text."""

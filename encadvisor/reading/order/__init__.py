@@ -1,0 +1,1 @@
+"""Places labels on a scale or around a cycle."""

@@ -1,0 +1,1 @@
+"""Reads labels, their spellings and their parts."""
