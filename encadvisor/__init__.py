@@ -11,12 +11,12 @@ _HOMES = {
     "AdvisedEncoder": "advised_encoder",
     "ColumnProfile": "profiling",
     "EncadvisorError": "errors",
-    "EncodingTransformer": "encoders",
+    "EncodingTransformer": "estimator",
     "InputError": "errors",
     "Profile": "profiling",
     "Score": "search.score",
     "advise": "advisor",
-    "load": "backends.saved",
+    "load": "export.saved",
     "make_encoder": "encoders",
     "profile": "profiling",
 }
@@ -39,9 +39,10 @@ if TYPE_CHECKING:
     from encadvisor.advice import Advice
     from encadvisor.advised_encoder import AdvisedEncoder
     from encadvisor.advisor import advise
-    from encadvisor.backends.saved import load
-    from encadvisor.encoders import EncodingTransformer, make_encoder
+    from encadvisor.encoders import make_encoder
     from encadvisor.errors import EncadvisorError, InputError
+    from encadvisor.estimator import EncodingTransformer
+    from encadvisor.export.saved import load
     from encadvisor.profiling import ColumnProfile, Profile, profile
     from encadvisor.search.score import Score
 

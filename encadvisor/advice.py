@@ -1,4 +1,4 @@
-"""What `advise` returns. It holds no training rows."""
+"""What `advise` returns. It holds none of the table's own rows."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from optuna import Study
     from sklearn.pipeline import Pipeline
 
-    from encadvisor.encoders import EncodingTransformer
+    from encadvisor.estimator import EncodingTransformer
     from encadvisor.explain import ColumnAdvice
     from encadvisor.profiling import Profile, Suspicion
     from encadvisor.report.digest import Digest
@@ -70,7 +70,8 @@ class Advice:
     """A fitted plan, its honest score, and the reasons for it.
 
     Attributes:
-        pipeline: The transformer, then the model, fitted on all rows.
+        transformer: The fitted `ColumnTransformer`. It gives training rows their out-of-fold values.
+        pipeline: That transformer, then the model, fitted on all rows. It treats every row as new.
         score: The score on rows that played no part in the choice.
         baselines: Plain encodings, scored on the same rows.
         gains: For each baseline, our score less its score, with the interval of that difference.
@@ -82,6 +83,7 @@ class Advice:
         digest: The counts, means and encoded values that the report shows.
     """
 
+    transformer: EncodingTransformer
     pipeline: Pipeline
     profile: Profile
     score: Score
@@ -95,10 +97,9 @@ class Advice:
     context: Context
     digest: Digest
 
-    @property
-    def transformer(self) -> EncodingTransformer:
-        """The fitted `ColumnTransformer`."""
-        return self.pipeline.steps[0][1]
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.pipeline.steps[0] = ("encode", self.transformer)  # the pipeline's own pickle forgets the training rows
 
     @property
     def interrupted(self) -> bool:
@@ -133,7 +134,7 @@ class Advice:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted transformer as a data file, which `encadvisor.load` reads."""
-        from encadvisor.backends.saved import save
+        from encadvisor.export.saved import save
 
         save(self.transformer, path)
 
@@ -145,6 +146,6 @@ class Advice:
 
     def to_sql(self, table: str | Sequence[str], dialect: str = "duckdb", *, keep: str | Sequence[str] = ()) -> str:
         """One SELECT that gives the transformer's columns for new rows of `table`, after any columns in `keep`."""
-        from encadvisor.backends.sql import to_sql
+        from encadvisor.export.sql import to_sql
 
         return to_sql(self.transformer, table, dialect, keep=keep)

@@ -15,6 +15,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
     """Runs `advise` at each `fit`, for pipelines and nested cross-validation. The options are those of `advise`.
 
     `model` is only used to choose the plan: put the model itself after this step. The result is in `advice_`.
+    With `as_new`, `transform` treats even training rows as new, which suits a pipeline that predicts for them.
     """
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}
@@ -38,6 +39,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
         progress: bool = False,
         rules: Any = None,
         storage: Any = None,
+        as_new: bool = False,
     ) -> None:
         self.model = model
         self.scoring = scoring
@@ -55,10 +57,12 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
         self.progress = progress
         self.rules = rules
         self.storage = storage
+        self.as_new = as_new
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
         given = {"sample_weight": sample_weight, "groups": groups, "time": time}
         options = self.get_params(deep=False) | {name: values for name, values in given.items() if values is not None}
+        del options["as_new"]
         self.advice_ = advise(X, y, Unaided(options.pop("model")), **options)
         transformer = self.advice_.transformer
         self.n_features_in_ = transformer.n_features_in_
@@ -66,9 +70,15 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
             self.feature_names_in_ = transformer.feature_names_in_
         return self
 
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+        return self._contained(self.fit(X, y, **params).advice_.transformer.transform(X))
+
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        output = self.advice_.transformer.transform(X)
+        transformer = self.advice_.transformer
+        return self._contained((transformer.serving() if self.as_new else transformer).transform(X))
+
+    def _contained(self, output: Any) -> Any:
         wants_frame = getattr(self, "_sklearn_output_config", {}).get("transform", "default") != "default"
         return output.toarray() if wants_frame and hasattr(output, "toarray") else output
 

@@ -11,18 +11,16 @@ from typing import Any
 import numpy as np
 from joblib import cpu_count, effective_n_jobs
 from sklearn import config_context
-from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
 from encadvisor.advice import Advice, Context
-from encadvisor.encoders import EncodingTransformer
+from encadvisor.estimator import AdvisedPipeline, EncodingTransformer
 from encadvisor.explain import explain_columns
 from encadvisor.profiling import profile_table
 from encadvisor.profiling.across.suspicions import find_suspicions
-from encadvisor.profiling.across.twins import find_copied_rows
 from encadvisor.profiling.numbers.sentinels import sentinel_notes
 from encadvisor.recommend import Options, Plan, Rulebook, recommend
-from encadvisor.recommend.portable import with_closed_readers
+from encadvisor.recommend.portable import without_guesses
 from encadvisor.report.digest import Digest
 from encadvisor.request import Request, check_flags, check_options
 from encadvisor.request.fingerprint import scoring_as_values
@@ -98,7 +96,7 @@ def advise(
     ):
         with threadpool_limits(1):
             profile = profile_table(table, request.overrides.declared, request.overrides.with_own_encoder)
-            profile = with_closed_readers(profile) if portable else profile
+            profile = without_guesses(profile) if portable else profile
             space = recommend(table, profile, training, known, options)
             baselines = {name: space.plan(choice) for name, choice in space.baselines.items()}
             unconstructed = recommend(table, profile, training, known, replace(options, construct=False))
@@ -129,9 +127,9 @@ def advise(
         has_groups=training.groups is not None,
         has_time=training.time is not None,
     )
-    if training.groups is None and training.time is None:
-        suspicions += find_copied_rows(table)
+    readers = {name: each.reader for name, each in pipeline[0].program_.schema.inputs.items()}
     return Advice(
+        transformer=pipeline[0],
         pipeline=pipeline,
         profile=profile.without_values_of(request.overrides.dropped),
         score=verdict.score,
@@ -141,20 +139,22 @@ def advise(
         columns=explain_columns(space, verdict, pipeline[0], profile),
         trials=verdict.trials,
         suspicions=tuple(each for each in suspicions if each.column not in request.overrides.forced),
-        notes=(*request.notes, *sentinel_notes(pipeline[0].measures_), *problem.metric.notes, *verdict.notes),
+        notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *verdict.notes),
         context=Context.of(request, verdict, clock),
         digest=digest,
     )
 
 
-def _fit(plan: Plan, request: Request, n_threads: int) -> Pipeline:
+def _fit(plan: Plan, request: Request, n_threads: int) -> AdvisedPipeline:
     table, training = request.table, request.training
     model = request.model if plan.steps else request.model.for_no_columns()
     transformer = EncodingTransformer(plan.transformers(), output=plan.output, **request.transformer_options())
-    left_out = None if request.has_target.all() else np.flatnonzero(~request.has_target)
-    inputs = transformer.join(transformer.learn(table, training, left_out), table)
+    inputs = transformer.learn(
+        table, training, None if request.has_target.all() else np.flatnonzero(request.has_target)
+    )
+    transformer.keep_outputs()
     labels = training.target.labels
     labels = labels.astype(object) if labels.dtype.kind == "U" else labels
     with model.spread_over(n_threads):
         fitted = model.fitted(inputs, labels, training.weights if model.takes_weights else None)
-    return Pipeline([("encode", transformer), ("model", fitted)])
+    return AdvisedPipeline([("encode", transformer), ("model", fitted)])

@@ -12,6 +12,10 @@ class InputError(EncadvisorError, ValueError):
     """The table, the target or an argument cannot be used as given."""
 
 
+class TrainingRowsError(InputError):
+    """`transform` was given the training rows, and cannot give them their out-of-fold values."""
+
+
 class RuleError(EncadvisorError, ValueError):
     """A rule or vocabulary file is not valid."""
 

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from encadvisor.encoders import EncodingTransformer
 from encadvisor.encoders.effects import EffectsEncoder
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.profiling import Profile
+from encadvisor.program.operations import fields_of
 from encadvisor.recommend import Choice, Space
+from encadvisor.recommend.rulebook import JOINT
 from encadvisor.search.procedure import Verdict
 from encadvisor.search.trial import Trial
 
@@ -44,8 +46,10 @@ def explain_columns(
     encoders, ruled = _encoders(space, verdict.choice, profile), _encoders(space, space.default, profile)
     changed = {name for name in profile if encoders[name].keys() != ruled[name].keys()}
     effectless: set[Hashable] = set()
-    for step in (step for _, step, _ in transformer.transformers_ if isinstance(step, EffectsEncoder)):
-        effectless |= set(step.columns_read).difference(*(effect.shape.columns for effect in step.effects_))
+    for step, columns in (
+        (step, columns) for _, step, columns in transformer.steps_ if isinstance(step, EffectsEncoder)
+    ):
+        effectless |= set(columns).difference(field.column for field in fields_of(step.program_.steps))
         for name, encoder in _shared_outputs(step):
             encoders[name][encoder] = None
     widths = Counter(output.columns[0] for output in transformer.outputs_ if len(output.columns) == 1)
@@ -71,10 +75,13 @@ def explain_columns(
 
 
 def _shared_outputs(step: EffectsEncoder) -> Iterator[tuple[Hashable, str]]:
-    """Each column that goes into a cross or into the joint prediction, whose outputs come last."""
-    first_joint = len(step.outputs_) - (step.width_ if step.joint else 0)
-    for position, output in enumerate(step.outputs_):
-        if position >= first_joint:
+    """Each column that goes into a cross or into the joint prediction."""
+    for output in step.outputs_:
+        if (
+            step.joint
+            and output.name.startswith(JOINT)
+            and not output.name.startswith(tuple(f"{each}_effect" for each in output.columns))
+        ):
             yield from ((name, "joint") for name in output.columns)
         elif len(output.columns) > 1:
             yield from ((name, "cross") for name in output.columns)

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -30,7 +30,7 @@ class Memo:
                     self._values.move_to_end(key)
                     return self._values[key][0]
             value = compute()
-            size = _array_bytes(value)
+            size = _array_bytes(value, set())
             with self._lock:
                 self._bytes += size
                 while self._values and self._bytes > self._max_bytes:
@@ -42,9 +42,14 @@ class Memo:
         return Memo, (self._max_bytes,)
 
 
-def _array_bytes(value: Any) -> int:
+def _array_bytes(value: Any, seen: set[int]) -> int:
+    if id(value) in seen:
+        return 0
+    seen.add(id(value))
     if sparse.issparse(value):
         return 2 * value.data.nbytes
     if is_dataclass(value):
-        value = list(vars(value).values())
-    return sum(map(_array_bytes, value)) if isinstance(value, list | tuple) else getattr(value, "nbytes", 0)
+        value = [getattr(value, each.name) for each in fields(value)]
+    if isinstance(value, list | tuple):
+        return sum(_array_bytes(each, seen) for each in value if not isinstance(each, str | float))
+    return getattr(value, "nbytes", 0)

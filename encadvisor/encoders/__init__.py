@@ -1,4 +1,4 @@
-"""The catalogue of encoders, the cross-fitter and the transformer."""
+"""The catalogue of encoders. Each learns from the training rows, and returns operations."""
 
 from importlib import import_module
 from pkgutil import walk_packages
@@ -7,11 +7,10 @@ from typing import Any
 from encadvisor.encoders.base import CATALOGUE, Encoder
 from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.errors import InputError, suggest
-from encadvisor.estimator.transformer import EncodingTransformer
 from encadvisor.program.field import Field
 from encadvisor.reading.dates.parts import DatePart
 
-__all__ = ["CATALOGUE", "DatePart", "Encoder", "EncodingTransformer", "Field", "PluggedEncoder", "make_encoder"]
+__all__ = ["CATALOGUE", "DatePart", "Encoder", "Field", "PluggedEncoder", "make_encoder"]
 
 # An encoder lists itself in the catalogue, so adding one touches only its own file.
 for _module in walk_packages(__path__, f"{__name__}."):

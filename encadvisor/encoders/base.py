@@ -1,23 +1,28 @@
 """What every encoder has in common."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self, dataclass_transform
 
+import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from encadvisor.arrays import Block
-from encadvisor.encoders.blocks import Container, Output
-from encadvisor.encoders.estimator import TableContract
-from encadvisor.encoders.finish import Finish, Scale
+from encadvisor.backends.numpy import evaluate
+from encadvisor.encoders.contract import Encoded, TableContract
+from encadvisor.encoders.defaults import Reads, detected, fields_for
+from encadvisor.encoders.finish import Scale, finished
 from encadvisor.errors import InputError
-from encadvisor.leakage.rows import NEW, RowMemory, recall
 from encadvisor.leakage.training import Training
-from encadvisor.program.field import Field
-from encadvisor.table import Table, Task
+from encadvisor.program import Field, Output
+from encadvisor.program.operations import Constant, Join, Operation, Take, Values, joined
+from encadvisor.program.outputs import Container, legally_named
+from encadvisor.table import Column, Table, Task
 
-CATALOGUE: dict[str, type["Encoder"]] = {}
+CATALOGUE: dict[str, type[Encoder]] = {}
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -31,9 +36,38 @@ def encoder(*names: str) -> Any:
     return register
 
 
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    """An operation for new rows, and its outputs.
+
+    For the training rows, each operation in `at_fit` is replaced by the values given there, such as out-of-fold ones.
+    """
+
+    operation: Values
+    outputs: Sequence[Output]
+    at_fit: Mapping[Operation, Block] = field(default_factory=dict)
+
+    @classmethod
+    def joined(cls, parts: Iterable[Learnt]) -> Learnt:
+        parts = list(parts)
+        return cls(
+            joined(part.operation for part in parts),
+            [output for part in parts for output in part.outputs],
+            {operation: values for part in parts for operation, values in part.at_fit.items()},
+        )
+
+
+def outputs_of(
+    fields: Sequence[Field], suffixes: Iterable[str], link: str = "_x_", n_categories: int = 0
+) -> list[Output]:
+    """An output for each suffix, which comes from all these fields."""
+    stem, columns = link.join(each.name for each in fields), tuple(dict.fromkeys(each.column for each in fields))
+    return [Output(stem + suffix, columns, n_categories) for suffix in suffixes]
+
+
 @encoder()
 class Encoder(TableContract, TransformerMixin, BaseEstimator):
-    """A scikit-learn transformer over `Column`s. A subclass writes `_learn` and `_encode`.
+    """A scikit-learn transformer that learns operations. A subclass writes `_learn`.
 
     Parameters:
         fields: The columns to read, and how. By default every column, as it is stored.
@@ -41,6 +75,9 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         scale: "standard"; "soft", which also squashes outliers; or "unit", for [0, 1].
         weight: Multiplies the outputs, which sets their say in a distance.
         guess: If False, the fields' readers use only what they saw at fit, which SQL can express.
+        outputs: The names of the outputs to give, whatever rows it is fitted on. One that those rows lack is 0.
+            Setting any other parameter clears this one.
+        as_new: Treat every row that `transform` gets as new, even a training row.
     """
 
     fields: Sequence[Field] | None = None
@@ -48,19 +85,17 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
     scale: Scale = None
     weight: float = 1.0
     guess: bool = True
+    outputs: Sequence[str] | None = None
+    as_new: bool = False
 
     supervised: ClassVar[bool] = False
-    portable: ClassVar[bool] = True
-    """Whether `to_sql` can express it."""
-    takes_labels: ClassVar[bool] = True
-    """If so, on its own it takes a field with no reader as it is spelt: "010" is not 10."""
+    reads: ClassVar[Reads] = "labels"
+    """What it needs of a column. This settles how a field without a reader is read."""
+    operations: ClassVar[tuple[type[Operation], ...]] = ()
+    """Those that it learns besides look-ups and arithmetic. The rules need them before any fit."""
 
-    def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
-        """Fit on `self.fields_`. Return the training rows' values, out of fold if supervised, and the outputs."""
-        raise NotImplementedError
-
-    def _encode(self, table: Table) -> Block:
-        """The values for new rows."""
+    def _learn(self, table: Table, training: Training) -> Learnt:
+        """Fit on `self.fields_`."""
         raise NotImplementedError
 
     def estimate_width(self, n_levels: int, target_width: int) -> int:
@@ -68,28 +103,37 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         return target_width if self.supervised else 1
 
     def _choose_fields(self, table: Table) -> list[Field]:
-        return [Field(name) for name in table.names] if self.fields is None else list(self.fields)
+        given = [Field(name) for name in table.names] if self.fields is None else list(self.fields)
+        return fields_for(self.reads, given, table, self.get_params(deep=False))
 
-    def learn(self, table: Table, training: Training) -> Block:
-        """Fit on checked columns, and return the finished values of the training rows."""
-        self._remember_columns(table)
-        self.__dict__.pop("memory_", None)  # of an earlier fit
-        self.fields_ = [field if self.guess else field.without_guesses() for field in self._choose_fields(table)]
-        block, outputs = self._learn(table, training)
-        if (self.scale or self.weight != 1) and any(output.n_categories for output in outputs):
+    def _parameter(self, name: str, column: Column) -> Any:
+        """A parameter as it was given, or else as the column shows it."""
+        given = getattr(self, name)
+        return detected(name, column) if given is None else given
+
+    def choose_fields(self, table: Table) -> list[Field]:
+        """Settle what to read. This comes before `learn`."""
+        self.fields_ = [each if self.guess else each.without_guesses() for each in self._choose_fields(table)]
+        return self.fields_
+
+    def learn(self, table: Table, training: Training) -> Encoded:
+        """Fit on conformed columns."""
+        learnt = self._learn(table, training)
+        if (self.scale or self.weight != 1) and any(output.n_categories for output in learnt.outputs):
             raise InputError(f"Categories cannot be scaled, got scale={self.scale!r} and weight={self.weight!r}.")
-        self.finish_ = Finish.fit(block, impute=self.impute, scale=self.scale, weight=self.weight)
-        flags = [Output(f"{outputs[each].name}_missing", outputs[each].columns) for each in self.finish_.flagged]
-        self._name_outputs([*outputs, *flags])
-        return self.finish_.apply(block)
+        block = evaluate(learnt.operation, table, learnt.at_fit)
+        operation, flagged = finished(learnt.operation, block, impute=self.impute, scale=self.scale, weight=self.weight)
+        flags = [replace(learnt.outputs[k], name=f"{learnt.outputs[k].name}_missing", n_categories=0) for k in flagged]
+        operation, outputs = self._as_asked(operation, legally_named([*learnt.outputs, *flags]))
+        return Encoded(operation, outputs, evaluate(operation, table, {learnt.operation: block}), self.supervised)
 
-    def encode(self, table: Table) -> Block:
-        """The finished values of rows that were not trained on."""
-        return self.finish_.apply(self._encode(table))
-
-    @property
-    def columns_read(self) -> list[Hashable]:
-        return list(dict.fromkeys(field.column for field in self.fields_))
+    def _as_asked(self, operation: Values, outputs: tuple[Output, ...]) -> tuple[Values, tuple[Output, ...]]:
+        places = {output.name: place for place, output in enumerate(outputs)}
+        if self.outputs is None or list(self.outputs) == list(places):
+            return operation, outputs
+        positions = np.array([places.get(name, len(outputs)) for name in self.outputs], dtype=np.intp)
+        asked = tuple(outputs[places[name]] if name in places else Output(name, ()) for name in self.outputs)
+        return Take(Join((operation, Constant(np.zeros(1)))), positions), asked
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
         """Fit. `groups` and `time` shape the folds of an encoder that uses the target."""
@@ -101,19 +145,14 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
     ) -> Any:
         """Fit, and return the training rows' values: out of fold, if the encoder uses the target."""
         table = Table.of(X)
-        block = self._fit(table, y, sample_weight, groups, time)
-        return self._contain([block.copy() if self.supervised else block], self._container(), table)
+        return self._contain(self._fit(table, y, sample_weight, groups, time), table)
 
     def transform(self, X: Any) -> Any:
         """Encode rows. Those known from training keep their out-of-fold values."""
-        self._check_fitted()
-        table = self._later_rows(X, self.columns_read)
-        block = self.encode(table)
-        if hasattr(self, "memory_") and ((found := self.memory_.find(table, doubt_labels=True)) != NEW).any():
-            block = recall(block, self.out_of_fold_, found)
-        return self._contain([block], self._container(), table)
+        table = self._later_rows(X)
+        return self._contain(self._encode(table), table)
 
-    def _fit(self, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any) -> Block:
+    def _fit(self, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any) -> list[Block]:
         training = Training.of(
             table,
             y if self._may_read_target() else None,
@@ -124,11 +163,13 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
             seed=getattr(self, "random_state", 0) or 0,
         )
         table = table.without(table.names_among(y, sample_weight))  # neither is a feature
-        block = self.learn(table, training)
-        self._remember_measures(table, [field for field in self.fields_ if field.reader or not self.takes_labels])
-        if self.supervised:
-            self.memory_, self.out_of_fold_ = RowMemory.of(table, self.fields_, training.time is not None), block
-        return block
+        return self._fit_steps([(self, table.names)], table, training, respell=False, as_spelt=self.reads == "labels")[
+            1
+        ]
+
+    def set_params(self, **params: Any) -> Self:
+        changes_outputs = params.keys() - {"outputs", "as_new"}
+        return super().set_params(**({"outputs": None} | params if changes_outputs else params))
 
     def _may_read_target(self) -> bool:
         return self.supervised
@@ -141,6 +182,17 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
         tags.target_tags.required = self.supervised
         return tags
+
+
+@encoder()
+class FieldEncoder(Encoder):
+    """Encodes each field by itself. A subclass writes `_learn_field`."""
+
+    def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
+        raise NotImplementedError
+
+    def _learn(self, table: Table, training: Training) -> Learnt:
+        return Learnt.joined(self._learn_field(each, table, training) for each in self.fields_)
 
 
 @encoder()

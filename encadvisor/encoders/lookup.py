@@ -1,30 +1,21 @@
 """Encoders that are a table from level to vector."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from encadvisor.arrays import Array, Block
-from encadvisor.encoders.base import Encoder, encoder
-from encadvisor.encoders.blocks import Output, compact, side_by_side, take_rows
+from encadvisor.backends.numpy.blocks import compact
+from encadvisor.encoders.base import FieldEncoder, Learnt, encoder, outputs_of
 from encadvisor.leakage.training import Training
+from encadvisor.program import Field
+from encadvisor.program.operations import Find, LookUp
 from encadvisor.table import Column, Table, Vocabulary
 
 
-class Coder(Protocol):
-    """What is learnt from one field: a `Lookup`, or other plain data where unseen levels get values of their own."""
-
-    @property
-    def suffixes(self) -> list[str]: ...
-
-    @property
-    def n_categories(self) -> int: ...
-
-    def apply(self, column: Column) -> Block: ...
-
-
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Lookup:
     """`table` has a row for each slot of the vocabulary: the levels, then unseen, then missing.
 
@@ -36,37 +27,20 @@ class Lookup:
     suffixes: list[str]
     n_categories: int = 0
 
-    def __post_init__(self) -> None:
-        self.table = compact(self.table)
-
-    def apply(self, column: Column) -> Block:
-        return take_rows(self.table, column.slots(self.vocabulary))
+    def of(self, field: Field) -> Learnt:
+        operation = LookUp(Find(field, self.vocabulary), compact(self.table))
+        return Learnt(operation, outputs_of([field], self.suffixes, n_categories=self.n_categories))
 
 
 @encoder()
-class LookupEncoder(Encoder):
+class LookupEncoder(FieldEncoder):
     """Encodes each field by its own table. A subclass writes `_build`."""
 
-    def _build(self, column: Column, training: Training) -> Coder:
+    def _build(self, column: Column, training: Training) -> Lookup:
         raise NotImplementedError
 
-    def _learn_column(self, column: Column, training: Training) -> tuple[Coder, Block]:
-        lookup = self._build(column, training)
-        return lookup, lookup.apply(column)
-
-    def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
-        learnt = [self._learn_column(field.of(table), training) for field in self.fields_]
-        self.lookups_ = [lookup for lookup, _ in learnt]
-        outputs = [
-            Output(field.name + suffix, (field.column,), lookup.n_categories)
-            for field, lookup in zip(self.fields_, self.lookups_, strict=True)
-            for suffix in lookup.suffixes
-        ]
-        return side_by_side([block for _, block in learnt], table.n_rows), outputs
-
-    def _encode(self, table: Table) -> Block:
-        blocks = [lookup.apply(field.of(table)) for field, lookup in zip(self.fields_, self.lookups_, strict=True)]
-        return side_by_side(blocks, table.n_rows)
+    def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
+        return self._build(field.of(table), training).of(field)
 
 
 def slot_counts(column: Column, weights: Array | None = None) -> Array:

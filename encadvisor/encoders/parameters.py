@@ -1,10 +1,12 @@
 """Checks of an encoder's parameters, with errors that state the rule and the value."""
 
+from collections.abc import Sequence
 from math import inf
 from numbers import Integral, Real
 from typing import Any
 
 from encadvisor.errors import InputError
+from encadvisor.program import Field
 
 
 def check_whole(name: str, value: Any, at_least: int = 1, at_most: float = inf, *, optional: bool = False) -> None:
@@ -38,3 +40,8 @@ def check_separator(value: Any) -> None:
 
 def _range(at_least: float, at_most: float) -> str:
     return f"of at least {at_least}" if at_most == inf else f"from {at_least} to {at_most:,}"
+
+
+def check_fields(fields: Sequence[Field], counts: Sequence[int], rule: str) -> None:
+    if len(fields) not in counts:
+        raise InputError(f"{rule}, got {len(fields)} feature(s): {', '.join(field.name for field in fields[:10])}.")

@@ -1,20 +1,30 @@
 """Any scikit-learn or category_encoders transformer as an encoder."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.preprocessing import FunctionTransformer
 
 from encadvisor.arrays import Array, Block
+from encadvisor.backends.numpy.blocks import dense, indicators, side_by_side
 from encadvisor.encoders import foreign
-from encadvisor.encoders.base import Encoder, encoder
-from encadvisor.encoders.blocks import Container, Output, dense, indicators, legal_names, side_by_side
+from encadvisor.encoders.base import Encoder, Learnt, encoder, outputs_of
 from encadvisor.errors import InputError
 from encadvisor.leakage.training import Training
+from encadvisor.program.field import Field
+from encadvisor.program.operations import (
+    Number,
+    Opaque,
+    Operation,
+    Values,
+)
+from encadvisor.program.outputs import Container, Output, legal_names
 from encadvisor.table import Table, Task
+from encadvisor.table.column import Storage
 
 
 def as_encoder(transformer: Any) -> Encoder:
@@ -48,7 +58,7 @@ class PluggedEncoder(Encoder):
     task: Task = "auto"
     random_state: int = 0
 
-    portable: ClassVar[bool] = False
+    operations: ClassVar[tuple[type[Operation], ...]] = (Opaque,)
 
     @property
     def supervised(self) -> bool:  # type: ignore[override]
@@ -59,19 +69,21 @@ class PluggedEncoder(Encoder):
         return bool(self.transformer != "passthrough")
 
     def _container(self) -> Container:
-        return "sparse" if self.sparse_ else "dense"
+        return "sparse" if getattr(self, "sparse_", False) else "dense"
 
-    def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
+    def _learn(self, table: Table, training: Training) -> Learnt:
         _check_transformer(self.transformer)
+        if self.transformer == "passthrough":
+            return Learnt.joined(Learnt(_as_it_is(field, table), outputs_of([field], [""])) for field in self.fields_)
         self.labels_ = _labels([field.name for field in self.fields_])
-        self.storages_ = [field.of(table).storage for field in self.fields_]
-        self.series_ = foreign.takes_series(self.transformer)
-        if self.series_ and len(self.fields_) != 1:
+        storages = [field.of(table).storage for field in self.fields_]
+        feed = _Feed(
+            tuple(zip(self.labels_, self.fields_, storages, strict=True)), foreign.takes_series(self.transformer)
+        )
+        if feed.as_series and len(self.fields_) != 1:
             raise InputError(f"{type(self.transformer).__name__} reads one column of text, got {self.labels_}.")
-        chosen = self.transformer if self._may_read_target() else FunctionTransformer()
-        template = foreign.prepared(chosen, self.labels_, training.known_target, training.seed)
-        data = self._data(table)
-
+        template = foreign.prepared(self.transformer, self.labels_, training.known_target, training.seed)
+        data = feed(table)
         blind = self._fit_without_target(template, data, training)
         self.supervised_ = blind is None
         targets: Sequence[Array | None]
@@ -89,8 +101,12 @@ class PluggedEncoder(Encoder):
             by_class = zip(names, training.target.classes, strict=True)
             names = [[f"{name}_{label}" for name in each] for each, label in by_class]
         block = side_by_side(blocks, table.n_rows)
-        self.sparse_, self.width_ = sparse.issparse(block), block.shape[1]
-        return block, [self._output(name) for each in names for name in each]
+        self.sparse_ = sparse.issparse(block)
+        operation = Opaque(
+            tuple(self.fields_), _Transform(feed, self.models_, block.shape[1], self.sparse_), block.shape[1]
+        )
+        outputs = [self._output(name) for each in names for name in each]
+        return Learnt(operation, outputs, {operation: block})
 
     def _fit_without_target(self, template: Any, data: Any, training: Training) -> Any:
         """A model that has never seen the target, or None if the target matters to the transformer."""
@@ -118,18 +134,44 @@ class PluggedEncoder(Encoder):
             name = f"{'_'.join(self.labels_[:3])}_{name}"
         return Output(name, tuple(dict.fromkeys(field.column for field in sources or self.fields_)))
 
-    def _data(self, table: Table) -> Any:
-        if self.series_:
-            return foreign.as_series(self.fields_[0].of(table), "text").where(pd.notna, "")
-        fields = zip(self.labels_, self.fields_, self.storages_, strict=True)
-        return pd.DataFrame({label: foreign.as_series(field.of(table), storage) for label, field, storage in fields})
 
-    def _encode(self, table: Table) -> Block:
-        block: Block = np.empty((0, self.width_))
+@dataclass(frozen=True)
+class _Feed:
+    """Hands a transformer each field under its label, stored as it was at fit."""
+
+    fields: tuple[tuple[str, Field, Storage], ...]
+    as_series: bool
+
+    def __call__(self, table: Table) -> Any:
+        if self.as_series:
+            return foreign.as_series(self.fields[0][1].of(table), "text").where(pd.notna, "")
+        return pd.DataFrame(
+            {label: foreign.as_series(field.of(table), storage) for label, field, storage in self.fields}
+        )
+
+
+@dataclass(frozen=True)
+class _Transform:
+    feed: _Feed
+    models: Sequence[Any]
+    width: int
+    is_sparse: bool
+
+    def __call__(self, table: Table) -> Block:
+        block: Block = np.empty((0, self.width))
         if table.n_rows:  # most transformers refuse an empty batch
-            data = self._data(table)
-            block = side_by_side([foreign.transformed(model, data)[0] for model in self.models_], table.n_rows)
-        return sparse.csr_matrix(block) if self.sparse_ else dense([block], table.n_rows)
+            data = self.feed(table)
+            block = side_by_side([foreign.transformed(model, data)[0] for model in self.models], table.n_rows)
+        return sparse.csr_matrix(block) if self.is_sparse else dense([block], table.n_rows)
+
+
+def _as_it_is(field: Field, table: Table) -> Values:
+    storage = field.of(table).storage
+    return Number(field) if storage == "number" else Opaque((field,), partial(_as_objects, field, storage), 1)
+
+
+def _as_objects(field: Field, storage: Storage, table: Table) -> Block:
+    return foreign.as_series(field.of(table), storage).to_numpy(dtype=object)[:, None]
 
 
 def _labels(names: list[str]) -> list[str]:

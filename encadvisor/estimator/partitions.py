@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from encadvisor.encoders.blocks import Container, assemble
+from encadvisor.backends.numpy.blocks import assemble
+from encadvisor.program.outputs import Container
 from encadvisor.table import Table
 from encadvisor.table.intake import is_partitioned
 from encadvisor.table.partitions import row_places
@@ -28,10 +29,10 @@ def _map_partitions(transformer: Any, frame: Any) -> Any:
     """A Dask DataFrame, or for a sparse plan a Dask array of CSR chunks."""
     import dask.array
 
-    transformer.check(frame._meta)  # a missing column is an error now, and not at `compute`
+    transformer._later_rows(frame._meta)  # a missing column is an error now, and not at `compute`
     shared = dask.delayed(transformer, traverse=False)  # one task, which all partitions depend on
     width = len(transformer.outputs_)
-    if transformer.output != "sparse":
+    if not transformer.sparse_output_:
         meta = assemble([np.empty((0, width))], transformer.outputs_, "frame", 0, frame._meta.index)
         return frame.map_partitions(_encode, shared, meta=meta, enforce_metadata=False)
     chunks = [dask.delayed(_encode)(part, shared, {"number": k}) for k, part in enumerate(frame.to_delayed())]
@@ -41,8 +42,8 @@ def _map_partitions(transformer: Any, frame: Any) -> Any:
 
 def _encode(part: pd.DataFrame, transformer: Any, partition_info: Any = None) -> Any:
     table = Table.of(part)
-    if transformer.labelled_by_place_:
+    if getattr(transformer, "labelled_by_place_", False):
         table.index = row_places(len(part), partition_info)
-    container: Container = "sparse" if transformer.output == "sparse" else "frame"
-    blocks = transformer.output_blocks(transformer.encode(transformer.check(table)), len(part))
+    container: Container = "sparse" if transformer.sparse_output_ else "frame"
+    blocks = transformer._encode(transformer._later_rows(table))
     return assemble(blocks, transformer.outputs_, container, len(part), part.index)

@@ -1,41 +1,42 @@
 """The `ColumnTransformer` that never gives a row its own target."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
-from types import MappingProxyType
+from time import monotonic
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from joblib import Parallel, delayed
+from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.utils import Tags
 from threadpoolctl import threadpool_limits
 
 from encadvisor.arrays import Array, Block
-from encadvisor.encoders.base import Encoder
-from encadvisor.encoders.blocks import Container, Output
-from encadvisor.encoders.estimator import TableContract
-from encadvisor.encoders.parameters import check_choice
-from encadvisor.encoders.plugged import as_encoder
-from encadvisor.errors import InputError
+from encadvisor.encoders import Encoder, Field
+from encadvisor.encoders.contract import Encoded, TableContract
+from encadvisor.encoders.parameters import check_choice, check_number
+from encadvisor.encoders.plugged import PluggedEncoder, as_encoder
+from encadvisor.errors import InputError, suggest
 from encadvisor.estimator.partitions import also_partitioned
 from encadvisor.estimator.selectors import selected
-from encadvisor.leakage.rows import NEW, RowMemory, recall
+from encadvisor.leakage.rows import TrainingRows, TrainingTable
 from encadvisor.leakage.training import Training
-from encadvisor.program.field import Field
-from encadvisor.program.known_labels import known_labels
-from encadvisor.reading.text.respelling import Respeller
+from encadvisor.program import Program
+from encadvisor.program.outputs import Container, legally_named
 from encadvisor.table import Table, Task
 from encadvisor.table.partitions import PLACE
 
 Step = tuple[str, Any, Any]
-CONSTANT = Output("constant", ())
+Selected = tuple[str, Any, list[Hashable]]
+"""A step with the names of its columns."""
 
 
 class EncodingTransformer(TableContract, ColumnTransformer):
     """Applies encoders to columns. Training rows get out-of-fold values from `transform` too.
 
-    Each column is read once, and all encoders share one set of folds. Columns in no step are dropped.
+    Each column is read once, and all encoders share one set of folds.
     With no step at all, the output is one constant column, so that any model fits as a constant.
 
     Parameters:
@@ -47,22 +48,17 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         required: Those of "groups" and "time" that `fit` must be given, since they are not columns.
         ignore: Columns that are no part of a row, such as the target.
         respell: Read a label that comes back in another case or with other spaces as that label.
+        as_new: Treat every row that `transform` gets as new, even a training row. Use it to predict, never to train.
         random_state: Seeds the folds.
+        remainder, n_jobs, transformer_weights, verbose: As in any `ColumnTransformer`.
+        sparse_threshold: As there, but by default `output` alone decides.
+        verbose_feature_names_out: As there, but off by default, since each output's name starts with its column's.
+
+    Attributes:
+        program_: What it gives for new rows.
+        steps_: The fitted encoders, each with its name and its columns.
+        outputs_: Each output's name, and the input columns that it comes from.
     """
-
-    # The parent's options that have one meaning here.
-    remainder = "drop"
-    n_jobs = None
-    transformer_weights = None
-    verbose = False
-    verbose_feature_names_out = False
-
-    memory_: RowMemory | None
-
-    # For plans that were saved without them.
-    respell = True
-    labelled_by_place_ = False
-    respellers_: Mapping[Hashable, Respeller] = MappingProxyType({})
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}
 
@@ -78,7 +74,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         required: Sequence[str] = (),
         ignore: Sequence[Hashable] = (),
         respell: bool = True,
+        as_new: bool = False,
         random_state: int = 0,
+        remainder: Any = "drop",
+        sparse_threshold: float = 0.0,
+        n_jobs: int | None = None,
+        transformer_weights: Mapping[str, float] | None = None,
+        verbose: bool = False,
+        verbose_feature_names_out: bool | str | Callable[[str, str], str] = False,
     ) -> None:
         self.transformers = transformers
         self.task = task
@@ -89,7 +92,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self.required = required
         self.ignore = ignore
         self.respell = respell
+        self.as_new = as_new
         self.random_state = random_state
+        self.remainder = remainder
+        self.sparse_threshold = sparse_threshold
+        self.n_jobs = n_jobs
+        self.transformer_weights = transformer_weights
+        self.verbose = verbose
+        self.verbose_feature_names_out = verbose_feature_names_out
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
         self._fit(X, Table.of(X), y, sample_weight, groups, time)
@@ -99,86 +109,160 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None
     ) -> Any:
         table = Table.of(X)
-        return self.join(self._fit(X, table, y, sample_weight, groups, time), table)
+        return self._contain(self._fit(X, table, y, sample_weight, groups, time), table)
 
     def transform(self, X: Any) -> Any:
         """Training rows get their out-of-fold values, and every other row the full-data values.
 
         A Dask DataFrame is mapped lazily: to a Dask DataFrame, or to a Dask array if the output is sparse.
         """
-        table = self.check(X)
-        return self.join(self.encode(table), table)
+        table = self._later_rows(X)
+        return self._contain(self._encode(table), table)
 
-    def check(self, X: Any) -> Table:
-        """Later rows as checked columns, with labels spelt as in training."""
-        self._check_fitted()
-        table = self._later_rows(X, self.columns_used_)
-        respelt = {name: respeller.apply(table[name]) for name, respeller in self.respellers_.items()}
-        changed = any(column is not table[name] for name, column in respelt.items())
-        return table.replaced(respelt) if changed else table
+    @property
+    def columns_used_(self) -> list[Hashable]:
+        return list(self.program_.schema.inputs)
 
-    def encode(self, table: Table) -> list[Block]:
-        """Each step's values for checked columns."""
-        blocks = [step.encode(table) for _, step, _ in self.transformers_]
-        if self.memory_ is not None and ((found := self.memory_.find(table)) != NEW).any():
-            for position, out_of_fold in self.out_of_fold_:
-                blocks[position] = recall(blocks[position], out_of_fold, found)
-        return blocks
+    def serving(self) -> Self:
+        """The same fitted transformer, treating every row as new."""
+        return self._with(as_new=True)
 
-    def learn(self, table: Table, training: Training, left_out: Array | None = None) -> list[Block]:
-        """Fit on checked columns, and return each step's values for the training rows.
+    def without_rows(self) -> Self:
+        """The same transformer, knowing only a sketch of its training rows, as a loaded one does."""
+        rows = vars(self).get("training_rows_")
+        return self._with(training_rows_=rows.sketched()) if rows else self
 
-        `left_out` holds the places, in the table as the user passed it, of rows that are not among them.
-        """
-        blocks = self._learn(None, table, training, self.ignore)
-        self.memory_ = self.memory_ and replace(self.memory_, left_out=left_out)
-        return blocks
+    def _with(self, **attributes: Any) -> Self:
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), **attributes)
+        return other
 
-    def _learn(self, frame: Any, whole: Table, training: Training, ignore: Sequence[Hashable]) -> list[Block]:
+    def learn(self, table: Table, training: Training, places: Array | None = None) -> Any:
+        """`fit_transform` on checked columns. `places` says where the rows were, if the user's table had more."""
+        return self._contain(self._learn(None, table, training, self.ignore, places), table)
+
+    def keep_outputs(self) -> None:
+        """Make every later fit give the outputs of this one, so that a model's inputs stay what they are."""
+        given = {name: step for name, step, _ in self.transformers}
+        for name, step, _ in self.steps_:
+            if isinstance(given.get(name), Encoder):
+                given[name].outputs = step.outputs = tuple(step.get_feature_names_out())
+
+    def _learn(
+        self, frame: Any, whole: Table, training: Training, ignore: Sequence[Hashable], places: Array | None = None
+    ) -> list[Block]:
         """`frame` is the table as the user passed it, for steps that select their columns by a function."""
-        table = whole.without(ignore)
-        self._remember_columns(table if table.named else whole)  # an array's columns keep their positions
         check_choice("output", self.output, "dense", "sparse", "frame")
-        if len({name for name, _, _ in self.transformers}) < len(self.transformers):
-            raise InputError(f"Each step needs its own name, got {[name for name, _, _ in self.transformers]}.")
-        self.transformers_: list[tuple[str, Encoder, list[Hashable]]] = [
-            (name, clone(as_encoder(step)), names)
-            for name, step, columns in self.transformers
-            if step != "drop" and (names := [each for each in selected(columns, whole, frame) if each in table])
-        ]
+        check_number("sparse_threshold", self.sparse_threshold, 1)
+        table = whole.without(ignore)
+        chosen = self._selected(frame, whole, table)
+        self.steps_ = self.encoders_for(chosen)
         # More threads would change the rounding from one machine to the next, and are slower on such small products.
         with threadpool_limits(1):
-            blocks = [step.learn(table.select(columns), training) for _, step, columns in self.transformers_]
-        steps = [step for _, step, _ in self.transformers_]
-        self.out_of_fold_: list[tuple[int, Block]] = [
-            (position, blocks[position]) for position, step in enumerate(steps) if step.supervised
-        ]
-        fields = [field for step in steps for field in step.fields_]
-        self.memory_ = RowMemory.of(table, fields, training.time is not None) if self.out_of_fold_ else None
-        self._remember_measures(table, fields)
-        known = known_labels(table, steps) if self.respell else {}
-        self.respellers_ = {name: Respeller(labels) for name, labels in known.items()}
+            learnt, blocks = self._fit_steps(
+                [(step, columns) for _, step, columns in self.steps_],
+                table,
+                training,
+                respell=self.respell,
+                places=places,
+            )
+        program = self.program_
+        if not table.named:  # an array's columns keep their positions
+            program = replace(program, schema=replace(program.schema, columns=tuple(whole.names)))
         self.labelled_by_place_ = table.index is not None and table.index.name == PLACE
-        self.columns_used_ = list(dict.fromkeys(field.column for field in fields))
-        # SQL is written for the types that the columns had.
-        self.stored_as_ = {
-            name: (table[name].storage, replace(table[name].origin, declared_order=None)) for name in self.columns_used_
-        }
-        ends = np.cumsum([0, *(len(step.outputs_) for step in steps)]).tolist()
-        self.output_indices_ = {name: slice(*ends[k : k + 2]) for k, (name, _, _) in enumerate(self.transformers_)}
-        self.sparse_output_ = self.output == "sparse"
-        self._name_outputs([output for step in steps for output in step.outputs_] or [CONSTANT])
+        is_sparse = self.output == "sparse" or (self.output == "dense" and _density(blocks) < self.sparse_threshold)
+        steps = [
+            Program(program.schema.select(columns), (each.operation,), each.outputs)
+            for each, (*_, columns) in zip(learnt, self.steps_, strict=True)
+        ]
+        self.restore(chosen, steps, self._renamed(program, steps), self.training_rows_, is_sparse)
         return blocks
 
-    def join(self, blocks: Sequence[Block], table: Table) -> Any:
-        """The steps' values in the container fixed at fit."""
-        return self._contain(self.output_blocks(blocks, table.n_rows), self.output, table)
+    def _selected(self, frame: Any, whole: Table, table: Table) -> list[Selected]:
+        names = [name for name, _, _ in self.transformers]
+        if len({*names, "remainder"}) <= len(names):
+            raise InputError(f"Each step needs its own name, other than 'remainder', got {names}.")
+        for name in self.transformer_weights or ():
+            if name not in (*names, "remainder"):
+                raise InputError(f"transformer_weights names {name!r}, which is no step. {suggest(name, names)}")
+        chosen = [
+            (name, step, [each for each in selected(columns, whole, frame) if each in table])
+            for name, step, columns in self.transformers
+        ]
+        taken = {name for _, _, columns in chosen for name in columns}
+        rest = [name for name in table.names if name not in taken]
+        return [*chosen, ("remainder", self.remainder, rest)] if rest else chosen
 
-    def output_blocks(self, blocks: Sequence[Block], n_rows: int) -> Sequence[Block]:
-        """The steps' values as they are handed out, or the constant if the steps give none."""
-        if self.outputs_ == [CONSTANT]:
-            return [np.ones((n_rows, 1))]
-        return [blocks[0].copy()] if len(blocks) == 1 else blocks  # a lone block is not copied by joining it
+    def encoders_for(self, chosen: Sequence[Selected]) -> list[tuple[str, Encoder, list[Hashable]]]:
+        """An unfitted encoder for each step that has work to do."""
+        steps = [
+            (name, clone(as_encoder(step)), columns) for name, step, columns in chosen if step != "drop" and columns
+        ]
+        for name, step, _ in steps:
+            step.weight *= (self.transformer_weights or {}).get(name, 1)
+        return steps
+
+    def _learn_steps(
+        self, steps: Sequence[tuple[Encoder, Sequence[Hashable]]], table: Table, training: Training
+    ) -> list[Encoded]:
+        def learn(number: int, step: Encoder, columns: Sequence[Hashable]) -> Encoded:
+            started = monotonic()
+            learnt = step.learn(table.select(columns), training)
+            if self.verbose:
+                name, seconds = self.steps_[number][0], monotonic() - started
+                print(f"[{type(self).__name__}] ({number + 1} of {len(steps)}) Processing {name}, total={seconds:.1f}s")
+            return learnt
+
+        run = Parallel(self.n_jobs or 1, backend="threading")
+        return run(delayed(learn)(number, *step) for number, step in enumerate(steps))
+
+    def _renamed(self, program: Program, steps: Sequence[Program]) -> Program:
+        form = (
+            "{transformer_name}__{feature_name}"
+            if self.verbose_feature_names_out is True
+            else self.verbose_feature_names_out
+        )
+        if not form or not any(step.outputs for step in steps):
+            return program
+        named = [
+            (name, output) for (name, _, _), step in zip(self.steps_, steps, strict=True) for output in step.outputs
+        ]
+        write = form if callable(form) else lambda name, output: form.format(transformer_name=name, feature_name=output)
+        return replace(
+            program, outputs=legally_named(replace(each, name=write(name, each.name)) for name, each in named)
+        )
+
+    def restore(
+        self,
+        chosen: Sequence[Selected],
+        steps: Sequence[Program],
+        program: Program,
+        training_rows: TrainingRows | TrainingTable | None,
+        is_sparse: bool,
+    ) -> None:
+        """Become fitted, with the attributes of a `ColumnTransformer`. `steps` has a program for each of `steps_`."""
+        self.adopt(program, training_rows)
+        self.sparse_output_ = is_sparse
+        self.output_indices_ = {name: slice(0, 0) for name in (*(name for name, _, _ in chosen), "remainder")}
+        start, fitted = 0, {}
+        for (name, step, _), own in zip(self.steps_, steps, strict=True):
+            step.adopt(own)
+            fitted[name] = step
+            self.output_indices_[name] = slice(start, start := start + len(own.outputs))
+        self.transformers_ = [
+            (name, _as_given(step, fitted.get(name, step)), columns) for name, step, columns in chosen
+        ]
+        self._remainder = (
+            "remainder",
+            self.remainder,
+            chosen[-1][2] if chosen and chosen[-1][0] == "remainder" else [],
+        )
+
+    def _needs_an_output(self) -> bool:
+        return True
+
+    def _container(self) -> Container:
+        return "sparse" if self.sparse_output_ else self.output
 
     def _fit(self, frame: Any, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any) -> list[Block]:
         ignore = [*self.ignore, *table.names_among(y, sample_weight)]
@@ -205,6 +289,20 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
         tags.input_tags.sparse = False
         return tags
+
+
+def _as_given(given: Any, fitted: Any) -> Any:
+    """The user's own transformer without our wrapper, where one fitted copy of it does all the work."""
+    is_wrapped = isinstance(fitted, PluggedEncoder) and not isinstance(given, Encoder)
+    models = getattr(fitted, "models_", ()) if is_wrapped else ()
+    return models[0] if len(models) == 1 else fitted
+
+
+def _density(blocks: Sequence[Block]) -> float:
+    """As scikit-learn counts it: a dense block is full, and dense blocks alone are never made sparse."""
+    if not any(map(sparse.issparse, blocks)):
+        return 1.0
+    return sum(block.size for block in blocks) / max(1, sum(np.prod(block.shape) for block in blocks))
 
 
 EncodingTransformer.transform = also_partitioned(EncodingTransformer.transform)  # type: ignore[assignment]

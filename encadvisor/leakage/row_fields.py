@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from encadvisor.leakage.row_hashes import hash_rows
+from encadvisor.leakage.row_hashes import Stored, hash_rows
 from encadvisor.program.field import Field
 from encadvisor.reading import LabelReader, RankReader
 from encadvisor.reading.dates.moments import WhichSentinel
@@ -26,7 +26,7 @@ class SinglePrecision(Reader):
         return column.with_numbers(column.numbers.clip(-1e38, 1e38).astype(np.float32).astype(float))
 
 
-def identifying_fields(table: Table, read: Sequence[Field]) -> tuple[list[Field], list[Field]]:
+def identifying_fields(table: Table, read: Sequence[Field]) -> tuple[tuple[Stored, ...], tuple[Stored, ...]]:
     """The fields for the columns that are read, and one for each column that tells further rows apart."""
     # The finest reading, so that a date is the same row as text and as a timestamp.
     finest: dict[Hashable, Field] = {}
@@ -41,7 +41,8 @@ def identifying_fields(table: Table, read: Sequence[Field]) -> tuple[list[Field]
     exact = [_as_after_csv(each, table) for each in (*used, *other)]
     cast = [_as_after_cast(each, table) for each in exact]
     chosen = exact if cast == exact or _n_distinct_rows(table, cast) < _n_distinct_rows(table, exact) else cast
-    return chosen[: len(used)], chosen[len(used) :]
+    stored = tuple((each, each.of(table).storage) for each in chosen)
+    return stored[: len(used)], stored[len(used) :]
 
 
 def _fineness(column: Column) -> tuple[int, bool]:

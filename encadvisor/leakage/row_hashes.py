@@ -1,6 +1,6 @@
 """Hashes of rows and of index labels that survive a change of dtype. Saved files hold them, so they must not change."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from zlib import crc32
 
@@ -11,6 +11,7 @@ from encadvisor.arrays import Array
 from encadvisor.program.field import Field
 from encadvisor.reading.dates.parts import as_moments
 from encadvisor.table import Column, Table, to_column
+from encadvisor.table.column import Storage
 from encadvisor.table.levels import plainest_text
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -18,17 +19,27 @@ _HALF = np.uint64(32)
 _CELLS_AT_ONCE = 2**16
 
 
-def hash_rows(table: Table, fields: Sequence[tuple[Field, str]], start: Array | None = None) -> Array:
-    """Add a hash of each cell and its column's place. A short batch does all its columns in one pass."""
+Stored = tuple[Field, Storage]
+"""A field, and how it was stored at fit."""
+
+
+def hash_cells(table: Table, fields: Sequence[Stored]) -> Iterator[Array]:
+    """For each field, a hash of each row's cell and the field's place. A short batch does all fields in one pass."""
     step = max(1, _CELLS_AT_ONCE // max(1, table.n_rows))
-    hashes = np.zeros(table.n_rows, dtype=np.uint64) if start is None else start * _ODD
     for first in range(0, len(fields), step):
         columns = [_cell_numbers(read.of(table), storage) for read, storage in fields[first : first + step]]
         sizes = [len(numbers) for numbers, _ in columns]
         places = np.arange(first + 1, first + 1 + len(columns), dtype=np.uint64).repeat(sizes)
         mixed = mix(places, _number_bits(np.concatenate([numbers for numbers, _ in columns])))
         for (numbers, rows), end in zip(columns, accumulate(sizes), strict=True):
-            hashes += mixed[end - len(numbers) : end][rows]
+            yield mixed[end - len(numbers) : end][rows]
+
+
+def hash_rows(table: Table, fields: Sequence[Stored], start: Array | None = None) -> Array:
+    """The sum of each row's cells, which may go on from the hashes of other fields."""
+    hashes = np.zeros(table.n_rows, dtype=np.uint64) if start is None else start * _ODD
+    for cells in hash_cells(table, fields):
+        hashes += cells
     return hashes
 
 
@@ -52,7 +63,12 @@ def _number_bits(numbers: Array) -> Array:
 def hash_labels(index: pd.Index) -> Array:
     labels = to_column(None, index.to_flat_index())
     numbers, rows = _cell_numbers(labels, labels.storage)
-    return _number_bits(numbers)[rows]
+    return shortened(_number_bits(numbers))[rows]
+
+
+def shortened(bits: Array) -> Array:
+    """A hash of half the length, from which a key cannot be worked back."""
+    return (mix(np.ones(1, np.uint64), bits) >> _HALF).astype(np.uint32)
 
 
 def mix(first: Array, second: Array) -> Array:

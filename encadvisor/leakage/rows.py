@@ -1,112 +1,211 @@
-"""Recognises training rows, so that `transform` can give them their out-of-fold values."""
+"""Knows the training rows again, so that `transform` can give them their out-of-fold values.
+
+1. A row is hashed by its values. Where rows repeat, its index label or its place tells it from the others.
+2. A batch's matches count only if they are too many for chance.
+3. A row that matches gets the values that it had at fit.
+4. If the other rows are plainly training rows too, but were edited or lost their labels, the batch is refused.
+5. Otherwise they are new.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import pdtrc
 
 from encadvisor.arrays import Array, Block
+from encadvisor.errors import TrainingRowsError
+from encadvisor.leakage.edits import Edits
 from encadvisor.leakage.row_fields import identifying_fields
-from encadvisor.leakage.row_hashes import hash_labels, hash_rows, mix
-from encadvisor.program.field import Field
+from encadvisor.leakage.row_hashes import Stored, hash_cells, hash_labels, hash_rows, mix
+from encadvisor.leakage.sketch import Sketch, Tally
+from encadvisor.program import Field
 from encadvisor.table import Table
 
 NEW = -1
-AMBIGUOUS = -2
-MIN_UNIQUE_SHARE = 0.9
-_ROWS_TO_TRUST = 300
-_ROWS_TO_PROBE = 64
+_BY_CHANCE = 0.01
+_ROWS_TO_PROBE = 512
+Naming = Literal["label", "place", None]
+_WAYS_ON = "To train a model on them, call fit_transform(rows, y). To predict for them, "
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingTable:
+    """What a saved plan knows of its training rows: a sketch, and the fields by which they are hashed."""
+
+    fields: tuple[Stored, ...]
+    sketch: Sketch
+
+    def tally(self, table: Table) -> Tally:
+        return Tally.of(hash_rows(table, self.fields))
+
+    def find(self, table: Table) -> Array:
+        """Every row is new, or else the batch is refused."""
+        if table.n_rows >= self.sketch.fewest_rows and self.sketch.knows(self.tally(table)):
+            raise TrainingRowsError(
+                "These rows hold much of the table that this plan was fitted on. It no longer has their out-of-fold "
+                f"values, and its own values have seen their targets. {_WAYS_ON}use load(path, as_new=True)."
+            )
+        return np.full(table.n_rows, NEW)
+
+    def sketched(self) -> TrainingTable:
+        return self
 
 
 @dataclass(eq=False)
-class RowMemory:
-    """Hashes of the training rows, and none of their values.
+class TrainingRows:
+    """Hashes of the training rows, and what the cross-fitted steps gave them. It holds none of their own values.
 
-    `used` hashes what the encoders read. `whole` adds the `other` columns, such as a dropped key, and serves
-    whenever a table still has them. Each field is paired with how it was stored at fit. `left_out` holds the places,
-    in the table as it was passed, of any rows that had no target. `used_suffices` says that a new row would hardly
-    ever match a training row in `used`, so that one which does is that row, whatever became of the other columns.
+    Attributes:
+        used: Hashes of the `fields` that the plan reads.
+        whole: The same with the `other` columns, such as a dropped key. They serve whenever a table still has them.
+        labels: The index, which is replaced by its hashes at first need.
+        places: Where each row was in the table as it was passed, if some rows were left out.
+        out_of_fold: The rows' values, by the step's position.
     """
 
-    fields: tuple[tuple[Field, str], ...]
-    other: tuple[tuple[Field, str], ...]
+    fields: tuple[Stored, ...]
+    other: tuple[Stored, ...]
     used: Array
     whole: Array
     labels: Any = field(repr=False)
-    left_out: Array | None = None
-    used_suffices: bool = False
+    places: Array | None
+    out_of_fold: Mapping[int, Block]
+    edits: Edits | None = None
 
     @classmethod
-    def of(cls, table: Table, read: Sequence[Field], in_time: bool) -> RowMemory:
-        chosen = identifying_fields(table, read)
-        fields, other = (tuple((each, each.of(table).storage) for each in part) for part in chosen)
-        used = hash_rows(table, fields)
+    def of(
+        cls, table: Table, read: Sequence[Field], out_of_fold: Mapping[int, Block], places: Array | None = None
+    ) -> TrainingRows:
+        fields, other = identifying_fields(table, read)
+        cells = list(hash_cells(table, fields))
+        used = sum(cells[1:], cells[0])
         labels = pd.RangeIndex(table.n_rows) if table.index is None else table.index
-        if not other:
-            return cls(fields, other, used, used, labels)
-        # By the rule of three, under 1% of new rows then match. But in time, the same things come round again.
-        suffices = not in_time and table.n_rows >= _ROWS_TO_TRUST and len(pd.unique(used)) == table.n_rows
-        return cls(fields, other, used, hash_rows(table, other, used), labels, used_suffices=suffices)
+        whole = hash_rows(table, other, used) if other else used
+        return cls(fields, other, used, whole, labels, places, out_of_fold, Edits.of(fields, cells, used))
 
-    def find(self, table: Table, *, doubt_labels: bool = False) -> Array:
-        """Each row's position in the training table, or NEW, or AMBIGUOUS if several share its label and values.
+    def sketched(self) -> TrainingTable:
+        return TrainingTable(self.fields, self._sketch)
 
-        With `doubt_labels`, labels count only in a batch of nothing but training rows, some of them alike:
-        a short list of levels, numbered from 0, is then never taken for the first training rows.
-        """
-        used = hash_rows(table, self.fields)
-        if not (self.other and all(_comparable(table, *each) for each in self.other)):
-            return self._find(table, used, self._by_used, doubt_labels)
-        found = self._find(table, hash_rows(table, self.other, used), self._by_whole, doubt_labels)
-        if self.used_suffices and (new := found == NEW).any():
-            found[new] = np.maximum(self._by_used.by_value.find(used[new]), NEW)
+    def find(self, table: Table) -> Array:
+        """Each row's position among the training rows, or NEW."""
+        cells = list(hash_cells(table, self.fields))
+        used = sum(cells[1:], cells[0])
+        has_other = bool(self.other) and all(_is_comparable(table, *each) for each in self.other)
+        hashes = hash_rows(table, self.other, used) if has_other else used
+        if self.places is None and np.array_equal(hashes, self.whole if has_other else self.used):
+            return np.arange(table.n_rows)
+
+        found = np.full(table.n_rows, NEW)
+        equals = self._marks(False, None).counts_of(used)
+        if equals.any() and not self._is_list_of_levels(used):
+            for naming in self._namings(table):
+                self._match_by_name(table, hashes, has_other, naming, equals, found)
+        unnamed = np.flatnonzero(found == NEW)
+        for with_other in dict.fromkeys([has_other, False] if equals.any() else []):
+            self._match_by_value(hashes if with_other else used, with_other, found)
+
+        left = np.flatnonzero(found == NEW)
+        if (
+            equals[left].any()
+            and self._sketch.knows(Tally.of(used[unnamed]))
+            and not self._has_new_keys(hashes, has_other)
+        ):
+            raise TrainingRowsError(
+                "These are the training rows, but some of them repeat and have lost their index, so they cannot be "
+                f"given their out-of-fold values. {_WAYS_ON}use advice.pipeline, or set_params(as_new=True)."
+            )
+        if self.edits and len(left) and self._were_edited(table, cells, used, left):
+            raise TrainingRowsError(
+                "These are the training rows, but a column has been changed since the fit, so they cannot be given "
+                f"their out-of-fold values. {_WAYS_ON}use advice.pipeline, or set_params(as_new=True)."
+            )
         return found
 
-    def _find(self, table: Table, hashes: Array, known: _Known, doubt_labels: bool) -> Array:
-        if np.array_equal(hashes, known.hashes):
-            return np.arange(table.n_rows)
-        by_value = known.by_value.find(hashes)
-        found = np.maximum(by_value, NEW) if known.mostly_unique else np.full(table.n_rows, NEW)
-        if self.left_out is not None and table.n_rows == len(known.hashes) + len(self.left_out):
-            places = np.delete(np.arange(table.n_rows), self.left_out)
-            if np.array_equal(hashes[places], known.hashes):
-                found[places] = np.arange(len(places))
-                return found
-        unsettled, index = np.flatnonzero(by_value != found), table.index
-        if not len(unsettled) or (index is None and table.n_rows <= len(known.hashes)):
-            return found
-        labels = pd.RangeIndex(table.n_rows) if index is None else index
+    def _namings(self, table: Table) -> Iterator[Naming]:
+        if table.index is not None:
+            yield "label"
+        yield "place"
 
-        def by_label(rows: Array) -> Array:
-            return known.by_label(self._label_hashes()).find(mix(hashes[rows], hash_labels(labels[rows])))
+    def _match_by_name(
+        self, table: Table, hashes: Array, has_other: bool, naming: Naming, equals: Array, found: Array
+    ) -> None:
+        """A new row matches by chance as often as a training row taken at random equals it."""
+        index, n_known = table.index if naming == "label" else pd.RangeIndex(table.n_rows), len(self.used)
+        assert index is not None
+        rows = np.flatnonzero((found == NEW) & (equals > 0))
+        for tried in (rows[:: 1 + len(rows) // _ROWS_TO_PROBE], rows):  # a few rows show that most batches are new
+            matches = self._marks(has_other, naming).find(
+                mix(hashes[tried], hash_labels(index[tried]).astype(np.uint64))
+            )
+            if not _is_beyond_chance(np.count_nonzero(matches != NEW), equals[tried].sum() / n_known):
+                return
+        found[rows] = matches
 
-        # A few rows are enough to show that most batches are not the training rows.
-        if doubt_labels and (by_label(unsettled[:_ROWS_TO_PROBE]) == NEW).any():
-            return found
-        labelled = found.copy()
-        labelled[unsettled] = by_label(unsettled)
-        trusted = not doubt_labels or ((labelled != NEW).all() and len(pd.unique(hashes)) < len(hashes))
-        if index is None:  # positions stand for labels only where every training row is in its place
-            trusted = trusted and np.count_nonzero(labelled >= 0) >= len(known.hashes)
-        return labelled if trusted else found
+    def _match_by_value(self, hashes: Array, with_other: bool, found: Array) -> None:
+        marks, rows = self._marks(with_other, None), np.flatnonzero(found == NEW)
+        matches = marks.find(hashes[rows])
+        if _is_beyond_chance(np.count_nonzero(matches != NEW), marks.chance * len(rows)):
+            found[rows] = matches
+
+    def _is_list_of_levels(self, used: Array) -> bool:
+        """A column's levels in the order of their first rows would match the first labels."""
+        repeats = len(self.fields) == 1 and 2 * self._marks(False, None).n_distinct < len(self.used)
+        return repeats and len(pd.unique(used)) == len(used)
+
+    def _has_new_keys(self, hashes: Array, has_other: bool) -> bool:
+        """Whether the other columns show that these are other rows, with the same values by design."""
+        return has_other and not self._marks(True, None).counts_of(hashes).any()
+
+    def _were_edited(self, table: Table, cells: Sequence[Array], used: Array, left: Array) -> bool:
+        assert self.edits is not None
+        if table.n_rows < self._sketch.fewest_rows:
+            return False
+        probed = left[:: 1 + len(left) // _ROWS_TO_PROBE]
+        index = pd.RangeIndex(table.n_rows) if table.index is None else table.index
+        namesakes = self._by_label.find(hash_labels(index[probed]))
+        return self.edits.show_in(cells, used, left, probed[namesakes != NEW], namesakes[namesakes != NEW])
+
+    def _marks(self, with_other: bool, naming: Naming) -> _Marks:
+        if (with_other, naming) not in self._made:
+            hashes = self.whole if with_other else self.used
+            if naming == "label":
+                hashes = mix(hashes, self._label_hashes().astype(np.uint64))
+            elif naming == "place":
+                places = pd.RangeIndex(len(hashes)) if self.places is None else pd.Index(self.places)
+                hashes = mix(hashes, hash_labels(places).astype(np.uint64))
+            self._made[with_other, naming] = _Marks(hashes, self._checksums)
+        return self._made[with_other, naming]
 
     @cached_property
-    def _by_used(self) -> _Known:
-        return _Known(self.used)
+    def _made(self) -> dict[tuple[bool, Naming], _Marks]:
+        return {}
 
     @cached_property
-    def _by_whole(self) -> _Known:
-        return _Known(self.whole)
+    def _by_label(self) -> _Marks:
+        return _Marks(self._label_hashes(), self._checksums)
+
+    @cached_property
+    def _sketch(self) -> Sketch:
+        return Sketch.of(self.used)
+
+    @cached_property
+    def _checksums(self) -> Array:
+        """Equal for rows with equal out-of-fold values."""
+        total = np.zeros(len(self.used))
+        for block in self.out_of_fold.values():
+            weights = np.sqrt(np.arange(2, block.shape[1] + 2))
+            total += block @ weights if sparse.issparse(block) else np.nansum(block * weights, axis=1)
+        return total
 
     def _label_hashes(self) -> Array:
-        # Hashed at first need, since a string index is slow to hash.
-        if isinstance(self.labels, pd.Index):
+        if isinstance(self.labels, pd.Index):  # an index of strings is slow to hash
             self.labels = hash_labels(self.labels)
         return self.labels
 
@@ -114,60 +213,42 @@ class RowMemory:
         return {name: getattr(self, name) for name in self.__dataclass_fields__} | {"labels": self._label_hashes()}
 
 
-def recall(block: Block, out_of_fold: Block, found: Array) -> Block:
-    """Replace the rows that `RowMemory.find` knew by their out-of-fold values.
-
-    An ambiguous row gets the mean of them all, or zeros if they are sparse: a twin's values may hold its target.
-    """
-    recalled = out_of_fold[np.maximum(found, 0)]
-    if sparse.issparse(block):
-        return sparse.csr_matrix(
-            sparse.diags(1.0 * (found >= 0)) @ recalled + sparse.diags(1.0 * (found == NEW)) @ block
-        )
-    block = np.where((found >= 0)[:, None], recalled, block)
-    if (ambiguous := found == AMBIGUOUS).any():
-        block[ambiguous] = out_of_fold.mean(axis=0)
-    return block
+def recalled(block: Block, out_of_fold: Block, found: Array) -> Block:
+    """A step's values, with those of the rows that were found replaced by their out-of-fold values."""
+    known = out_of_fold[np.maximum(found, 0)]
+    if not sparse.issparse(block):
+        return np.where((found != NEW)[:, None], known, block)
+    return sparse.csr_matrix(sparse.diags(1.0 * (found != NEW)) @ known + sparse.diags(1.0 * (found == NEW)) @ block)
 
 
-class _Positions:
-    """Where each hash is among these: its position, or NEW, or AMBIGUOUS if it is there more than once."""
+class _Marks:
+    """Finds a training row by a hash, if all the rows with that hash have the same out-of-fold values."""
 
-    def __init__(self, hashes: Array) -> None:
+    def __init__(self, hashes: Array, checksums: Array) -> None:
         codes, distinct = pd.factorize(hashes)
-        self._hashes = pd.Index(distinct)
-        self._position = np.full(len(distinct) + 1, NEW)  # the last is for a hash that is not there
+        self._hashes, self.n_distinct = pd.Index(distinct), len(distinct)
+        # The last entries are for a hash that is not there.
+        self._counts = np.bincount(codes, minlength=len(distinct) + 1)
+        self._position = np.full(len(distinct) + 1, NEW)
         self._position[codes] = np.arange(len(codes))
-        repeated = np.flatnonzero(np.bincount(codes) > 1)
-        self._position[repeated] = AMBIGUOUS
-        self.n_unique = len(distinct) - len(repeated)
+        differing = np.bincount(codes, checksums != checksums[self._position[codes]], len(distinct) + 1) > 0
+        self._position[differing] = NEW
+        # By Good and Turing, a new row equals a row that came once as often as rows came twice.
+        self.chance = 2 * np.count_nonzero(differing & (self._counts == 2)) / len(hashes)
+        self.chance += self._counts[(self._counts > 2) & ~differing].sum() / len(hashes) * differing.any()
 
     def find(self, hashes: Array) -> Array:
         return self._position[self._hashes.get_indexer(hashes)]
 
-
-class _Known:
-    """The training rows' hashes, with indexes that are built at first need."""
-
-    def __init__(self, hashes: Array) -> None:
-        self.hashes = hashes
-        self._by_label: _Positions | None = None
-
-    @cached_property
-    def by_value(self) -> _Positions:
-        return _Positions(self.hashes)
-
-    @property
-    def mostly_unique(self) -> bool:
-        return self.by_value.n_unique >= MIN_UNIQUE_SHARE * len(self.hashes)
-
-    def by_label(self, labels: Array) -> _Positions:
-        if self._by_label is None:
-            self._by_label = _Positions(mix(self.hashes, labels))
-        return self._by_label
+    def counts_of(self, hashes: Array) -> Array:
+        return self._counts[self._hashes.get_indexer(hashes)]
 
 
-def _comparable(table: Table, read: Field, storage: str) -> bool:
+def _is_beyond_chance(n_matches: int, expected: float) -> bool:
+    return n_matches > 1.6 * expected and bool(pdtrc(n_matches - 1, expected) < _BY_CHANCE or not expected)
+
+
+def _is_comparable(table: Table, read: Field, storage: str) -> bool:
     """Whether the column is there, and has not changed between a date or a duration and its text."""
     if read.column not in table:
         return False

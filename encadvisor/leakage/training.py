@@ -11,6 +11,7 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError
+from encadvisor.leakage.copies import find_copies
 from encadvisor.leakage.folds import Folds, inner_folds
 from encadvisor.memo import Memo
 from encadvisor.profiling import profile_column
@@ -24,7 +25,10 @@ _MAX_SHARED_BYTES = 2**28
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """The target, weights, groups (codes from 0) and times of the training rows. All but `n_rows` are optional."""
+    """The target, weights, groups and times of the training rows. All but `n_rows` are optional.
+
+    `groups` holds codes from 0. So does `copies`, in which the copies of a row have one code.
+    """
 
     n_rows: int
     known_target: Target | None = None
@@ -32,6 +36,7 @@ class Training:
     groups: Array | None = None
     time: Array | None = None
     seed: int = 0
+    copies: Array | None = None
     _memo: Memo = field(default_factory=lambda: Memo(_MAX_SHARED_BYTES), init=False, repr=False)
 
     @classmethod
@@ -47,13 +52,16 @@ class Training:
         seed: int = 0,
     ) -> Training:
         """Check what the user passed. Each argument is a column's name or one value a row."""
+        target = None if y is None else Target.of(table.aligned(y, "y"), task)
+        features = table.without(table.names_among(y, sample_weight))
         return cls(
             table.n_rows,
-            None if y is None else Target.of(table.aligned(y, "y"), task),
+            target,
             None if sample_weight is None else _weights(table.aligned(sample_weight, "sample_weight")),
             None if groups is None else _groups(table.aligned(groups, "groups")),
             None if time is None else _time(_time_column(time, table)),
             seed,
+            find_copies(features, target) if target is not None and groups is None else None,
         )
 
     @property
@@ -67,20 +75,25 @@ class Training:
         """The weights, or ones."""
         return np.ones(self.n_rows) if self.weights is None else self.weights
 
+    @property
+    def units(self) -> Array | None:
+        """Codes of the rows that must stay together: the groups, or else the copies."""
+        return self.copies if self.groups is None else self.groups
+
     @cached_property
     def folds(self) -> Folds:
-        return inner_folds(self.n_rows, self.groups, self.time, self.seed)
+        return inner_folds(self.n_rows, self.units, self.time, self.seed)
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share one piece of work between the encoders that are fitted on these rows."""
         return self._memo(key, compute)
 
     def take(self, rows: Array) -> Training:
-        weights, groups, time = (
-            None if each is None else each[rows] for each in (self.weights, self.groups, self.time)
+        weights, groups, time, copies = (
+            None if each is None else each[rows] for each in (self.weights, self.groups, self.time, self.copies)
         )
         target = None if self.known_target is None else self.known_target.take(rows)
-        return Training(len(rows), target, weights, groups, time, self.seed)
+        return Training(len(rows), target, weights, groups, time, self.seed, copies)
 
 
 def _weights(column: Column) -> Array:

@@ -1,4 +1,4 @@
-"""What an encoder reads."""
+"""The operation that reads a column. Every other operation starts from fields."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace

@@ -5,14 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from encadvisor.encoders import CATALOGUE, Encoder, Field
+from encadvisor.encoders.defaults import detected
 from encadvisor.encoders.numbers.amounts import AmountEncoder
 from encadvisor.encoders.numbers.calendar import DatetimeEncoder
 from encadvisor.encoders.plugged import as_encoder
-from encadvisor.encoders.text.multihot import MultiHotEncoder, detect_separator
+from encadvisor.encoders.text.multihot import MultiHotEncoder
 from encadvisor.errors import InputError
 from encadvisor.profiling import Profile
 from encadvisor.reading.text.items import JSON
 from encadvisor.recommend.facets import Facet
+from encadvisor.recommend.portable import is_portable
 from encadvisor.recommend.rulebook import JOINT, View
 from encadvisor.recommend.space import Switch
 from encadvisor.recommend.switches import Switches
@@ -36,7 +38,7 @@ def forced_switch(switches: Switches, table: Table, facets: Sequence[Facet], wan
         if isinstance(encoder, DatetimeEncoder | AmountEncoder) and encoder.fields is None:
             params |= _dates_as_profiled(facets)
         switch = switches.of_encoder(View(name, "native" if name == "native" else ""), encoder, facets, params)
-    if portable and (not encoder.portable or _parses_lists(encoder, switch, table)):
+    if portable and (not is_portable(encoder) or _parses_lists(encoder, switch, table)):
         raise InputError(f"portable=True, but SQL cannot express the encoder given for column {names}.")
     if switch.view.encoder == "native" and not model.native:
         raise InputError(f"Column {names} cannot be 'native': {model.name} cannot be given categories here.")
@@ -74,4 +76,4 @@ def _parses_lists(encoder: Encoder, switch: Switch, table: Table) -> bool:
     if not isinstance(encoder, MultiHotEncoder):
         return False
     given = encoder.separator or switch.params.get("separator")
-    return any((given or detect_separator(field.of(table))) == JSON for field in switch.fields)
+    return any((given or detected("separator", field.of(table))) == JSON for field in switch.fields)

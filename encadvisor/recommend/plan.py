@@ -10,7 +10,7 @@ from typing import Any
 from sklearn.base import clone
 
 from encadvisor.encoders import CATALOGUE, Encoder
-from encadvisor.encoders.blocks import Container, legal_names
+from encadvisor.program.outputs import Container, legal_names
 
 
 @dataclass(frozen=True)

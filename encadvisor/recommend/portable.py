@@ -1,17 +1,23 @@
-"""Limits a profile's readers to what SQL can express."""
+"""Keeps a plan to what every back end can express."""
 
 from dataclasses import replace
 
+from encadvisor.encoders import Encoder
 from encadvisor.profiling import ColumnProfile, Profile
+from encadvisor.program.operations import PYTHON_ONLY
 from encadvisor.reading.text.items import JSON
 
 
-def with_closed_readers(profile: Profile) -> Profile:
+def is_portable(encoder: Encoder | type[Encoder]) -> bool:
+    return set(PYTHON_ONLY).isdisjoint(encoder.operations)
+
+
+def without_guesses(profile: Profile) -> Profile:
     """Readers that apply only their own tables and patterns, and guess nothing about a new label."""
-    return replace(profile, columns={name: _closed(found) for name, found in profile.items()})
+    return replace(profile, columns={name: _without_guesses(found) for name, found in profile.items()})
 
 
-def _closed(found: ColumnProfile) -> ColumnProfile:
+def _without_guesses(found: ColumnProfile) -> ColumnProfile:
     return replace(
         found,
         labels=found.labels and found.labels.without_guesses(),

@@ -16,6 +16,7 @@ from encadvisor.recommend.facets import Facet, facets_of
 from encadvisor.recommend.forced import forced_switch
 from encadvisor.recommend.overrides import Overrides
 from encadvisor.recommend.plain import PLAIN_VIEWS, plain_choice
+from encadvisor.recommend.portable import is_portable
 from encadvisor.recommend.rulebook import DROP, Rule, Rulebook
 from encadvisor.recommend.space import Choice, ColumnRules, Space, Switch
 from encadvisor.recommend.switches import Switches
@@ -167,7 +168,7 @@ class _Recommender:
             return barred
         if (view.constructs or len(facets) != 1) and not self.options.construct:
             return "construct=False allows only plain views of one column."
-        if self.options.portable and not CATALOGUE[view.encoder].portable:
+        if self.options.portable and not is_portable(CATALOGUE[view.encoder]):
             return "SQL cannot express it, and portable=True."
         if view.encoder == "native" and not self.model.native:
             return f"{self.model.name} cannot be given categories here."

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from encadvisor.encoders import Field
-from encadvisor.encoders.blocks import Container
 from encadvisor.encoders.effects import Term
+from encadvisor.program.outputs import Container
 from encadvisor.recommend.plan import Plan, Step
 from encadvisor.recommend.rulebook import CROSSES, DROP, EFFECT, JOINT, View
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from encadvisor.encoders.effects import EffectsEncoder
+from encadvisor.program.operations import Cross
 from encadvisor.report.attention import notes
 from encadvisor.report.distribution import Bar, Interval
 from encadvisor.report.glossary import glossary
@@ -72,7 +73,7 @@ class Content:
             _columns(advice, history),
             len(advice.transformer.outputs_),
             glossary(name for each in advice.columns.values() for name in each.encoders),
-            any(type(step) is EffectsEncoder for _, step, _ in advice.transformer.transformers_),
+            any(type(step) is EffectsEncoder for _, step, _ in advice.transformer.steps_),
             advice.digest.classes,
             advice.digest.overall,
             group_relations(advice.profile),
@@ -100,10 +101,6 @@ def _columns(advice: Advice, history: list[Attempt]) -> list[ColumnContent]:
 
 
 def _crosses(advice: Advice) -> list[tuple[Hashable, ...]]:
-    combined: list[tuple[Hashable, ...]] = []
-    for _, step, _ in advice.transformer.transformers_:
-        if isinstance(step, EffectsEncoder):
-            combined += [step.effects_[k].shape.columns for members in step.sums_ for k in members]
-        else:
-            combined += [output.columns for output in step.outputs_]
+    crosses = (each for each in advice.transformer.program_.operations if isinstance(each, Cross))
+    combined = (tuple(dict.fromkeys(key.field.column for key in cross.keys)) for cross in crosses)
     return [columns for columns in dict.fromkeys(combined) if len(columns) > 1]

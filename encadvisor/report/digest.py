@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.encoders import EncodingTransformer
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.profiling import Profile
 from encadvisor.report.distribution import Bar, Interval, Responses, distribution, find_bins
 from encadvisor.report.privacy import MIN_ROWS, Anonymity, shareable_levels

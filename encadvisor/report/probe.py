@@ -9,8 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from encadvisor.arrays import Array, Block
-from encadvisor.encoders import EncodingTransformer, Field
+from encadvisor.backends.numpy import evaluate
+from encadvisor.encoders import Field
 from encadvisor.encoders.plugged import PluggedEncoder
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.profiling import ColumnProfile
 from encadvisor.report.bins import Bins
 from encadvisor.report.distribution import MISSING, Bar
@@ -116,14 +118,14 @@ def encodings(transformer: EncodingTransformer, probes: Mapping[Hashable, Probe]
 
 
 def _own_outputs(transformer: EncodingTransformer, table: Table) -> Iterator[tuple[Hashable, str, Block]]:
-    for title, step, _ in transformer.transformers_:
+    for title, step, _ in transformer.steps_:
         own: dict[Hashable, list[int]] = {}
         for position, output in enumerate(step.outputs_):
             if len(output.columns) == 1:
                 own.setdefault(output.columns[0], []).append(position)
         # The user's own transformer may well refuse a made-up value.
         if own and not isinstance(step, PluggedEncoder):
-            block = step.encode(table)
+            block = evaluate(step.program_.steps[0], table)
             for name, positions in own.items():
                 view = title.removeprefix(f"{Field(name).name}_").replace("_", " ")
                 yield name, view, block if len(positions) == block.shape[1] else block[:, positions]

@@ -12,6 +12,7 @@ import pandas as pd
 from encadvisor.arrays import Array
 from encadvisor.encoders import Field
 from encadvisor.errors import InputError
+from encadvisor.leakage.copies import FEW_REPEATS
 from encadvisor.leakage.training import Training
 from encadvisor.models import Model
 from encadvisor.profiling.profiler import time_reader
@@ -72,8 +73,6 @@ class Request:
             rows = np.flatnonzero(has_target)
             notes.append(f"{_rows_have(table.n_rows - len(rows))} no target. Such rows are left out of fitting.")
             table, given = table.take(rows), {role: column.take(rows) for role, column in given.items()}
-            if table.index is None:  # so that the rows are known again in the table as it was passed
-                table.index = pd.Index(rows)
         target = given.pop("y")
         check_size(table, target)
 
@@ -91,6 +90,11 @@ class Request:
 
         if training.weights is not None and not known.takes_weights:
             notes.append(f"{known.name} takes no sample weights, so only the encoders and the score use them.")
+        if (
+            training.copies is not None
+            and (copies := table.n_rows - len(np.unique(training.copies))) > FEW_REPEATS * table.n_rows
+        ):
+            notes.append(f"{copies:,} rows are copies of others. A row and its copies always share a fold.")
         if "groups" in given and (ungrouped := int(given["groups"].missing.sum())):
             notes.append(f"{_rows_have(ungrouped)} no group. All such rows count as one group.")
         groups = _group_columns(table, given["groups"]) if "groups" in given else ()

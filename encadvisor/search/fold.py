@@ -16,11 +16,13 @@ from sklearn import config_context
 from threadpoolctl import ThreadpoolController
 
 from encadvisor.arrays import Array, Block
-from encadvisor.encoders import Encoder
-from encadvisor.encoders.blocks import assemble
+from encadvisor.backends.numpy import evaluate
+from encadvisor.backends.numpy.blocks import assemble
 from encadvisor.leakage.training import Training
 from encadvisor.memo import Memo
 from encadvisor.models import Model
+from encadvisor.program import Output
+from encadvisor.program.operations import Values
 from encadvisor.recommend import Plan, Step
 from encadvisor.search.metric import Answers, Metric, Result
 from encadvisor.search.replay import Replay
@@ -43,8 +45,9 @@ class Problem:
 
 
 @dataclass(frozen=True, eq=False)
-class Encoded:
-    encoder: Encoder
+class FittedStep:
+    operation: Values
+    outputs: tuple[Output, ...]
     train: Block
     valid: Block
 
@@ -52,7 +55,7 @@ class Encoded:
 @dataclass(frozen=True, eq=False)
 class FittedPlan:
     plan: Plan
-    steps: list[Encoded]
+    steps: list[FittedStep]
     model: Any
 
 
@@ -70,7 +73,7 @@ class Fold:
         self.model_rows = slice(None) if model_rows is None else model_rows
         self._encoded = Memo(_MAX_BLOCK_BYTES)
 
-    def encoded(self, step: Step) -> Encoded:
+    def encoded(self, step: Step) -> FittedStep:
         return self._encoded(step, lambda: self._encode(step))
 
     def attempt(self, plan: Plan, n_threads: int = 1) -> Attempt:
@@ -104,15 +107,18 @@ class Fold:
 
     def replay(self, fitted: FittedPlan, rows: Table) -> Replay:
         """The fitted plan on other rows."""
-        return self._replay(fitted, [each.encoder.encode(rows) for each in fitted.steps], rows.n_rows)
+        return self._replay(fitted, [evaluate(each.operation, rows) for each in fitted.steps], rows.n_rows)
 
     def _replay(self, fitted: FittedPlan, blocks: Sequence[Block], n_rows: int) -> Replay:
         return Replay(fitted.model, _join(fitted.plan, fitted.steps, blocks, n_rows), self.training.target.classes)
 
-    def _encode(self, step: Step) -> Encoded:
-        encoder = step.build()
-        train = encoder.learn(self.train.select(step.columns), self.training)[self.model_rows]
-        return Encoded(encoder, train, encoder.encode(self.valid))
+    def _encode(self, step: Step) -> FittedStep:
+        encoder, table = step.build(), self.train.select(step.columns)
+        encoder.choose_fields(table)
+        learnt = encoder.learn(table, self.training)
+        return FittedStep(
+            learnt.operation, learnt.outputs, learnt.block[self.model_rows], evaluate(learnt.operation, self.valid)
+        )
 
 
 @contextmanager
@@ -132,8 +138,8 @@ def _openmp(n_modules: int) -> ThreadpoolController:
     return ThreadpoolController().select(user_api="openmp")
 
 
-def _join(plan: Plan, steps: Sequence[Encoded], blocks: Sequence[Block], n_rows: int) -> Any:
-    outputs = [output for step in steps for output in step.encoder.outputs_]
+def _join(plan: Plan, steps: Sequence[FittedStep], blocks: Sequence[Block], n_rows: int) -> Any:
+    outputs = [output for step in steps for output in step.outputs]
     if not outputs:
         return np.ones((n_rows, 1))
     if plan.output == "frame":

@@ -20,7 +20,7 @@ def importances(fold: Fold, fitted: FittedPlan, n_folds: int) -> dict[Hashable, 
     n_rows = max(_MIN_ROWS, _PREDICTIONS // (len(columns) + 1)) // n_folds
     rows = random.permutation(fold.valid.n_rows)[:n_rows]
     answers, metric = fold.answers.take(rows), fold.metric
-    width = sum(len(step.encoder.outputs_) for step in fitted.steps)
+    width = sum(len(step.outputs) for step in fitted.steps)
     step = max(1, _CELLS_AT_ONCE // (len(rows) * max(1, width)))
     falls: dict[Hashable, float] = {}
     for first in range(0, len(columns), step):

@@ -42,7 +42,11 @@ class Splitter:
             if cv is not None and cv < 2:
                 raise InputError(f"cv must be at least 2, got {cv}.")
             return cls(training, int(cv or SEARCH_FOLDS), [])
-        return cls(training, SEARCH_FOLDS, users_splits(cv, training, has_target))
+        return cls(
+            training,
+            SEARCH_FOLDS,
+            [_copies_together(each, training) for each in users_splits(cv, training, has_target)],
+        )
 
     @property
     def holds_back(self) -> bool:
@@ -50,9 +54,10 @@ class Splitter:
         training = self.training
         if training.groups is not None and training.time is None and training.groups.max() < _GROUPS_TO_HOLD_BACK:
             return False
-        if training.target.classes and training.n_rows - np.bincount(training.target.values).max() < 100:
+        originals = training.target.values[_originals(training)[0]]
+        if training.target.classes and len(originals) - np.bincount(originals).max() < 100:
             return False
-        return training.n_rows >= _ROWS_TO_HOLD_BACK
+        return len(originals) >= _ROWS_TO_HOLD_BACK
 
     def for_score(self) -> list[Split]:
         """One split for a large table, and several for a small one."""
@@ -80,7 +85,7 @@ class Splitter:
         if len(rows) <= at_most:
             return rows
         random = np.random.default_rng([self.training.seed, 3])
-        groups = self.training.groups
+        groups = self.training.units
         if groups is None or len(np.unique(groups[rows])) * at_most / len(rows) < _GROUPS_TO_HOLD_BACK:
             draw = random.random(len(rows))
         else:
@@ -92,7 +97,7 @@ class Splitter:
         training = self.training
         if training.time is not None:
             return time_blocks(training.time, _TIME_CLUSTERS)
-        return np.arange(training.n_rows) if training.groups is None else training.groups
+        return np.arange(training.n_rows) if training.units is None else training.units
 
     def describe(self) -> str:
         training = self.training
@@ -125,17 +130,34 @@ class Splitter:
         return not target.classes or np.ptp(target.values[train]) > 0
 
 
+def _originals(training: Training) -> tuple[Array, Array]:
+    """The first of each set of copies, and each row's place among those."""
+    if training.copies is None:
+        return np.arange(training.n_rows), np.arange(training.n_rows)
+    return np.unique(training.copies, return_index=True, return_inverse=True)[1:]
+
+
+def _copies_together(split: Split, training: Training) -> Split:
+    """Each copy goes to the side of the first."""
+    if training.copies is None or training.time is not None:
+        return split
+    first, place = _originals(training)
+    train, valid = (np.flatnonzero(np.isin(first[place], side)) for side in split)
+    return train, valid
+
+
 def _stratified(training: Training, n_folds: int, random: np.random.Generator) -> Array:
     """The only row of a class is never validated on, since no model could then know that class."""
-    target = training.target
-    order = random.permutation(training.n_rows)
+    first, place = _originals(training)
+    target = training.target.take(first)
+    order = random.permutation(len(first))
     if target.classes:
         order = order[np.argsort(target.values[order], kind="stable")]
-    fold = np.empty(training.n_rows, dtype=np.intp)
-    fold[order] = np.arange(training.n_rows) % n_folds
+    fold = np.empty(len(first), dtype=np.intp)
+    fold[order] = np.arange(len(first)) % n_folds
     if target.classes:
         fold[np.bincount(target.values)[target.values] == 1] = -1
-    return fold
+    return fold[place]
 
 
 def _forward(training: Training, n_folds: int, n_blocks: int, random: np.random.Generator) -> list[Split]:

@@ -46,7 +46,7 @@ class Origin:
     single_precision: bool = False
     timezone: str | None = None
     notes: tuple[str, ...] = ()
-    binary: bool = False
+    held: str | None = None  # the type of the objects, such as "list" or "bytes", for which the text stands
     frequency: str | None = None  # of periods
 
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from datetime import UTC, timezone, tzinfo
 from decimal import InvalidOperation
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,9 @@ def to_column(name: Hashable, values: Any) -> Column:
         codes, distinct = _factorize(values)
     except (TypeError, NotImplementedError, InvalidOperation):  # lists, sets, dicts or a signalling NaN in the cells
         texts = [None if is_missing(cell) else level_text(cell) for cell in values]
-        codes, distinct = _factorize(np.array(texts, dtype=object))
+        column = _from_objects(name, *_factorize(np.array(texts, dtype=object)))
+        column.origin = replace(column.origin, held=_held_type(values))
+        return column
     return _from_objects(name, codes, np.asarray(distinct, dtype=object))
 
 
@@ -172,14 +175,31 @@ def _from_objects(name: Hashable, codes: Array, distinct: Array) -> Column:
         typed = _as_moments(name, distinct)
     elif held in ("timedelta", "timedelta64"):
         typed = pd.to_timedelta(distinct)
+    elif len(distinct) and all(type(each) is pd.DateOffset for each in distinct):
+        typed = pd.to_timedelta([_length_of(each) for each in distinct])
     if typed is not None:
         levels = to_column(name, typed)
         return Column(name, levels.storage, numbers=np.append(levels.numbers, np.nan)[codes], origin=levels.origin)
     column = Column(name, "text", factors=(codes, distinct)).with_texts([level_text(value) for value in distinct])
     types = sorted({type(value).__name__ for value in distinct})
     notes = (f"Mixed types ({', '.join(types)}) are read as text.",) if len(types) > 1 else ()
-    column.origin = Origin(notes=notes, binary=any(isinstance(value, bytes) for value in distinct))
+    column.origin = Origin(notes=notes, held=_held_type(distinct))
     return column
+
+
+def _length_of(interval: pd.DateOffset) -> pd.Timedelta:
+    """An interval from Arrow. A month has 30 days, as it has when DuckDB gives pandas the same interval."""
+    parts = dict(interval.kwds)
+    months = 12 * parts.pop("years", 0) + parts.pop("months", 0)
+    return pd.Timedelta(days=30 * months + parts.pop("days", 0), **parts)
+
+
+def _held_type(values: Any) -> str | None:
+    """The first type that is neither text nor a number."""
+    odd = (each for each in values if not isinstance(each, str | Number | np.bool_) and not is_missing(each))
+    if (value := next(odd, None)) is None:
+        return None
+    return "list" if isinstance(value, list | tuple | np.ndarray) else type(value).__name__
 
 
 def _as_moments(name: Hashable, moments: Array) -> pd.DatetimeIndex:

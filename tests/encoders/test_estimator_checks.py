@@ -5,7 +5,8 @@ from encoders.cases import encoder_for
 from sklearn.base import BaseEstimator
 from sklearn.utils.estimator_checks import check_estimator
 
-from encadvisor.encoders import CATALOGUE, EncodingTransformer, Field, make_encoder
+from encadvisor.encoders import CATALOGUE, Field, make_encoder
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.reading import DateReader
 

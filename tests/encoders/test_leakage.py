@@ -15,7 +15,8 @@ from sklearn.compose import ColumnTransformer
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import TargetEncoder
 
-from encadvisor.encoders import EncodingTransformer, make_encoder
+from encadvisor.encoders import make_encoder
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.leakage.folds import inner_folds
 
 N_ROWS = 4000

@@ -18,7 +18,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, TargetEncoder
 
-from encadvisor.encoders import EncodingTransformer, make_encoder
+from encadvisor.encoders import make_encoder
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.encoders.plugged import PluggedEncoder, as_encoder
 from encadvisor.errors import InputError
 

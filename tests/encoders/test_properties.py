@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from encadvisor.encoders import EncodingTransformer
+from encadvisor.estimator import EncodingTransformer
 
 quick = settings(
     max_examples=6, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

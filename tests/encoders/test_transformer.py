@@ -19,7 +19,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_html_repr
 
-from encadvisor.encoders import EncodingTransformer, make_encoder
+from encadvisor.encoders import make_encoder
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.errors import InputError
 
 FRAME, LATER = shops(), shops(30, seed=3).set_axis(range(500, 530))

@@ -10,8 +10,8 @@ from encadvisor import __version__
 from encadvisor.backends.saved.archive import DAMAGED, FOREIGN, read_archive, write_archive
 from encadvisor.backends.saved.reader import Reader
 from encadvisor.backends.saved.writer import Writer
-from encadvisor.encoders import EncodingTransformer
 from encadvisor.errors import ExportError
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.export.classes import check_names, describe_step
 
 FORMAT = "encadvisor"

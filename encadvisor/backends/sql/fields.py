@@ -9,7 +9,8 @@ from encadvisor.backends.sql.readers import read
 from encadvisor.backends.sql.respelling import respelt
 from encadvisor.backends.sql.syntax import Inexpressible
 from encadvisor.backends.sql.values import Value
-from encadvisor.encoders import EncodingTransformer, Field
+from encadvisor.encoders import Field
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.reading import DateReader
 
 

@@ -11,8 +11,8 @@ from encadvisor.backends.sql.finish import finished
 from encadvisor.backends.sql.names import check_inputs, output_name, table_named
 from encadvisor.backends.sql.query import Query, source_column
 from encadvisor.backends.sql.syntax import Inexpressible, Sql, double, literal
-from encadvisor.encoders import EncodingTransformer
 from encadvisor.errors import ExportError, InputError, suggest
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.export.classes import describe_step
 
 _MOST_OBSTACLES_NAMED = 5

@@ -10,9 +10,10 @@ import numpy as np
 from encadvisor.cli.console import say
 from encadvisor.cli.files.dates import DateFormats
 from encadvisor.cli.files.numbers import DecimalMarks, with_mark, without_grouping
-from encadvisor.encoders import CATALOGUE, EncodingTransformer, Field
+from encadvisor.encoders import CATALOGUE, Field
 from encadvisor.encoders.measures import read_keeping_sentinels, wholly_unread
 from encadvisor.errors import InputError, suggest
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.leakage.row_fields import SinglePrecision
 from encadvisor.reading import AmountReader, DateReader
 from encadvisor.reading.dates.printed import DurationReader, PeriodReader

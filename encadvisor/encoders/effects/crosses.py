@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.cells import Axis, Bins, axis_slots, cell_numbers
+from encadvisor.backends.numpy import cells_of, slots_of
 from encadvisor.encoders.effects.shapes import Design, level_design
 from encadvisor.encoders.numbers.amounts import quantile_knots
 from encadvisor.program.field import Field
+from encadvisor.program.operations import (
+    Bin,
+    Cross,
+    Find,
+    LookUp,
+    Values,
+)
 from encadvisor.table import Table
 from encadvisor.table.levels import shortest_decimals
 
@@ -21,47 +28,36 @@ _SMOOTH_KNOTS = (2, 5)
 _MAX_SMOOTH_CELLS = 6000
 
 
+Key = Find | Bin
+"""A field as a few slots: its levels, or bins of its numbers."""
+
+
+def binned(field: Field, table: Table, n_bins: int) -> Bin:
+    column = field.of(table)
+    knots = quantile_knots(column.numbers, n_bins)
+    common_start = np.mean(column.numbers == knots[0]) > 0.5 / n_bins
+    if column.origin.single_precision:  # 0.7 must stay in its bin, and lies above float32's 0.7
+        knots = np.maximum(knots, shortest_decimals(knots))
+    return Bin(field, knots[:-1] if common_start or len(knots) == len(column.levels) else knots[1:-1])
+
+
+def _places(key: Key, n_knots: int) -> Array:
+    """Where each slot lies, counted in knots. A level is a knot of its own, and so is a missing number."""
+    places = np.arange(key.size, dtype=float)
+    if isinstance(key, Bin):
+        places[:-1] = np.linspace(0, min(n_knots, key.size - 1) - 1, key.size - 1)
+    return places
+
+
 @dataclass(eq=False)
-class Key:
-    """A field as a few codes: its levels, or bins of its numbers."""
+class Combination:
+    """A value for each slot of a cross."""
 
-    field: Field
-    axis: Axis
-
-    @classmethod
-    def binned(cls, field: Field, table: Table, n_bins: int) -> Key:
-        column = field.of(table)
-        knots = quantile_knots(column.numbers, n_bins)
-        common_start = np.mean(column.numbers == knots[0]) > 0.5 / n_bins
-        if column.origin.single_precision:  # 0.7 must stay in its bin, and lies above float32's 0.7
-            knots = np.maximum(knots, shortest_decimals(knots))
-        return cls(field, Bins(knots[:-1] if common_start or len(knots) == len(column.levels) else knots[1:-1]))
+    cross: Cross
 
     @property
-    def size(self) -> int:
-        return self.axis.size
-
-    def codes(self, table: Table) -> Array:
-        return axis_slots(self.field.of(table), self.axis)
-
-    def places(self, n_knots: int) -> Array:
-        """Where each code lies, counted in knots. A level is a knot of its own, and so is a missing number."""
-        places = np.arange(self.size, dtype=float)
-        if isinstance(self.axis, Bins):
-            places[:-1] = np.linspace(0, min(n_knots, self.size - 1) - 1, self.size - 1)
-        return places
-
-
-def combine(keys: Sequence[Key], table: Table) -> Array:
-    return cell_numbers([key.field for key in keys], [key.axis for key in keys], table)
-
-
-@dataclass(eq=False)
-class Cross:
-    """A value for each combination of keys that is listed in `cells`. The last slot is for any other."""
-
-    keys: tuple[Key, ...]
-    cells: Array
+    def keys(self) -> tuple[Key, ...]:
+        return self.cross.keys
 
     @property
     def columns(self) -> tuple[Hashable, ...]:
@@ -69,29 +65,26 @@ class Cross:
 
     @property
     def name(self) -> str:
-        return "*".join(key.field.name for key in self.keys)
+        return "*".join(sorted(key.field.name for key in self.keys))
 
     def design(self, table: Table) -> Design:
-        design = level_design(self._slots(table), len(self.cells) + 1)
-        has_bins = any(isinstance(key.axis, Bins) and len(key.axis.edges) > 1 for key in self.keys)
-        if not has_bins or len(self.cells) > _MAX_SMOOTH_CELLS:
+        design = level_design(slots_of(self.cross, table), self.cross.size)
+        has_bins = any(isinstance(key, Bin) and len(key.edges) > 1 for key in self.keys)
+        if not has_bins or len(self.cross.cells) > _MAX_SMOOTH_CELLS:
             return design
         return Design(design.rows, [*map(self._surface, _SMOOTH_KNOTS), *design.parts])
 
-    def apply(self, table: Table, values: Array) -> Array:
-        return values.take(self._slots(table), axis=0)
-
-    def _slots(self, table: Table) -> Array:
-        cells = combine(self.keys, table)
-        slots = self.cells.searchsorted(cells)
-        return np.where(self.cells.take(slots, mode="clip") == cells, slots, len(self.cells))
+    def operation(self, values: Array, offset: Array) -> Values:
+        return LookUp(self.cross, values - offset)
 
     def _surface(self, n_knots: int) -> sparse.csr_matrix:
         """Slots by corners: values that run straight between a few knots along each binned key."""
-        n_cells = len(self.cells)
+        n_cells = len(self.cross.cells)
         corners, shares = np.zeros((n_cells, 1), np.int64), np.ones((n_cells, 1))
-        for key, codes in zip(self.keys, np.unravel_index(self.cells, [key.size for key in self.keys]), strict=True):
-            knot, toward = np.divmod(key.places(n_knots)[codes, None], 1)
+        for key, codes in zip(
+            self.keys, np.unravel_index(self.cross.cells, [key.size for key in self.keys]), strict=True
+        ):
+            knot, toward = np.divmod(_places(key, n_knots)[codes, None], 1)
             below = corners * key.size + knot.astype(np.int64)
             corners, shares = np.hstack([below, below + 1]), np.hstack([shares * (1 - toward), shares * toward])
         used = shares > 0
@@ -99,17 +92,17 @@ class Cross:
         return sparse.csr_matrix((shares[used], (slots, columns)), shape=(n_cells + 1, columns.max() + 1))
 
 
-def fit_cross(keys: tuple[Key, ...], table: Table) -> Cross:
+def fit_cross(keys: tuple[Key, ...], table: Table) -> Combination:
     """Where there is room, numbers get finer bins, and each combination of levels gets a cell for all of them."""
-    fine = tuple(Key.binned(key.field, table, _SMOOTH_BINS) if isinstance(key.axis, Bins) else key for key in keys)
+    fine = tuple(binned(key.field, table, _SMOOTH_BINS) if isinstance(key, Bin) else key for key in keys)
     by_levels, by_bins = np.zeros(table.n_rows, np.int64), np.zeros(1, np.int64)
     for key in fine:
         by_levels, by_bins = by_levels * key.size, by_bins * key.size
-        if isinstance(key.axis, Bins):
-            by_bins = np.add.outer(by_bins, np.unique(key.codes(table))).ravel()
+        if isinstance(key, Bin):
+            by_bins = np.add.outer(by_bins, np.unique(slots_of(key, table))).ravel()
         else:
-            by_levels += key.codes(table)
+            by_levels += slots_of(key, table)
     by_levels = np.unique(by_levels)
     if len(by_levels) * len(by_bins) > _MAX_SMOOTH_CELLS:
-        return Cross(keys, np.unique(combine(keys, table)))
-    return Cross(fine, np.sort(np.add.outer(by_levels, by_bins), axis=None))
+        return Combination(Cross(keys, np.unique(cells_of(keys, table))))
+    return Combination(Cross(fine, np.sort(np.add.outer(by_levels, by_bins), axis=None)))

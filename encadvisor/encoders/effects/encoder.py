@@ -1,6 +1,6 @@
 """The encoders that read their values off the additive model."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import ClassVar, Literal
@@ -8,18 +8,24 @@ from typing import ClassVar, Literal
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from encadvisor.arrays import Array, Block
-from encadvisor.encoders.base import SupervisedEncoder, encoder
-from encadvisor.encoders.blocks import Output, dense
-from encadvisor.encoders.effects.crosses import Cross
-from encadvisor.encoders.effects.model import Effect, fit_model
+from encadvisor.arrays import Block
+from encadvisor.encoders.base import Learnt, SupervisedEncoder, encoder
+from encadvisor.encoders.effects.crosses import Combination
+from encadvisor.encoders.effects.model import Effect, Fitted, fit_model
 from encadvisor.encoders.effects.shapes import Term
 from encadvisor.errors import InputError
 from encadvisor.leakage.training import Training
 from encadvisor.program.field import Field
+from encadvisor.program.operations import (
+    Constant,
+    Grams,
+    Operation,
+    Values,
+    joined,
+    summed,
+)
+from encadvisor.program.outputs import Output
 from encadvisor.table import Table
-
-Sum = tuple[str, tuple[Hashable, ...], list[int]]
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -66,7 +72,7 @@ class EffectsEncoder(SupervisedEncoder):
         column = field.of(table)
         return [Term(field, "levels" if column.storage == "text" or column.origin.categorical else "curve")]
 
-    def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
+    def _learn(self, table: Table, training: Training) -> Learnt:
         if self.crosses not in ("each", "sum", "none") or self.cross_size not in (2, 3):
             raise InputError("crosses must be 'each', 'sum' or 'none', and cross_size 2 or 3.")
         if self.joint_as not in ("sum", "target"):
@@ -75,60 +81,48 @@ class EffectsEncoder(SupervisedEncoder):
         # The solver's stopping points depend on rounding, and rounding on the number of threads.
         with _thread_pools().limit(limits=1, user_api="blas"):
             fitted = training.memo(model, lambda: fit_model(self.terms_, table, training, *model[1:]))
-        self.effects_ = fitted.effects
-        self.link_, self.base_ = fitted.link, fitted.base
-        self.target_mean_, self.target_spread_ = fitted.target_mean, fitted.target_spread
-        self.width_ = training.target.width
-        sums = self._choose_sums(fitted.effects)
-        self.sums_ = [members for _, _, members in sums]
-        outputs = [Output(name, columns) for stem, columns, _ in sums for name in training.target.output_names(stem)]
-        return self._add_up(fitted.out_of_fold.__getitem__, table.n_rows, fitted.row_base), outputs
-
-    def _choose_sums(self, effects: list[Effect]) -> list[Sum]:
-        """Each output's name, its columns, and the effects that add up to it."""
-
-        def together(name: str, members: list[int]) -> Sum:
-            return name, tuple(dict.fromkeys(column for k in members for column in effects[k].shape.columns)), members
-
-        crosses = {k: each.shape.name for k, each in enumerate(effects) if isinstance(each.shape, Cross)}
-        by_column: dict[Hashable, list[int]] = {name: [] for name in self.columns_read}
-        for k, effect in enumerate(effects):
-            if k not in crosses:
-                by_column[effect.shape.columns[0]].append(k)
-        shown = by_column if self.shown is None else set(self.shown)
-        sums: list[Sum] = [
-            (f"{Field(name).name}_{self._stem}", (name,), members)
-            for name, members in by_column.items()
-            if name in shown
+        width = training.target.width
+        out_of_fold: dict[Operation, Block] = {each.operation: each.out_of_fold for each in fitted.effects}
+        sums = [
+            (name, columns, summed((each.operation for each in members), width))
+            for name, columns, members in self._sums(fitted.effects)
         ]
-        if self.crosses == "each":
-            sums += [together(name, [k]) for k, name in crosses.items()]
-        elif self.crosses == "sum" and crosses:
-            sums.append(together("crosses", list(crosses)))
-        return [*sums, together("joint", list(range(len(effects))))] if self.joint else sums
-
-    def _encode(self, table: Table) -> Block:
-        return self._add_up(lambda k: self.effects_[k].apply(table), table.n_rows, self.base_)
-
-    def _add_up(self, effect: Callable[[int], Array], n_rows: int, base: Array) -> Array:
-        totals = np.zeros((len(self.sums_), n_rows, self.width_))
-        feeds: dict[int, list[int]] = {}
-        for output, members in enumerate(self.sums_):
-            for k in members:
-                feeds.setdefault(k, []).append(output)
-        for k, outputs in feeds.items():
-            values = effect(k)
-            for output in outputs:
-                totals[output] += values
         if self.joint:
-            totals[-1] += base
-            if self.joint_as == "target":
-                totals[-1] = (self.link_.predict(totals[-1]) - self.target_mean_) / self.target_spread_
+            base = Constant(fitted.base)
+            out_of_fold[base] = np.broadcast_to(fitted.row_base, (table.n_rows, width))
+            sums.append(("joint", _columns_of(fitted.effects), self._joint(fitted, base, width)))
+        operation = joined(values for _, _, values in sums)
         if self.step:
-            totals = np.floor(totals / self.step + 0.5) * self.step
-        if self.joint:
-            totals[-1] *= self.joint_weight
-        return dense(list(totals), n_rows)
+            operation = operation.then("divide", self.step).then("add", 0.5).then("floor").then("multiply", self.step)
+        if self.joint and self.joint_weight != 1:
+            operation = operation.then("multiply", np.repeat([1.0] * (len(sums) - 1) + [self.joint_weight], width))
+        outputs = [Output(name, columns) for stem, columns, _ in sums for name in training.target.output_names(stem)]
+        return Learnt(operation, outputs, out_of_fold)
+
+    def _sums(self, effects: list[Effect]) -> Iterator[tuple[str, tuple[Hashable, ...], list[Effect]]]:
+        """Each output before the joint prediction: its name, its columns, and the effects that add up to it."""
+        crosses = {each: each.shape.name for each in effects if isinstance(each.shape, Combination)}
+        by_column: dict[Hashable, list[Effect]] = {field.column: [] for field in self.fields_}
+        for effect in effects:
+            if effect not in crosses:
+                by_column[effect.shape.columns[0]].append(effect)
+        for name, members in by_column.items():
+            if self.shown is None or name in self.shown:
+                yield f"{Field(name).name}_{self._stem}", (name,), members
+        if self.crosses == "each":
+            yield from ((name, effect.shape.columns, [effect]) for effect, name in crosses.items())
+        elif self.crosses == "sum" and crosses:
+            yield "crosses", _columns_of(crosses), list(crosses)
+
+    def _joint(self, fitted: Fitted, base: Constant, width: int) -> Values:
+        total = summed([*(each.operation for each in fitted.effects), base], width)
+        if self.joint_as == "sum":
+            return total
+        return fitted.link.prediction(total).then("subtract", fitted.target_mean).then("divide", fitted.target_spread)
+
+
+def _columns_of(effects: Iterable[Effect]) -> tuple[Hashable, ...]:
+    return tuple(dict.fromkeys(column for effect in effects for column in effect.shape.columns))
 
 
 @encoder("joint")
@@ -147,7 +141,7 @@ class StringTargetEncoder(EffectsEncoder):
     spelling; missing is a level of its own.
     """
 
-    portable: ClassVar[bool] = False
+    operations: ClassVar[tuple[type[Operation], ...]] = (Grams,)
     _stem: ClassVar[str] = "string_target"
 
     def _default_terms(self, field: Field, table: Table) -> list[Term]:

@@ -9,6 +9,9 @@ import numpy as np
 from scipy.special import expit, logit
 
 from encadvisor.arrays import Array
+from encadvisor.program.operations import (
+    Values,
+)
 from encadvisor.table import Target
 
 _LONGEST_STEP = 4.0
@@ -70,6 +73,16 @@ class Link:
             return expit(scaled)
         scaled = scaled.clip(self.low, self.high)
         return scaled if self.kind == "identity" else scaled**2 if self.kind == "root" else np.exp(scaled) - self.shift
+
+    def prediction(self, sums: Values) -> Values:
+        """`predict`, as operations."""
+        scaled = sums.then("multiply", self.spread).then("add", self.center)
+        if self.kind == "logit":
+            return scaled.then("expit")
+        scaled = scaled.then("at_least", self.low).then("at_most", self.high)
+        if self.kind == "log":
+            return scaled.then("exp").then("subtract", self.shift)
+        return scaled.then("square") if self.kind == "root" else scaled
 
     def linearize(self, responses: Array, sums: Array) -> tuple[Array, Array, Array]:
         """For a Newton step from these sums: the residuals, their variances, and the weights to solve with."""

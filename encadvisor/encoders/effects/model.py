@@ -19,6 +19,9 @@ from encadvisor.encoders.effects.shapes import Design, Levels, Shape, Spelling, 
 from encadvisor.encoders.effects.shrinkage import tune
 from encadvisor.leakage.folds import Folds
 from encadvisor.leakage.training import Training
+from encadvisor.program.operations import (
+    Values,
+)
 from encadvisor.table import Table, Target
 
 _ROWS_TO_TUNE_ON = 60_000
@@ -32,26 +35,22 @@ _NEGLIGIBLE = 2e-5
 
 @dataclass(eq=False)
 class Effect:
-    """A fitted term. Less `offset`, it averages 0 over the training rows."""
+    """A fitted term, which averages 0 over the training rows."""
 
     shape: Shape
-    values: Array
-    offset: Array
-
-    def apply(self, table: Table) -> Array:
-        return self.shape.apply(table, self.values) - self.offset
+    operation: Values
+    out_of_fold: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """The model, with each effect's out-of-fold values.
+    """The fitted model.
 
     The effects add up to a prediction with `base`. For training rows that is `row_base`, which follows
     the target's drift if the folds run forward in time.
     """
 
     effects: list[Effect]
-    out_of_fold: list[Array]
     link: Link
     base: Array
     row_base: Array
@@ -181,7 +180,7 @@ def _cross_fit(
     coefficients = np.hstack([_newton(ridge, link, responses, batch, _NEWTON_STEPS) for batch in batches])
 
     shares = weights / np.maximum(weights.sum(axis=0), 1e-300)
-    effects, out_of_fold = [], []
+    effects = []
     by_slot, own = ridge.by_slot(coefficients), ridge.by_design(coefficients)
     bases = by_slot[0].reshape(len(sees), width)
     for shape, design, values, raw in zip(shapes, designs[1:], by_slot[1:], own[1:], strict=True):
@@ -189,13 +188,11 @@ def _cross_fit(
         offsets = np.einsum("sf,sfk->fk", design.rows.T @ shares, values)
         bases = bases + offsets
         kept = raw[:, -width:] if isinstance(shape, Spelling) else values[:, -1]
-        effects.append(Effect(shape, kept.copy(), offsets[-1]))
-        out_of_fold.append(_in_own_fold(design.rows, values, folds.of_row) - offsets[folds.of_row])
+        out_of_fold = _in_own_fold(design.rows, values, folds.of_row) - offsets[folds.of_row]
+        effects.append(Effect(shape, shape.operation(kept.copy(), offsets[-1]), out_of_fold))
     mean = shares[:, -1] @ target.responses
     spread = float(np.sqrt(shares[:, -1] @ ((target.responses - mean) ** 2).sum(axis=1))) or 1.0
-    return Fitted(
-        effects, out_of_fold, link, bases[-1], bases[folds.of_row] if folds.forward else bases[-1], mean, spread
-    )
+    return Fitted(effects, link, bases[-1], bases[folds.of_row] if folds.forward else bases[-1], mean, spread)
 
 
 def _in_own_fold(rows: sparse.csr_matrix, values: Array, fold: Array) -> Array:
@@ -209,7 +206,7 @@ def _in_own_fold(rows: sparse.csr_matrix, values: Array, fold: Array) -> Array:
 def _independent_weights(training: Training, target: Target) -> Array:
     """Weights of about 1 a row, and less where the rows of a group say the same thing."""
     weights = training.row_weights * (np.count_nonzero(training.row_weights) / training.row_weights.sum())
-    if (groups := training.groups) is None:
+    if (groups := training.units) is None:
         return weights
     centered = target.responses - target.responses.mean(axis=0)
     sizes = np.bincount(groups)

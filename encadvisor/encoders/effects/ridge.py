@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.blocks import side_by_side
+from encadvisor.backends.numpy.blocks import side_by_side
 from encadvisor.encoders.effects.shapes import Design
 
 _EXACT_COEFFICIENTS = 200

@@ -9,11 +9,14 @@ import pandas as pd
 from scipy.special import ndtri
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.cells import Bins
-from encadvisor.encoders.effects.crosses import Key, combine
+from encadvisor.backends.numpy import cells_of, slots_of
+from encadvisor.encoders.effects.crosses import Key, binned
 from encadvisor.encoders.effects.shapes import Curve, Levels, Shape
 from encadvisor.leakage.folds import Folds
 from encadvisor.program.field import Field
+from encadvisor.program.operations import (
+    Bin,
+)
 from encadvisor.table import Table
 
 _MAX_KEYS = 36
@@ -85,8 +88,8 @@ class Screen:
 
     def _leverage(self, key: Key) -> Array:
         if key not in self._leverages:
-            codes = key.codes(self.table)
-            prior = _SMOOTHING if isinstance(key.axis, Bins) else self.smoothing[key.field]
+            codes = slots_of(key, self.table)
+            prior = _SMOOTHING if isinstance(key, Bin) else self.smoothing[key.field]
             self._leverages[key] = self.weights / (np.bincount(codes, self.weights) + prior)[codes]
         return self._leverages[key]
 
@@ -94,7 +97,7 @@ class Screen:
         return (by_fold.cumsum(axis=0) if self.forward else by_fold.sum(axis=0)) - by_fold
 
     def _cells(self, keys: Sequence[Key]) -> tuple[Array, int]:
-        cells = combine(keys, self.table)
+        cells = cells_of(keys, self.table)
         if cells.max() < len(cells) // 2:
             return cells, cells.max() + 1
         cells, distinct = pd.factorize(cells)
@@ -111,13 +114,13 @@ def candidate_keys(shapes: Sequence[Shape], strengths: Sequence[float], table: T
     extra: list[Key] = []
     for field in sorted(strength, key=lambda field: -strength[field])[:_MAX_KEYS]:
         own = [shape for shape in shapes if isinstance(shape, Levels | Curve) and shape.field == field]
-        keys = [Key(field, shape.vocabulary) for shape in own if isinstance(shape, Levels)]
+        keys: list[Key] = [shape.key for shape in own if isinstance(shape, Levels)]
         n_levels = len(field.of(table).levels)
         # Bins add nothing beside levels that are hardly more.
         if len(keys) < len(own) and (not keys or n_levels > _FEW_LEVELS):
-            keys.insert(0 if n_levels > _MANY_LEVELS else len(keys), Key.binned(field, table, _BINS))
+            keys.insert(0 if n_levels > _MANY_LEVELS else len(keys), binned(field, table, _BINS))
             if n_levels >= _BINS:  # halves show a mere change of slope where finer cells are too thin to
-                keys.append(Key.binned(field, table, 2))
+                keys.append(binned(field, table, 2))
         first += keys[:1]
         extra += keys[1:]
     # A field with no effect of its own may still interact, so each gets one key before any gets more.
@@ -156,5 +159,5 @@ def choose_crosses(keys: Sequence[Key], screen: Screen, at_most: int, max_size: 
     # Crosses that differ only in their bins would be fitted as the same surface.
     distinct: dict[frozenset[tuple[Field, type]], tuple[Key, ...]] = {}
     for cross in chosen:
-        distinct.setdefault(frozenset((key.field, type(key.axis)) for key in cross), cross)
+        distinct.setdefault(frozenset((key.field, type(key)) for key in cross), cross)
     return list(distinct.values())

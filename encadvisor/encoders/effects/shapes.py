@@ -3,19 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, Self
 
 import numpy as np
 from scipy import sparse
 
 from encadvisor.arrays import Array, Block
+from encadvisor.backends.numpy import slots_of
+from encadvisor.backends.numpy.evaluation import locate
+from encadvisor.backends.numpy.ngrams import tf_idf
 from encadvisor.encoders.numbers.amounts import quantile_knots
 from encadvisor.encoders.numbers.cyclic import harmonics
-from encadvisor.encoders.text.ngrams import Grams
+from encadvisor.encoders.text.ngrams import fit_grams
 from encadvisor.errors import InputError
 from encadvisor.program.field import Field
-from encadvisor.table import Table, Vocabulary
+from encadvisor.program.operations import (
+    Find,
+    Grams,
+    Interpolate,
+    LookUp,
+    Number,
+    Values,
+)
+from encadvisor.table import Table
 
 _GRAM_SIZES = (2, 3)
 _MAX_GRAMS = 30_000
@@ -50,8 +61,8 @@ class Shape(Protocol):
 
     def design(self, table: Table) -> Design: ...
 
-    def apply(self, table: Table, values: Array) -> Array:
-        """Rows by responses, from one vector for each slot (or each n-gram)."""
+    def operation(self, values: Array, offset: Array) -> Values:
+        """What gives the term less `offset`, from one vector for each slot (or each n-gram)."""
 
 
 def indicator(slots: Array, n_slots: int) -> sparse.csr_matrix:
@@ -67,18 +78,21 @@ def level_design(slots: Array, n_slots: int) -> Design:
 class Levels:
     """A value for each slot of a vocabulary."""
 
-    field: Field
-    vocabulary: Vocabulary
+    key: Find
+
+    @property
+    def field(self) -> Field:
+        return self.key.field
 
     @property
     def columns(self) -> tuple[Hashable, ...]:
         return (self.field.column,)
 
     def design(self, table: Table) -> Design:
-        return level_design(self.field.of(table).slots(self.vocabulary), self.vocabulary.size)
+        return level_design(slots_of(self.key, table), self.key.size)
 
-    def apply(self, table: Table, values: Array) -> Array:
-        return values.take(self.field.of(table).slots(self.vocabulary), axis=0)
+    def operation(self, values: Array, offset: Array) -> Values:
+        return LookUp(self.key, values - offset)
 
 
 @dataclass(eq=False)
@@ -93,17 +107,9 @@ class Curve:
     def columns(self) -> tuple[Hashable, ...]:
         return (self.field.column,)
 
-    def locate(self, table: Table) -> tuple[Array, Array]:
-        """For each row, the knot below it and how far it is toward the next."""
-        numbers = self.field.of(table).numbers
-        numbers = numbers % self.period if self.period else numbers
-        place = np.interp(numbers, self.knots, np.arange(len(self.knots)))
-        place[np.isnan(numbers)] = len(self.knots)
-        below = place.astype(np.intp)
-        return below, place - below
-
     def design(self, table: Table) -> Design:
-        below, toward = self.locate(table)
+        numbers = self.field.of(table).numbers
+        below, toward = locate(numbers % self.period if self.period else numbers, self.knots)
         size = len(self.knots) + 2
         shares, slots = np.column_stack([1 - toward, toward]).ravel(), np.column_stack([below, below + 1]).ravel()
         rows = sparse.csr_matrix((shares, slots, np.arange(0, len(slots) + 1, 2)), shape=(len(below), size))
@@ -129,10 +135,11 @@ class Curve:
         bends = np.maximum(rank[:, None] - rank[None, :-1], 0)
         return [np.column_stack([trend, bends * 3]), steps]
 
-    def apply(self, table: Table, values: Array) -> Array:
-        below, toward = self.locate(table)
-        low = values.take(below, axis=0)
-        return low + toward[:, None] * (values.take(below + 1, axis=0) - low)
+    def operation(self, values: Array, offset: Array) -> Values:
+        number = Number(self.field)
+        return Interpolate(
+            number.then("modulo", self.period) if self.period else number, self.knots, values[:-1] - offset
+        )
 
 
 @dataclass(eq=False)
@@ -149,20 +156,19 @@ class Spelling:
     def design(self, table: Table) -> Design:
         column = self.field.of(table)
         size = len(column.levels) + 1
-        return Design(indicator(column.codes % size, size), [self.grams.of_levels(column)])
+        return Design(indicator(column.codes % size, size), [tf_idf(self.grams, column)])
 
-    def apply(self, table: Table, values: Array) -> Array:
-        column = self.field.of(table)
-        return (self.grams.of_levels(column) @ values)[column.codes]
+    def operation(self, values: Array, offset: Array) -> Values:
+        return replace(self.grams, matrix=values).then("subtract", offset)
 
 
 def fit_shape(term: Term, table: Table) -> Shape:
     """Fix a term's levels, knots or n-grams. The target plays no part."""
     column = term.field.of(table)
     if term.shape == "levels":
-        return Levels(term.field, column.vocabulary)
+        return Levels(Find(term.field, column.vocabulary))
     if term.shape == "text":
-        return Spelling(term.field, Grams.fit(column, _GRAM_SIZES, _MAX_GRAMS))
+        return Spelling(term.field, fit_grams(term.field, table, _GRAM_SIZES, _MAX_GRAMS))
     if term.shape == "cycle" and term.period:
         n_knots = int(np.clip(term.period, 4, _CYCLE_KNOTS))
         return Curve(term.field, np.linspace(0, term.period, n_knots + 1), term.period)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from encadvisor.encoders.base import encoder
-from encadvisor.encoders.blocks import Container
 from encadvisor.encoders.levels.order import OrderEncoder, median_rank
 from encadvisor.encoders.lookup import Lookup, LookupEncoder, most_frequent, sorted_vocabulary
 from encadvisor.encoders.parameters import check_pooling
 from encadvisor.leakage.training import Training
+from encadvisor.program.outputs import Container
 from encadvisor.table import Column, Vocabulary
 
 

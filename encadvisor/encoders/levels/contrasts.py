@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from encadvisor.arrays import Array
+from encadvisor.backends.numpy.blocks import check_dense
 from encadvisor.encoders.base import encoder
-from encadvisor.encoders.blocks import check_dense
-from encadvisor.encoders.levels.order import OrderEncoder, profile_once
+from encadvisor.encoders.levels.order import OrderEncoder
 from encadvisor.encoders.lookup import Lookup, leftover_outputs
 from encadvisor.encoders.parameters import check_whole
 from encadvisor.errors import InputError
@@ -159,9 +159,7 @@ class PolynomialEncoder(ContrastEncoder):
                     f"positions must be {n_levels} distinct numbers, one for each level, got {self.positions!r}."
                 )
             return np.array(self.positions, dtype=float)
-        found: Any = None
-        if self._stated_order(column) is None:
-            found = profile_once(column).positions if column.storage == "text" else np.sort(column.levels)
+        found = self._parameter("positions", column) if self.order is None else None
         return np.array(found if _usable(found, n_levels) else range(n_levels), dtype=float)
 
 

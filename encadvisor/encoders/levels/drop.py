@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from encadvisor.arrays import Block
-from encadvisor.encoders.base import Encoder, encoder
-from encadvisor.encoders.blocks import Output
+from encadvisor.encoders.base import Encoder, Learnt, encoder
 from encadvisor.leakage.training import Training
 from encadvisor.program.field import Field
+from encadvisor.program.operations import (
+    Constant,
+)
 from encadvisor.table import Table
 
 
@@ -20,8 +21,5 @@ class DropEncoder(Encoder):
     def _choose_fields(self, table: Table) -> list[Field]:
         return []
 
-    def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
-        return self._encode(table), []
-
-    def _encode(self, table: Table) -> Block:
-        return np.empty((table.n_rows, 0))
+    def _learn(self, table: Table, training: Training) -> Learnt:
+        return Learnt(Constant(np.empty(0)), [])

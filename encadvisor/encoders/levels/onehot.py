@@ -3,15 +3,18 @@
 import numpy as np
 from scipy import sparse
 
-from encadvisor.encoders.base import encoder
-from encadvisor.encoders.lookup import Lookup, LookupEncoder, leftover_outputs, most_frequent
+from encadvisor.arrays import Array
+from encadvisor.encoders.base import FieldEncoder, Learnt, encoder
+from encadvisor.encoders.lookup import Lookup, leftover_outputs, most_frequent
 from encadvisor.encoders.parameters import check_pooling
 from encadvisor.leakage.training import Training
-from encadvisor.table import Column, Vocabulary
+from encadvisor.program.field import Field
+from encadvisor.program.outputs import legal_name
+from encadvisor.table import Column, Table, Vocabulary
 
 
 @encoder("onehot")
-class OneHotEncoder(LookupEncoder):
+class OneHotEncoder(FieldEncoder):
     """One output a level, with rare levels pooled in "other". An unseen level joins "other", or gets zeros if nothing
     was pooled. Missing has its own output if training had gaps, and otherwise gets zeros.
 
@@ -30,14 +33,25 @@ class OneHotEncoder(LookupEncoder):
     def estimate_width(self, n_levels: int, target_width: int) -> int:
         return min(n_levels, (self.max_levels or n_levels) + 2)
 
-    def _build(self, column: Column, training: Training) -> Lookup:
+    def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
         check_pooling(self.min_rows, self.max_levels)
+        column = field.of(table)
         kept = most_frequent(column, self.min_rows, self.max_levels)
+        if self.outputs is not None:
+            kept = self._levels_asked_for(field, column, kept)
         # Pooled levels are forgotten: they are then unseen, which gives the same output.
         vocabulary = Vocabulary(column.vocabulary.levels[kept])
         slots = {slot: f"={column.texts[level]}" for slot, level in enumerate(kept)}
         slots |= leftover_outputs(column, vocabulary)
-        if self.drop_binary and len(slots) == 2:
+        if self.drop_binary and len(slots) == 2 and self.outputs is None:
             del slots[min(slots)]
         table = sparse.identity(vocabulary.size, format="csc")[:, list(slots)]
-        return Lookup(vocabulary, table.astype(np.float64), list(slots.values()))
+        return Lookup(vocabulary, table.astype(np.float64), list(slots.values())).of(field)
+
+    def _levels_asked_for(self, field: Field, column: Column, common: Array) -> Array:
+        """The levels that `outputs` names, however rare they are in these rows."""
+        names = set(self.outputs or ())
+        is_named = np.array([legal_name(f"{field.name}={text}") in names for text in column.texts], dtype=bool)
+        if legal_name(f"{field.name}_other") not in names or is_named[common].all():
+            is_named[common] = True
+        return most_frequent(column, 1, None, is_named.astype(int))

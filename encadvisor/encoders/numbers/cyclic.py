@@ -1,15 +1,18 @@
 """A position in a cycle, such that the end meets the start."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.base import encoder
+from encadvisor.encoders.base import Learnt, encoder, outputs_of
 from encadvisor.encoders.numbers.amounts import AmountEncoder
 from encadvisor.encoders.parameters import check_choice, check_number, check_whole
-from encadvisor.profiling import profile_column
+from encadvisor.leakage.training import Training
 from encadvisor.program.field import Field
+from encadvisor.program.operations import (
+    Number,
+)
 from encadvisor.table import Table
 
 
@@ -42,24 +45,22 @@ class CyclicEncoder(AmountEncoder):
     def estimate_width(self, n_levels: int, target_width: int) -> int:
         return 2 * self.n_harmonics if self.basis == "harmonics" else self.n_splines
 
-    def _fit_numbers(self, numbers: Array, field: Field, table: Table) -> tuple[Any, list[str]]:
-        period = self.period
-        if period is None:
-            period = profile_column(table[field.column], "cyclic").period
+    def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
+        period = self._parameter("period", table[field.column])
         check_number("period", period, positive=True)
         check_choice("basis", self.basis, "harmonics", "splines")
+        turns = Number(field).then("divide", period)
         if self.basis == "harmonics":
             check_whole("n_harmonics", self.n_harmonics)
-            return period, harmonic_suffixes(self.n_harmonics)
-        check_whole("n_splines", self.n_splines, 3)
-        return period, [f"_spline{k}" for k in range(1, self.n_splines + 1)]
-
-    def _apply(self, numbers: Array, state: Any) -> Array:
-        turns = numbers / state
-        if self.basis == "harmonics":
-            values = harmonics(turns, self.n_harmonics)
+            # A cosine is a sine a quarter of a turn ahead.
+            angles = turns.then("multiply", 2 * np.pi * np.repeat(np.arange(1, self.n_harmonics + 1), 2))
+            values = angles.then("add", np.tile([0, np.pi / 2], self.n_harmonics)).then("sin")
+            suffixes = harmonic_suffixes(self.n_harmonics)
         else:
-            count = self.n_splines
-            distance = np.abs((turns[:, None] * count - np.arange(count) + count / 2) % count - count / 2)
-            values = np.where(distance < 0.5, 0.75 - distance**2, np.maximum(1.5 - distance, 0) ** 2 / 2)
-        return np.where(np.isnan(values), 0.0, values)
+            check_whole("n_splines", count := self.n_splines, 3)
+            around = turns.then("multiply", count).then("add", count / 2 - np.arange(count)).then("modulo", count)
+            values, suffixes = (
+                around.then("subtract", count / 2).then("bump"),
+                [f"_spline{k + 1}" for k in range(count)],
+            )
+        return Learnt(values.then("fill", 0.0), outputs_of([field], suffixes))

@@ -1,92 +1,24 @@
-"""The one cross-fitter: sums of the target by level and fold, from which each target encoder is a formula."""
+"""What the encoders that are a formula of a level's sums have in common."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from encadvisor.arrays import Array, Block
-from encadvisor.encoders.base import SupervisedEncoder, encoder
-from encadvisor.encoders.lookup import Lookup, LookupEncoder
+from encadvisor.arrays import Array
+from encadvisor.backends.numpy import slots_of
+from encadvisor.encoders.base import FieldEncoder, Learnt, SupervisedEncoder, encoder, outputs_of
 from encadvisor.encoders.parameters import check_number
+from encadvisor.leakage.crossfit import LevelSums, fold_sums, out_of_fold
 from encadvisor.leakage.training import Training
-from encadvisor.table import Column, Vocabulary
+from encadvisor.program import Field
+from encadvisor.program.operations import Find, LookUp, Slots
+from encadvisor.table import Table
 
 # An estimated smoothing stays within this factor of one row's weight.
 _SMOOTHING_RANGE = 1000
-
-
-@dataclass(frozen=True, eq=False)
-class LevelSums:
-    """By slot: total weight (..., slots, 1), and weighted sums of the target and its square (..., slots, width).
-
-    `squares` is the same as `sums` for classes, and is left as that for amounts unless it was asked for.
-    """
-
-    weight: Array
-    sums: Array
-    squares: Array
-
-    @cached_property
-    def means(self) -> Array:
-        """0 where a slot has no rows."""
-        return self.sums / np.where(self.weight > 0, self.weight, 1)
-
-    @cached_property
-    def prior(self) -> Array:
-        """The mean over all slots, (..., 1, width)."""
-        return self.total.means
-
-    @cached_property
-    def total(self) -> LevelSums:
-        """All slots as one."""
-        return LevelSums(*(each.sum(axis=-2, keepdims=True) for each in (self.weight, self.sums, self.squares)))
-
-    @property
-    def variances(self) -> Array:
-        """Sample variances, with weights as counts. 0 where a slot has one row or none."""
-        spread = np.maximum(self.squares - self.sums * self.means, 0)
-        return spread / np.where(self.weight > 1, self.weight - 1, np.inf)
-
-    def shrunk(self, prior: Array | float, smoothing: float) -> Array:
-        """The means after adding `smoothing` rows at the prior. A slot with no rows gets exactly the prior."""
-        return prior + (self.sums - self.weight * prior) / np.maximum(self.weight + smoothing, np.finfo(float).tiny)
-
-
-def fold_sums(slots: Array, n_slots: int, training: Training, squares: bool = False) -> tuple[LevelSums, LevelSums]:
-    """The sums over all rows, and for each fold the sums over the rows that it may see."""
-    folds, target, weights = training.folds, training.target, training.weights
-    cells = folds.of_row * n_slots + slots
-
-    def tally(keys: Array, values: Array | None, width: int = 1) -> Array:
-        return np.bincount(keys, values, minlength=len(folds) * n_slots * width).reshape(len(folds), n_slots, width)
-
-    if target.kind == "regression":
-        weighted = target.values if weights is None else target.values * weights
-        tallies = [tally(cells, weights), tally(cells, weighted)]
-        tallies += [tally(cells, weighted * target.values)] if squares else []
-    else:
-        n_classes = max(2, len(target.classes))
-        by_class = tally(cells * n_classes + target.values, weights, n_classes)
-        tallies = [by_class.sum(axis=2, keepdims=True), by_class[:, :, -target.width :]]
-    overall = [each.sum(axis=0, dtype=float) for each in tallies]
-    seen = [np.tensordot(folds.sees.astype(float), each, axes=1) for each in tallies]
-    return LevelSums(overall[0], overall[1], overall[-1]), LevelSums(seen[0], seen[1], seen[-1])
-
-
-def out_of_fold(by_fold: Array, slots: Array, training: Training) -> Array:
-    """Each training row's entry in its own fold's table, from tables of (folds, slots, width)."""
-    _, n_slots, width = by_fold.shape
-    return by_fold.reshape(-1, width).take(training.folds.of_row * n_slots + slots, axis=0)
-
-
-def by_slot(rows: Array, slots: Array, n_slots: int) -> tuple[Array, Array]:
-    """These rows with each slot's together and still in their order, and where each slot starts and the last ends."""
-    keys = slots[rows].astype(np.min_scalar_type(n_slots))  # NumPy sorts short integers in linear time
-    return rows[np.argsort(keys, kind="stable")], np.append(0, np.bincount(keys, minlength=n_slots).cumsum())
 
 
 Parents = tuple[LevelSums, Array]
@@ -127,7 +59,7 @@ def estimate_smoothing(overall: LevelSums, training: Training, parents: Parents 
 
 
 @encoder()
-class CrossFittedEncoder(SupervisedEncoder, LookupEncoder):
+class CrossFittedEncoder(SupervisedEncoder, FieldEncoder):
     """A subclass writes `_formula`, and names its outputs in `_stem`.
 
     Missing is a level like any other. An unseen level is one with no rows.
@@ -143,13 +75,16 @@ class CrossFittedEncoder(SupervisedEncoder, LookupEncoder):
     def _needs_squares(self) -> bool:
         return False
 
-    def _learn_column(self, column: Column, training: Training) -> tuple[Lookup, Block]:
-        return self._learn_slots(column.vocabulary, column.slots(column.vocabulary), training)
+    def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
+        return self._learn_slots(Find(field, field.of(table).vocabulary), [field], table, training)
 
-    def _learn_slots(self, vocabulary: Vocabulary, slots: Array, training: Training) -> tuple[Lookup, Block]:
-        overall, by_fold = fold_sums(slots, vocabulary.size, training, self._needs_squares())
-        lookup = self._lookup(vocabulary, self._formula(overall, overall, training), training)
-        return lookup, out_of_fold(self._formula(by_fold, overall, training), slots, training)
+    def _learn_slots(self, slots: Slots, fields: Sequence[Field], table: Table, training: Training) -> Learnt:
+        values, own = self._tables(slots_of(slots, table), slots.size, training)
+        operation = LookUp(slots, values)
+        return Learnt(operation, outputs_of(fields, training.target.output_names(f"_{self._stem()}")), {operation: own})
 
-    def _lookup(self, vocabulary: Vocabulary, table: Array, training: Training) -> Lookup:
-        return Lookup(vocabulary, table, training.target.output_names(f"_{self._stem()}"))
+    def _tables(self, slots: Array, n_slots: int, training: Training) -> tuple[Array, Array]:
+        """Each slot's value from all rows, and each training row's from the rows that it may see."""
+        overall, by_fold = fold_sums(slots, n_slots, training, self._needs_squares())
+        own = out_of_fold(self._formula(by_fold, overall, training), slots, training)
+        return self._formula(overall, overall, training), own

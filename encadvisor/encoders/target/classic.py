@@ -7,7 +7,8 @@ import numpy as np
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.parameters import check_choice, check_number
-from encadvisor.encoders.target.base import CrossFittedEncoder, LevelSums, estimate_smoothing
+from encadvisor.encoders.target.base import CrossFittedEncoder, estimate_smoothing
+from encadvisor.leakage.crossfit import LevelSums
 from encadvisor.leakage.training import Training
 
 

@@ -1,35 +1,50 @@
 """The mean target of a combination of fields."""
 
-import numpy as np
+from collections.abc import Sequence
+from math import prod
+from typing import ClassVar
 
-from encadvisor.arrays import Block
-from encadvisor.encoders.base import encoder
-from encadvisor.encoders.blocks import Output
-from encadvisor.encoders.cells import Axis, Bins, cell_column, check_fields, joint_outputs
-from encadvisor.encoders.numbers.amounts import as_amount, quantile_edges
-from encadvisor.encoders.parameters import check_whole
+import numpy as np
+import pandas as pd
+
+from encadvisor.backends.numpy import cells_of
+from encadvisor.encoders.base import Learnt, encoder
+from encadvisor.encoders.defaults import Reads
+from encadvisor.encoders.numbers.amounts import quantile_edges
+from encadvisor.encoders.parameters import check_fields, check_whole
 from encadvisor.encoders.target.mean import TargetEncoder
+from encadvisor.errors import InputError
 from encadvisor.leakage.training import Training
 from encadvisor.program.field import Field
+from encadvisor.program.operations import (
+    MAX_CELLS,
+    Bin,
+    Cross,
+    Find,
+)
 from encadvisor.table import Column, Table
 
 _STRAY_SHARE = 0.005
 
 
+def cross_of(keys: Sequence[Find | Bin], table: Table) -> Cross:
+    """With a slot for each combination that the table has."""
+    if prod(key.size for key in keys) > MAX_CELLS:
+        names = ", ".join(key.field.name for key in keys)
+        raise InputError(f"{names} have too many levels to be combined. Leave out the one that is a key.")
+    return Cross(tuple(keys), np.sort(pd.unique(cells_of(keys, table))))
+
+
 @encoder()
 class CellEncoder(TargetEncoder):
-    """Encodes the fields' combination as `target` encodes a level. A subclass writes `_axis`."""
+    """Encodes the fields' combination as `target` encodes a level. A subclass writes `_key`."""
 
-    def _axis(self, column: Column) -> Axis:
+    def _key(self, field: Field, column: Column) -> Find | Bin:
         raise NotImplementedError
 
-    def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
-        self.axes_ = [self._axis(field.of(table)) for field in self.fields_]
-        self.lookup_, block = self._learn_column(cell_column(self.fields_, self.axes_, table), training)
-        return block, joint_outputs(self.fields_, "_x_", self.lookup_.suffixes)
-
-    def _encode(self, table: Table) -> Block:
-        return self.lookup_.apply(cell_column(self.fields_, self.axes_, table))
+    def _learn(self, table: Table, training: Training) -> Learnt:
+        cross = cross_of([self._key(field, field.of(table)) for field in self.fields_], table)
+        return self._learn_slots(cross, self.fields_, table, training)
 
 
 @encoder("cross")
@@ -50,10 +65,10 @@ class CrossEncoder(CellEncoder):
         check_fields(fields := super()._choose_fields(table), (2, 3), "The cross encoder reads 2 or 3 columns")
         return fields
 
-    def _axis(self, column: Column) -> Axis:
+    def _key(self, field: Field, column: Column) -> Find | Bin:
         if column.storage == "text" or len(column.levels) <= max(self.max_values, self.n_bins):
-            return column.vocabulary
-        return Bins(quantile_edges(column.numbers, self.n_bins))
+            return Find(field, column.vocabulary)
+        return Bin(field, quantile_edges(column.numbers, self.n_bins))
 
 
 @encoder("grid")
@@ -68,15 +83,17 @@ class GridEncoder(CellEncoder):
 
     n_cells: int = 16
 
+    reads: ClassVar[Reads] = "amounts"
+
     def _choose_fields(self, table: Table) -> list[Field]:
         check_whole("n_cells", self.n_cells, 2, 10**6)
         check_fields(fields := super()._choose_fields(table), (2,), "The grid encoder reads latitude and longitude")
-        return [as_amount(field, table) for field in fields]
+        return fields
 
     def _stem(self) -> str:
         return "grid"
 
-    def _axis(self, column: Column) -> Axis:
+    def _key(self, field: Field, column: Column) -> Find | Bin:
         known = column.numbers[~np.isnan(column.numbers)]
         low, high = np.quantile(known, [_STRAY_SHARE, 1 - _STRAY_SHARE]) if len(known) else (0, 0)
-        return Bins(np.linspace(low, high, self.n_cells + 1)[1:-1])
+        return Bin(field, np.linspace(low, high, self.n_cells + 1)[1:-1])

@@ -5,7 +5,8 @@ from scipy.special import expit, log_expit, logit, softmax
 
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
-from encadvisor.encoders.target.base import CrossFittedEncoder, LevelSums, estimate_smoothing
+from encadvisor.encoders.target.base import CrossFittedEncoder, estimate_smoothing
+from encadvisor.leakage.crossfit import LevelSums
 from encadvisor.leakage.training import Training
 
 _MAX_STEPS = 40

@@ -4,13 +4,19 @@ from typing import Literal
 
 import numpy as np
 
-from encadvisor.arrays import Array, Block
-from encadvisor.encoders.base import SupervisedEncoder, encoder
-from encadvisor.encoders.blocks import Output
-from encadvisor.encoders.cells import cell_column, check_fields, joint_outputs
-from encadvisor.encoders.lookup import Lookup
-from encadvisor.encoders.target.base import LevelSums, choose_smoothing, fold_sums, out_of_fold
+from encadvisor.arrays import Array
+from encadvisor.backends.numpy import slots_of
+from encadvisor.encoders.base import Learnt, SupervisedEncoder, encoder, outputs_of
+from encadvisor.encoders.parameters import check_fields
+from encadvisor.encoders.target.base import choose_smoothing
+from encadvisor.encoders.target.cross import cross_of
+from encadvisor.leakage.crossfit import LevelSums, fold_sums, out_of_fold
 from encadvisor.leakage.training import Training
+from encadvisor.program.operations import (
+    Find,
+    LookUp,
+    Sum,
+)
 from encadvisor.table import Table
 
 
@@ -26,16 +32,16 @@ class HierarchyEncoder(SupervisedEncoder):
 
     smoothing: float | Literal["auto"] = "auto"
 
-    def _learn(self, table: Table, training: Training) -> tuple[Block, list[Output]]:
+    def _learn(self, table: Table, training: Training) -> Learnt:
         check_fields(self.fields_, (2,), "The hierarchy encoder reads a child and its parent")
-        self.axes_ = [field.of(table).vocabulary for field in self.fields_]
-        parents, children = self.fields_[1].of(table), cell_column(self.fields_, self.axes_, table)
-        parent_slots, child_slots = parents.slots(parents.vocabulary), children.slots(children.vocabulary)
-        parent_of = np.full(children.vocabulary.size, parents.vocabulary.unseen)
+        child, parents = (Find(field, field.of(table).vocabulary) for field in self.fields_)
+        children = cross_of([child, parents], table)
+        parent_slots, child_slots = slots_of(parents, table), slots_of(children, table)
+        parent_of = np.full(children.size, parents.vocabulary.unseen)
         parent_of[child_slots] = parent_slots
 
-        all_parents, fold_parents = fold_sums(parent_slots, parents.vocabulary.size, training)
-        all_children, fold_children = fold_sums(child_slots, children.vocabulary.size, training)
+        all_parents, fold_parents = fold_sums(parent_slots, parents.size, training)
+        all_children, fold_children = fold_sums(child_slots, children.size, training)
         parent_smoothing = choose_smoothing(self.smoothing, all_parents, training)
         child_smoothing = choose_smoothing(self.smoothing, all_children, training, (all_parents, parent_of))
 
@@ -43,13 +49,9 @@ class HierarchyEncoder(SupervisedEncoder):
             above = parent_sums.shrunk(all_parents.prior, parent_smoothing)
             return above, child_sums.shrunk(above.take(parent_of, axis=-2), child_smoothing)
 
-        suffixes = training.target.output_names("_target")
         above, below = shrink(all_parents, all_children)
-        self.parent_ = Lookup(parents.vocabulary, above, suffixes)
-        self.offset_ = Lookup(children.vocabulary, below - above[parent_of], suffixes)
-        block = out_of_fold(shrink(fold_parents, fold_children)[1], child_slots, training)
-        return block, joint_outputs(self.fields_, "_in_", suffixes)
-
-    def _encode(self, table: Table) -> Block:
-        children = cell_column(self.fields_, self.axes_, table)
-        return self.parent_.apply(self.fields_[1].of(table)) + self.offset_.apply(children)
+        operation = Sum((LookUp(parents, above), LookUp(children, below - above[parent_of])))
+        own = out_of_fold(shrink(fold_parents, fold_children)[1], child_slots, training)
+        return Learnt(
+            operation, outputs_of(self.fields_, training.target.output_names("_target"), "_in_"), {operation: own}
+        )

@@ -7,7 +7,8 @@ from scipy.special import expit
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.parameters import check_choice, check_number
-from encadvisor.encoders.target.base import CrossFittedEncoder, LevelSums, choose_smoothing
+from encadvisor.encoders.target.base import CrossFittedEncoder, choose_smoothing
+from encadvisor.leakage.crossfit import LevelSums
 from encadvisor.leakage.training import Training
 
 

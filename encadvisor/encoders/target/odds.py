@@ -5,8 +5,9 @@ import numpy as np
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.parameters import check_number
-from encadvisor.encoders.target.base import CrossFittedEncoder, LevelSums
+from encadvisor.encoders.target.base import CrossFittedEncoder
 from encadvisor.errors import InputError
+from encadvisor.leakage.crossfit import LevelSums
 from encadvisor.leakage.training import Training
 
 _NEAR_CERTAIN = 1 - 1e-12

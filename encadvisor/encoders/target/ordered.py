@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from encadvisor.arrays import Array, Block
+from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
-from encadvisor.encoders.lookup import Lookup
 from encadvisor.encoders.parameters import check_number
-from encadvisor.encoders.target.base import CrossFittedEncoder, LevelSums, by_slot, fold_sums
+from encadvisor.encoders.target.base import CrossFittedEncoder
+from encadvisor.leakage.crossfit import LevelSums, by_slot, fold_sums
 from encadvisor.leakage.training import Training
-from encadvisor.table import Vocabulary
 
 
 @encoder("catboost")
@@ -31,15 +30,14 @@ class CatBoostEncoder(CrossFittedEncoder):
         check_number("a", self.a)
         return seen.shrunk(overall.prior, self.a)
 
-    def _learn_slots(self, vocabulary: Vocabulary, slots: Array, training: Training) -> tuple[Lookup, Block]:
+    def _tables(self, slots: Array, n_slots: int, training: Training) -> tuple[Array, Array]:
         if training.groups is not None and training.time is not None:
-            return super()._learn_slots(vocabulary, slots, training)
-        overall, _ = fold_sums(slots, vocabulary.size, training)
-        lookup = self._lookup(vocabulary, self._formula(overall, overall, training), training)
-        rows, earlier = _earlier_sums(slots, vocabulary.size, training)
+            return super()._tables(slots, n_slots, training)
+        overall, _ = fold_sums(slots, n_slots, training)
+        rows, earlier = _earlier_sums(slots, n_slots, training)
         values = np.empty(earlier.sums.shape)
         values[rows] = self._formula(earlier, overall, training)
-        return lookup, values
+        return self._formula(overall, overall, training), values
 
 
 def _queue(training: Training) -> tuple[Array, Array | None]:
@@ -47,8 +45,8 @@ def _queue(training: Training) -> tuple[Array, Array | None]:
     random = np.random.default_rng(training.seed)
     if training.time is not None:
         turns = training.time
-    elif training.groups is not None:
-        turns = random.permutation(training.groups.max() + 1)[training.groups]
+    elif training.units is not None:
+        turns = random.permutation(training.units.max() + 1)[training.units]
     else:
         return random.permutation(training.n_rows), None
     return np.argsort(turns, kind="stable"), turns

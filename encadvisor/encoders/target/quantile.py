@@ -2,18 +2,22 @@
 
 import numpy as np
 
-from encadvisor.arrays import Array, Block
-from encadvisor.encoders.base import SupervisedEncoder, encoder
-from encadvisor.encoders.lookup import Lookup, LookupEncoder
+from encadvisor.arrays import Array
+from encadvisor.encoders.base import FieldEncoder, Learnt, SupervisedEncoder, encoder, outputs_of
 from encadvisor.encoders.parameters import check_number
-from encadvisor.encoders.target.base import LevelSums, by_slot, out_of_fold
 from encadvisor.errors import InputError
+from encadvisor.leakage.crossfit import LevelSums, by_slot, out_of_fold
 from encadvisor.leakage.training import Training
-from encadvisor.table import Column, Target
+from encadvisor.program.field import Field
+from encadvisor.program.operations import (
+    Find,
+    LookUp,
+)
+from encadvisor.table import Table, Target
 
 
 @encoder("quantile")
-class QuantileEncoder(SupervisedEncoder, LookupEncoder):
+class QuantileEncoder(SupervisedEncoder, FieldEncoder):
     """A quantile of the level's target, shrunk toward the overall one. Missing is a level; an unseen one gets that.
 
     Parameters:
@@ -24,9 +28,10 @@ class QuantileEncoder(SupervisedEncoder, LookupEncoder):
     quantile: float = 0.5
     m: float = 1.0
 
-    def _learn_column(self, column: Column, training: Training) -> tuple[Lookup, Block]:
+    def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
         check_number("quantile", self.quantile, 1)
         check_number("m", self.m)
+        column = field.of(table)
         amounts, folds, vocabulary = _amounts(training.target), training.folds, column.vocabulary
         slots = column.slots(vocabulary)
         ascending = training.memo("ascending", lambda: np.argsort(amounts))
@@ -41,8 +46,10 @@ class QuantileEncoder(SupervisedEncoder, LookupEncoder):
         fold_of_row = folds.of_row[rows]
         visible = (np.flatnonzero(sees[fold_of_row]) for sees in folds.sees)
         by_fold = [sums(rows[kept], kept.searchsorted(starts)).shrunk(prior, self.m) for kept in visible]
-        lookup = Lookup(vocabulary, sums(rows, starts).shrunk(prior, self.m), ["_quantile"])
-        return lookup, out_of_fold(np.stack(by_fold), slots, training)
+        operation = LookUp(Find(field, vocabulary), sums(rows, starts).shrunk(prior, self.m))
+        return Learnt(
+            operation, outputs_of([field], ["_quantile"]), {operation: out_of_fold(np.stack(by_fold), slots, training)}
+        )
 
 
 def _amounts(target: Target) -> Array:

@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from encadvisor.encoders import EncodingTransformer
 from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.errors import ExportError
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.export.classes import check_names, describe_step, first_sentence
 from encadvisor.export.python.layout import Brackets, Item, comment, lines, quoted
 from encadvisor.export.python.sharing import Shareable
@@ -24,11 +24,12 @@ def to_python(
         reasons: For each column, the comment on its first step, or on its being dropped.
     """
     unexplained = dict(reasons or {})
-    writer = Writer([step for _, step, _ in transformer.transformers_], shareable)
-    named = [name for _, _, columns in transformer.transformers_ for name in columns]
+    steps_given = [each for each in transformer.steps_ if each[0] != "remainder"]
+    writer = Writer([step for _, step, _ in steps_given], shareable)
+    named = [name for _, _, columns in steps_given for name in columns]
     check_names([*named, *transformer.ignore], writer.write)
     steps = []
-    for name, step, columns in transformer.transformers_:
+    for name, step, columns in steps_given:
         before = writer.censor.withheld
         try:
             code = writer.write((name, _as_given(step), columns), columns)

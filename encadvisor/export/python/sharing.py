@@ -35,6 +35,7 @@ class Censor:
         else:
             shown |= set(map(level_text, columns))
             kept = {name: self._listed(value, shown) for name, value in given.items() if _may_list_levels(name, value)}
+        given = {name: value for name, value in given.items() if name != "outputs"}  # their names may hold levels
         if self.withheld > before:
             given = {name: value for name, value in given.items() if name not in _FROM_LEVELS}
         return given | kept
@@ -72,6 +73,6 @@ def _is_collection(value: Any) -> bool:
 
 
 def _may_list_levels(name: str, value: Any) -> bool:
-    if name in ("fields", "terms", "shown", "steps", "transformers", "transformer_list", *_FROM_LEVELS):
+    if name in ("fields", "terms", "outputs", "shown", "steps", "transformers", "transformer_list", *_FROM_LEVELS):
         return False
     return _is_collection(value) and not name.endswith("_range")

@@ -9,11 +9,11 @@ _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)"|([^,\s][^,]*)""")
 
 def split_items(text: str, separator: str) -> list[str]:
     """The distinct items of a cell, in order. The separator "json" reads a list in brackets, Python's too."""
-    items = _list_items(text.strip()) if separator == JSON else text.split(separator)
+    items = list_items(text.strip()) if separator == JSON else text.split(separator)
     return list(dict.fromkeys(filter(None, map(str.strip, items))))
 
 
-def _list_items(text: str) -> list[str]:
+def list_items(text: str) -> list[str]:
     if text[:1] + text[-1:] not in ("[]", "{}"):
         return [text]
     try:

@@ -37,3 +37,21 @@ class PartReader(Reader):
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
         return re.compile(self.pattern)
+
+
+@dataclass(frozen=True)
+class Piece(Reader):
+    """The piece at `position`, from 0, of a text cut into at most `at_most` pieces. An empty piece is missing."""
+
+    text: Reader | None
+    separator: str
+    position: int
+    at_most: int
+
+    def apply(self, column: Column) -> Column:
+        whole = column.read(self.text)
+        cut = (text.split(self.separator, self.at_most - 1) for text in whole.texts)
+        return whole.with_texts(["".join(each[self.position : self.position + 1]).strip() or None for each in cut])
+
+    def without_guesses(self) -> Reader:
+        return replace(self, text=self.text and self.text.without_guesses())

@@ -1,9 +1,7 @@
-"""Joins encoders' blocks into the container that a model needs, under names that every model accepts."""
+"""Joins blocks of values, dense or sparse, into the container that a model needs."""
 
-import re
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,33 +9,10 @@ from scipy import sparse
 
 from encadvisor.arrays import Array, Block
 from encadvisor.errors import InputError
+from encadvisor.program.outputs import Container, Output
 
-Container = Literal["dense", "sparse", "frame"]
 MAX_DENSE_CELLS = 2**30
 _WIDEST_DENSE_TABLE = 32
-_REFUSED_BY_MODELS = re.compile(r'[\[\]{}:,"\\\s\x00-\x1f]')
-
-
-@dataclass(frozen=True)
-class Output:
-    """One output column. With `n_categories`, its values are category codes below that number, or NaN."""
-
-    name: str
-    columns: tuple[Hashable, ...]
-    n_categories: int = 0
-
-
-def legal_names(names: Iterable[str]) -> list[str]:
-    """Distinct names without the characters that LightGBM and XGBoost refuse."""
-    taken: dict[str, None] = {}
-    repeats: dict[str, int] = {}
-    for wanted in names:
-        name = stem = _REFUSED_BY_MODELS.sub("_", wanted.replace("<", "＜"))
-        while name in taken:
-            repeats[stem] = repeats.get(stem, 1) + 1
-            name = f"{stem}_{repeats[stem]}"
-        taken[name] = None
-    return list(taken)
 
 
 def check_dense(n_rows: int, width: int) -> None:
@@ -75,6 +50,8 @@ def dense(blocks: Sequence[Block], n_rows: int) -> Array:
     width = sum(block.shape[1] for block in blocks)
     check_dense(n_rows, width)
     filled = [block if isinstance(block, np.ndarray) else block.toarray() for block in blocks]
+    if any(block.dtype == object for block in filled):  # text that was passed through
+        return np.concatenate(filled, axis=1, dtype=object)
     if len(filled) == 1 and filled[0].flags.owndata:
         return filled[0].astype(float, copy=False)
     # Column-major, so that each narrow block is one contiguous write.
@@ -98,12 +75,26 @@ def assemble(
     values = dense(blocks, n_rows)
     if container == "dense":
         return values
-    columns = {
-        output.name: pd.Categorical.from_codes(
-            np.nan_to_num(column, nan=-1).astype(np.intp), range(output.n_categories)
-        )
-        if output.n_categories
-        else column
-        for output, column in zip(outputs, values.T, strict=True)
-    }
-    return pd.DataFrame(columns, index=index, copy=False)
+    columns = {output.name: _typed(column, output) for output, column in zip(outputs, values.T, strict=True)}
+    frame = pd.DataFrame(columns, index=index, copy=False)
+    return frame.infer_objects() if values.dtype == object else frame
+
+
+def _typed(column: Array, output: Output) -> Any:
+    if not output.n_categories:
+        return column
+    codes = np.nan_to_num(column.astype(float, copy=False), nan=-1).astype(np.intp)
+    return pd.Categorical.from_codes(codes, range(output.n_categories))
+
+
+def as_polars(frame: pd.DataFrame) -> Any:
+    """With an Enum for each column of categories, which scikit-learn's own conversion would make plain numbers."""
+    import polars as pl
+
+    def converted(name: str, column: pd.Series) -> Any:
+        if not isinstance(column.dtype, pd.CategoricalDtype):
+            return pl.Series(name, column.tolist() if column.dtype.kind == "O" else column.to_numpy())
+        labels = column.cat.categories.astype(str).tolist()
+        return pl.Series(name, labels, pl.Enum(labels)).gather(column.cat.codes.to_numpy())
+
+    return pl.DataFrame([converted(name, column) for name, column in frame.items()])

@@ -1,0 +1,54 @@
+"""The character n-grams of a column's levels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from encadvisor.arrays import Array
+from encadvisor.program.operations import GRAM_BITS, Grams
+from encadvisor.table import Column
+
+LEVELS_AT_ONCE = 20_000
+_MAX_CHARACTERS = 2000
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_NO_GRAMS = np.empty(0), np.empty(0, dtype=np.int32), np.zeros(1, dtype=np.intp)
+
+
+def hashed_grams(texts: Sequence[str], sizes: tuple[int, int]) -> tuple[Array, Array]:
+    """Each text's position beside each hash bucket of its grams, in order. One rolling hash covers all texts."""
+    padded = [f" {text[:_MAX_CHARACTERS].casefold()} " for text in texts]
+    characters = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.uint64)
+    owner = np.repeat(np.arange(len(padded), dtype=np.int64), [len(text) for text in padded])
+    rolling, found = np.zeros(len(characters), np.uint64), []
+    for size in range(1, sizes[1] + 1):
+        count = max(0, len(characters) - size + 1)
+        rolling = (rolling[:count] + characters[size - 1 :]) * _ODD
+        if size >= sizes[0]:
+            pairs = owner[:count] << GRAM_BITS | (rolling >> np.uint64(64 - GRAM_BITS)).view(np.int64)
+            found.append(pairs[owner[:count] == owner[size - 1 :]])
+    pairs = np.sort(np.concatenate([(-1,), *found]))
+    pairs = pairs[1:][pairs[1:] != pairs[:-1]]
+    return pairs >> GRAM_BITS, (pairs & (2**GRAM_BITS - 1)).astype(np.int32)
+
+
+def tf_idf(grams: Grams, column: Column) -> sparse.csr_matrix:
+    """Rows of unit length for the column's levels, and a last row of zeros for missing."""
+    texts = column.texts
+    parts = [_weights(grams, texts[start : start + LEVELS_AT_ONCE]) for start in range(0, len(texts), LEVELS_AT_ONCE)]
+    values, places, counts = map(np.concatenate, zip(*parts, _NO_GRAMS, strict=True))
+    starts = np.concatenate([(0,), counts.cumsum()])
+    return sparse.csr_matrix((values, places, starts), shape=(len(texts) + 1, len(grams.buckets)))
+
+
+def _weights(grams: Grams, texts: Sequence[str]) -> tuple[Array, Array, Array]:
+    """The known grams' weights and places, and how many each text has."""
+    rows, buckets = hashed_grams(texts, grams.sizes)
+    place = grams.places.get_indexer(buckets)
+    known = place >= 0
+    rows, place = rows[known], place[known]
+    values = grams.idf[place]
+    values /= np.sqrt(np.bincount(rows, values**2))[rows]
+    return values, place.astype(np.int32), np.bincount(rows, minlength=len(texts))

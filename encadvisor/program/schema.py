@@ -1,0 +1,98 @@
+"""What a program's inputs were like at fit."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from encadvisor.program.field import Field
+from encadvisor.reading import AmountReader, ClockReader, CompoundReader, DateReader, LabelReader
+from encadvisor.reading.dates.moments import WhichSentinel
+from encadvisor.reading.dates.parts import DatePart
+from encadvisor.reading.dates.printed import DurationReader, PeriodReader
+from encadvisor.reading.text.respelling import Respeller
+from encadvisor.table import Column, Reader, Table, Vocabulary
+from encadvisor.table.column import Origin, Storage
+
+Form = Literal["labels", "codes", "numbers", "dates"]
+"""Any text can be one of the "labels". "codes" are numbers that only name levels, so other text is an unseen level."""
+_OF_NUMBERS = (AmountReader, ClockReader, CompoundReader)
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """One column that a program reads.
+
+    Attributes:
+        storage, origin: How it was stored at fit.
+        reader: What parses its text as numbers or dates. None for labels, and for plain numbers or timestamps.
+        labels: The labels as which a later spelling may be read.
+        strays: Texts that recurred at fit and could not be read. They are no sign of another format.
+    """
+
+    name: Hashable
+    storage: Storage
+    origin: Origin
+    form: Form = "labels"
+    reader: Reader | None = None
+    labels: Vocabulary | None = None
+    strays: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, name: Hashable, column: Column, fields: Sequence[Field]) -> Input:
+        form, reader = _form(column, [_parser(field.reader) for field in fields])
+        if column.read(reader).missing.all():  # an empty column shows no form
+            form, reader = "labels", None
+        return cls(name, column.storage, replace(column.origin, declared_order=None, notes=()), form, reader)
+
+    @cached_property
+    def respeller(self) -> Respeller | None:
+        return self.labels and Respeller(self.labels)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """`columns` lists all that the table had, and `inputs` those that are read. An array is not `named`."""
+
+    columns: tuple[Hashable, ...]
+    named: bool
+    inputs: Mapping[Hashable, Input]
+
+    @classmethod
+    def of(cls, table: Table, fields: Iterable[Field]) -> Schema:
+        by_column: dict[Hashable, list[Field]] = {}
+        for field in fields:
+            by_column.setdefault(field.column, []).append(field)
+        inputs = {name: Input.of(name, table[name], own) for name, own in by_column.items()}
+        return cls(tuple(table.names), table.named, inputs)
+
+    def select(self, columns: Sequence[Hashable]) -> Schema:
+        return Schema(tuple(columns), self.named, {name: self.inputs[name] for name in columns if name in self.inputs})
+
+    def with_inputs(self, changed: Iterable[Input]) -> Schema:
+        return replace(self, inputs={**self.inputs, **{each.name: each for each in changed}})
+
+
+def _parser(reader: Reader | None) -> Reader | None:
+    if isinstance(reader, WhichSentinel):
+        return reader.dates
+    return reader.moment if isinstance(reader, DatePart) else reader
+
+
+def _form(column: Column, readers: Sequence[Reader | None]) -> tuple[Form, Reader | None]:
+    if column.origin.duration:
+        return "numbers", DurationReader()
+    if column.origin.frequency:
+        return "dates", PeriodReader(column.origin.frequency)
+    if column.storage == "text" and any(isinstance(reader, LabelReader | None) for reader in readers):
+        return "labels", None
+    for reader in readers:
+        if isinstance(reader, (DateReader, *_OF_NUMBERS)):
+            return "dates" if isinstance(reader, DateReader) else "numbers", reader
+    forms: dict[Storage, Form] = {"text": "labels", "number": "numbers", "moment": "dates"}
+    return forms[column.storage], None
