@@ -58,6 +58,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         program_: What it gives for new rows.
         steps_: The fitted encoders, each with its name and its columns.
         outputs_: Each output's name, and the input columns that it comes from.
+        target_name_: The name of the column or series that was the target, or None.
     """
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}
@@ -169,6 +170,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         program = self.program_
         if not table.named:  # an array's columns keep their positions
             program = replace(program, schema=replace(program.schema, columns=tuple(whole.names)))
+        self.target_name_ = training.target_name
         self.labelled_by_place_ = table.index is not None and table.index.name == PLACE
         is_sparse = self.output == "sparse" or (self.output == "dense" and _density(blocks) < self.sparse_threshold)
         steps = [

@@ -37,6 +37,7 @@ class Training:
     time: Array | None = None
     seed: int = 0
     copies: Array | None = None
+    target_name: Hashable | None = None
     _memo: Memo = field(default_factory=lambda: Memo(_MAX_SHARED_BYTES), init=False, repr=False)
 
     @classmethod
@@ -52,7 +53,8 @@ class Training:
         seed: int = 0,
     ) -> Training:
         """Check what the user passed. Each argument is a column's name or one value a row."""
-        target = None if y is None else Target.of(table.aligned(y, "y"), task)
+        given = None if y is None else table.aligned(y, "y")
+        target = None if given is None else Target.of(given, task)
         features = table.without(table.names_among(y, sample_weight))
         return cls(
             table.n_rows,
@@ -62,6 +64,7 @@ class Training:
             None if time is None else _time(_time_column(time, table)),
             seed,
             find_copies(features, target) if target is not None and groups is None else None,
+            None if given is None else given.name,
         )
 
     @property
@@ -93,7 +96,7 @@ class Training:
             None if each is None else each[rows] for each in (self.weights, self.groups, self.time, self.copies)
         )
         target = None if self.known_target is None else self.known_target.take(rows)
-        return Training(len(rows), target, weights, groups, time, self.seed, copies)
+        return Training(len(rows), target, weights, groups, time, self.seed, copies, self.target_name)
 
 
 def _weights(column: Column) -> Array:

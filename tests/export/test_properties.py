@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from encadvisor import load
-from encadvisor.backends.saved import save
 from encadvisor.export.python import to_python
+from encadvisor.export.saved import save
 
 quick = settings(max_examples=8, derandomize=True, deadline=None, database=None)
 _TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=6) | st.sampled_from(["1", "1.0"])

@@ -1,5 +1,1 @@
-"""A fitted transformer as a data file."""
-
-from encadvisor.backends.saved.plan import load, save
-
-__all__ = ["load", "save"]
+"""A program as a data file: `tables` says what the file holds, `kinds` how, and `archive` is its container."""

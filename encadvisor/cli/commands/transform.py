@@ -8,7 +8,6 @@ import pandas as pd
 from tqdm import tqdm
 
 from encadvisor.backends.numpy.blocks import dense
-from encadvisor.backends.saved import load
 from encadvisor.cli.console import say
 from encadvisor.cli.files import Source
 from encadvisor.cli.files.matching import Matcher
@@ -16,6 +15,7 @@ from encadvisor.cli.files.numbers import DecimalMarks
 from encadvisor.cli.files.output import STDOUT, check_outputs, write_frames
 from encadvisor.errors import InputError
 from encadvisor.estimator import EncodingTransformer
+from encadvisor.export.saved import load
 from encadvisor.table import Column
 
 _CELLS_A_BATCH = 1_000_000

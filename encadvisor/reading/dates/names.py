@@ -33,6 +33,11 @@ def locales_for(text: str) -> list[str]:
     return _LOCALES.get(script, "").split()
 
 
+def is_locale(name: str) -> bool:
+    """Babel is asked only about those that are not listed here, since it is slow to import."""
+    return any(name in listed.split() for listed in _LOCALES.values()) or bool(calendar_names("month", name))
+
+
 def name_key(text: str) -> str:
     return plain(text).strip().rstrip(".")
 
