@@ -89,7 +89,7 @@ class TableContract:
         labels = known_labels(table, operations) if respell else {}
         inputs = (with_strays(each, table[name]) for name, each in schema.inputs.items())
         inputs = (replace(each, labels=labels.get(each.name)) for each in inputs)
-        schema = schema.with_inputs(_as_codes_if_only_looked_up(list(inputs), operations, fields, as_spelt))
+        schema = schema.with_inputs(as_codes_if_only_looked_up(list(inputs), operations, fields, as_spelt))
 
         whole = learnt
         if self._needs_an_output() and not any(each.outputs for each in learnt):
@@ -179,7 +179,7 @@ def _check_size(table: Table) -> None:
         raise InputError(f"Found a table with 0 feature(s) {shape}")
 
 
-def _as_codes_if_only_looked_up(
+def as_codes_if_only_looked_up(
     inputs: Sequence[Input], operations: Sequence[Operation], fields: Sequence[Field], as_spelt: bool
 ) -> list[Input]:
     measured = {field.column for each in operations if not isinstance(each, Find | Hash) for field in each.fields}

@@ -42,10 +42,14 @@ class Input:
 
     @classmethod
     def of(cls, name: Hashable, column: Column, fields: Sequence[Field]) -> Input:
-        form, reader = _form(column, [_parser(field.reader) for field in fields])
-        if column.read(reader).missing.all():  # an empty column shows no form
-            form, reader = "labels", None
-        return cls(name, column.storage, replace(column.origin, declared_order=None, notes=()), form, reader)
+        fitted = cls.stored(name, column.storage, column.origin, fields)
+        is_empty = column.read(fitted.reader).missing.all()  # and so shows no form
+        return replace(fitted, form="labels", reader=None) if is_empty else fitted
+
+    @classmethod
+    def stored(cls, name: Hashable, storage: Storage, origin: Origin, fields: Sequence[Field]) -> Input:
+        form, reader = _form(storage, origin, [parser_of(field.reader) for field in fields])
+        return cls(name, storage, replace(origin, declared_order=None, notes=()), form, reader)
 
     @cached_property
     def respeller(self) -> Respeller | None:
@@ -78,21 +82,21 @@ class Schema:
         return replace(self, inputs={**self.inputs, **{each.name: each for each in changed}})
 
 
-def _parser(reader: Reader | None) -> Reader | None:
+def parser_of(reader: Reader | None) -> Reader | None:
     if isinstance(reader, WhichSentinel):
         return reader.dates
     return reader.moment if isinstance(reader, DatePart) else reader
 
 
-def _form(column: Column, readers: Sequence[Reader | None]) -> tuple[Form, Reader | None]:
-    if column.origin.duration:
+def _form(storage: Storage, origin: Origin, readers: Sequence[Reader | None]) -> tuple[Form, Reader | None]:
+    if origin.duration:
         return "numbers", DurationReader()
-    if column.origin.frequency:
-        return "dates", PeriodReader(column.origin.frequency)
-    if column.storage == "text" and any(isinstance(reader, LabelReader | None) for reader in readers):
+    if origin.frequency:
+        return "dates", PeriodReader(origin.frequency)
+    if storage == "text" and any(isinstance(reader, LabelReader | None) for reader in readers):
         return "labels", None
     for reader in readers:
         if isinstance(reader, (DateReader, *_OF_NUMBERS)):
             return "dates" if isinstance(reader, DateReader) else "numbers", reader
     forms: dict[Storage, Form] = {"text": "labels", "number": "numbers", "moment": "dates"}
-    return forms[column.storage], None
+    return forms[storage], None

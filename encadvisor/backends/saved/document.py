@@ -41,13 +41,13 @@ def version_of(document: Any) -> int:
     return version
 
 
-def content_of(kind: Kind, document: dict[str, Any], arrays: bytes) -> Any:
+def content_of(kind: Kind, document: dict[str, Any], arrays: bytes | bytearray) -> Any:
     check_known(document, _KEYS)
     require(type(document["written_by"]) is str and type(document["objects"]) is list)
     file = Loading(arrays)
     widest = max(len(arrays), _ANY_WIDTH_UP_TO)
     for entry in document["objects"]:
-        built = file.add(OBJECT, entry)
+        built = file.add(OBJECT.read, entry)
         require(not isinstance(built, Values) or built.width <= widest)
         require(not isinstance(built, CompoundReader) or re.compile(built.pattern).groups == len(built.weights))
     return kind.read(document["content"], file)

@@ -32,15 +32,15 @@ class Saving:
 
 
 class Loading:
-    def __init__(self, arrays: bytes) -> None:
+    def __init__(self, arrays: bytes | bytearray) -> None:
         self.arrays, self._unread = arrays, len(arrays)
         self._objects: list[tuple[Any, int]] = []
         self._depth = 0
 
-    def add(self, kind: Kind, entry: Any) -> Any:
+    def add(self, read: Callable[[Any, Loading], Any], entry: Any) -> Any:
         """Build the next shared object, which may refer to the earlier ones."""
         self._depth = 0
-        built = kind.read(entry, self)
+        built = read(entry, self)
         if self._depth >= _DEEPEST:
             raise ExportError("it is too large once its references are followed")
         self._objects.append((built, self._depth + 1))

@@ -1,7 +1,7 @@
 """Saved plans that every later version must open, each beside its rows and what it gave for them.
 
-After adding an encoder, a reader or a format version, `PYTHONPATH=tests python -m export.fixture` adds one more.
-It never writes over those that are there.
+After adding an operation, a reader or a format version, `PYTHONPATH=tests python -m backends.fixture` adds one more.
+It never writes over those that are there. Only those of a format that is not yet released may be deleted.
 """
 
 from itertools import count
@@ -13,8 +13,9 @@ from encoders.cases import as_array
 from export.plans import crossed_target, everything, messy
 
 from encadvisor import EncodingTransformer, make_encoder
-from encadvisor.backends.saved.plan import FORMAT_VERSION, save
+from encadvisor.backends.saved.document import FORMAT_VERSION
 from encadvisor.encoders import Field
+from encadvisor.export.saved import save
 from encadvisor.reading.dates.moments import DateReader, WhichSentinel
 
 FOLDER = Path(__file__).with_name("saved")
@@ -44,7 +45,8 @@ def write() -> None:
     ends = DateReader(sentinels=(pd.Timestamp("9999-12-31").timestamp(),))
     fields = [Field("ends", ends), Field("ends", WhichSentinel(ends), "placeholder")]
     steps.append(("ends", make_encoder("number", fields=fields), ["ends"]))
-    transformer = EncodingTransformer(steps).fit(training, crossed_target(training, "binary"))
+    steps += [("key", make_encoder("count"), ["key"]), ("as_it_is", "passthrough", ["amount"])]
+    transformer = EncodingTransformer(steps, as_new=True).fit(training, crossed_target(training, "binary"))
     save(transformer, plan)
     new = _with_other_readers(messy(12, seed=5))
     new.loc[:2, ["shop", "colour", "fit", "weight"]] = ["fir-k", "Blue", "m", "2 KG"]

@@ -6,6 +6,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from backends.files import keys_in, with_keys
 from encoders.cases import shops, target_for
 from numpy.testing import assert_array_equal
 
@@ -33,6 +34,7 @@ def advice(frame: pd.DataFrame) -> Advice:
 def test_pickle_and_joblib_keep_the_out_of_fold_values(advice: Advice, frame: pd.DataFrame) -> None:
     joblib.dump(advice, file := io.BytesIO())
     for copy in (pickle.loads(pickle.dumps(advice)), joblib.load(io.BytesIO(file.getvalue()))):
+        assert_array_equal(copy.transformer.transform(frame[::-2]), advice.transformer.transform(frame)[::-2])
         assert_array_equal(copy.pipeline.predict(frame[::-2]), advice.pipeline.predict(frame[::-2]))
         assert copy.to_python() == advice.to_python()
 
@@ -50,6 +52,25 @@ def test_no_pickle_holds_the_training_table(advice: Advice, frame: pd.DataFrame)
     assert not [text for text in (*frame["key"], *frame["note"], *frame.index) if text.encode() in content]
     for name in ("y", "fine"):  # a few values are knots
         assert sum(value.tobytes() in content for value in frame[name].to_numpy()) < N_ROWS / 10
+
+
+@pytest.mark.parametrize("dtype", [int, float, str])
+def test_no_pickle_holds_a_key_of_the_index(dtype: type) -> None:
+    frame = with_keys(shops(N_ROWS), dtype)
+    advice = advise(frame, target_for(frame, "binary"), "linear", n_trials=0, progress=False)
+    assert keys_in(pickle.dumps(vars(advice.transformer.training_rows_)["labels"]), frame) == N_ROWS  # as it is held
+    for each in (advice.transformer, advice.pipeline, advice):
+        assert keys_in(pickle.dumps(each), frame) == 0
+
+
+def test_a_pickled_pipeline_does_not_grow_with_the_rows() -> None:
+    def sizes(n_rows: int) -> np.ndarray:
+        frame = shops(n_rows)[["shop", "amount"]]
+        advice = advise(frame, target_for(shops(n_rows), "binary"), "linear", n_trials=0, progress=False)
+        return np.array([len(pickle.dumps(each)) for each in (advice.pipeline, advice.transformer)])
+
+    of_pipeline, of_transformer = sizes(10_000) / sizes(1000)
+    assert of_pipeline < 1.1 < 2 < of_transformer
 
 
 def test_nothing_is_kept_of_the_values_of_a_column_that_the_user_dropped() -> None:
