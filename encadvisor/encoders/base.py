@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 
 from encadvisor.arrays import Block
 from encadvisor.backends.numpy import evaluate
-from encadvisor.encoders.contract import Encoded, TableContract
+from encadvisor.encoders.contract import Encoded, TableContract, check_size
 from encadvisor.encoders.defaults import Reads, detected, fields_for
 from encadvisor.encoders.finish import Scale, finished
 from encadvisor.errors import InputError
@@ -163,6 +163,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
             seed=getattr(self, "random_state", 0) or 0,
         )
         table = table.without(table.names_among(y, sample_weight))  # neither is a feature
+        check_size(table)
         return self._fit_steps([(self, table.names)], table, training, respell=False, as_spelt=self.reads == "labels")[
             1
         ]

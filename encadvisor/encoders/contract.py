@@ -80,7 +80,6 @@ class TableContract:
 
         With `as_spelt`, a later "010" is not the 10 of a field that has no reader.
         """
-        _check_size(table)
         fields = [field for step, columns in steps for field in step.choose_fields(table.select(columns))]
         schema = Schema.of(table, fields)
         table = conform(schema, table, strict=False).table
@@ -171,7 +170,7 @@ class TableContract:
         return np.array(names, dtype=object)
 
 
-def _check_size(table: Table) -> None:
+def check_size(table: Table) -> None:
     shape = f"(shape=({table.n_rows}, {len(table.names)})) while a minimum of 1 is required."
     if not table.n_rows:
         raise InputError(f"Found a table with 0 sample(s) {shape}")

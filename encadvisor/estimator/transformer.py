@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from encadvisor.arrays import Array, Block
 from encadvisor.encoders import Encoder, Field
-from encadvisor.encoders.contract import Encoded, TableContract
+from encadvisor.encoders.contract import Encoded, TableContract, check_size
 from encadvisor.encoders.parameters import check_choice, check_number
 from encadvisor.encoders.plugged import PluggedEncoder, as_encoder
 from encadvisor.errors import InputError, suggest
@@ -156,6 +156,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         check_choice("output", self.output, "dense", "sparse", "frame")
         check_number("sparse_threshold", self.sparse_threshold, 1)
         table = whole.without(ignore)
+        check_size(table)
         chosen = self._selected(frame, whole, table)
         self.steps_ = self.encoders_for(chosen)
         # More threads would change the rounding from one machine to the next, and are slower on such small products.

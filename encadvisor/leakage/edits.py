@@ -12,6 +12,7 @@ from encadvisor.leakage.row_hashes import Stored
 from encadvisor.leakage.sketch import Sketch, Tally
 
 _MOST_BANDS = 8
+_SMALLEST_TABLE = 50
 _FEWEST_ROWS = 5
 _MOSTLY = 0.8
 _TELLING_ODDS = 30.0
@@ -38,7 +39,7 @@ class Edits:
 
     @classmethod
     def of(cls, fields: Sequence[Stored], cells: Sequence[Array], used: Array) -> Edits | None:
-        if len(fields) < 2:
+        if len(fields) < 2 or len(used) < _SMALLEST_TABLE:
             return None
         digests, dates = _digests(cells), np.array([storage == "moment" for _, storage in fields])
         sketches = tuple(Sketch.of(each) for each in _without_each_band(cells, used, dates))

@@ -30,6 +30,7 @@ from encadvisor.table import Table
 
 NEW = -1
 _BY_CHANCE = 0.01
+_PLAINLY = 1e-6
 _ROWS_TO_PROBE = 512
 Naming = Literal["label", "place", None]
 _WAYS_ON = "To train a model on them, call fit_transform(rows, y). To predict for them, "
@@ -99,24 +100,20 @@ class TrainingRows:
         used = sum(cells[1:], cells[0])
         has_other = bool(self.other) and all(_is_comparable(table, *each) for each in self.other)
         hashes = hash_rows(table, self.other, used) if has_other else used
-        if self.places is None and np.array_equal(hashes, self.whole if has_other else self.used):
+        if np.array_equal(hashes, self.whole if has_other else self.used):
             return np.arange(table.n_rows)
 
         found = np.full(table.n_rows, NEW)
         equals = self._marks(False, None).counts_of(used)
-        if equals.any() and not self._is_list_of_levels(used):
-            for naming in self._namings(table):
-                self._match_by_name(table, hashes, has_other, naming, equals, found)
+        is_list = equals.any() and self._is_list_of_levels(used)
+        for naming in self._namings(table) if equals.any() and not is_list else ():
+            self._match_by_name(table, hashes, has_other, naming, equals, found)
         unnamed = np.flatnonzero(found == NEW)
         for with_other in dict.fromkeys([has_other, False] if equals.any() else []):
             self._match_by_value(hashes if with_other else used, with_other, found)
 
         left = np.flatnonzero(found == NEW)
-        if (
-            equals[left].any()
-            and self._sketch.knows(Tally.of(used[unnamed]))
-            and not self._has_new_keys(hashes, has_other)
-        ):
+        if equals[left].any() and not is_list and self._are_training_rows(used[unnamed], equals[unnamed]):
             raise TrainingRowsError(
                 "These are the training rows, but some of them repeat and have lost their index, so they cannot be "
                 f"given their out-of-fold values. {_WAYS_ON}use advice.pipeline, or set_params(as_new=True)."
@@ -159,9 +156,11 @@ class TrainingRows:
         repeats = len(self.fields) == 1 and 2 * self._marks(False, None).n_distinct < len(self.used)
         return repeats and len(pd.unique(used)) == len(used)
 
-    def _has_new_keys(self, hashes: Array, has_other: bool) -> bool:
-        """Whether the other columns show that these are other rows, with the same values by design."""
-        return has_other and not self._marks(True, None).counts_of(hashes).any()
+    def _are_training_rows(self, used: Array, equals: Array) -> bool:
+        """By their sketch, or because none is unseen. By Good and Turing, new rows are unseen as often as rows came once."""
+        if equals.all() and (1 - self._marks(False, None).lone_share) ** len(pd.unique(used)) < _PLAINLY:
+            return True
+        return self._sketch.knows(Tally.of(used))
 
     def _were_edited(self, table: Table, cells: Sequence[Array], used: Array, left: Array) -> bool:
         assert self.edits is not None
@@ -233,7 +232,8 @@ class _Marks:
         self._position[codes] = np.arange(len(codes))
         differing = np.bincount(codes, checksums != checksums[self._position[codes]], len(distinct) + 1) > 0
         self._position[differing] = NEW
-        # By Good and Turing, a new row equals a row that came once as often as rows came twice.
+        self.lone_share = np.count_nonzero(self._counts == 1) / len(hashes)
+        # A new row equals a row that came once about as often as rows came twice.
         self.chance = 2 * np.count_nonzero(differing & (self._counts == 2)) / len(hashes)
         self.chance += self._counts[(self._counts > 2) & ~differing].sum() / len(hashes) * differing.any()
 

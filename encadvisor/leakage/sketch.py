@@ -13,6 +13,7 @@ from encadvisor.arrays import Array
 N_BUCKETS = 4096
 _SHIFT = np.uint64(64 - 13)  # 12 bits choose the bucket, and one the sign
 _PART = 0.14  # of the table. A fifth must be found in spite of the sketch's noise.
+_FEWEST_ROWS = 7
 _BY_CHANCE = 1e-5
 _FEWEST_KINDS_OF_ROW = 6
 _EVEN = 0.25
@@ -67,7 +68,7 @@ class Sketch:
     @property
     def fewest_rows(self) -> float:
         """No smaller batch is known."""
-        return _PART * self.tally.n_rows
+        return max(_FEWEST_ROWS, _PART * self.tally.n_rows)
 
     def knows(self, batch: Tally) -> bool:
         """Whether a batch holds a fifth of the training rows or more.
@@ -85,7 +86,7 @@ class Sketch:
         if table.repetition < 1.1:  # where rows do not repeat, no new row matches by chance
             shared = float(batch.buckets @ table.buckets.astype(float))
             noise = np.sqrt(batch.repetition * batch.n_rows * table.n_rows / N_BUCKETS)
-            return bool(shared > max(self.fewest_rows, 4.5 * noise, 2))
+            return bool(shared > max(self.fewest_rows, 4.5 * noise))
         is_beyond_chance = chdtr(freedom, freedom * distance / if_new) < _BY_CHANCE
         return bool(is_beyond_chance and (if_new - distance) / (2 * ratio) > self.fewest_rows)
 

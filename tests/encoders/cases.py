@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from encadvisor.backends.numpy import evaluate
 from encadvisor.encoders import CATALOGUE, Encoder, make_encoder
 from encadvisor.table import Table
 
@@ -67,4 +68,4 @@ def one_column(values: Any) -> pd.DataFrame:
 
 def new_rows(encoder: Encoder, frame: Any) -> np.ndarray:
     """The values of rows taken as new, even if they were trained on."""
-    return as_array(encoder.encode(Table.of(frame)))
+    return as_array(evaluate(encoder.program_.steps[0], Table.of(frame)))

@@ -19,6 +19,7 @@ from sklearn.base import BaseEstimator
 from encadvisor.encoders import CATALOGUE, make_encoder
 from encadvisor.errors import InputError
 from encadvisor.leakage.training import Training
+from encadvisor.program.operations import PYTHON_ONLY, in_order
 from encadvisor.table import Table
 
 TRAIN, LATER = shops(), shops(40, seed=5).set_axis(range(1000, 1040))
@@ -105,8 +106,11 @@ def assert_plain(value: Any) -> None:
 @every_encoder
 def test_fitted_state_is_plain_data(name: str) -> None:
     encoder, table = encoder_for(name), Table.of(TRAIN[columns_for(name)])
-    encoder.learn(table, Training.of(table, Y))
-    assert_plain(list(vars(encoder).values()))
+    encoder.choose_fields(table)
+    learnt = encoder.learn(table, Training.of(table, Y))
+    assert_plain([learnt, *vars(encoder).values()])
+    special = {type(each) for each in in_order([learnt.operation])} & set(PYTHON_ONLY)
+    assert special <= set(encoder.operations)
 
 
 @every_encoder

@@ -30,8 +30,7 @@ def test_shrinkage_recovers_the_variance_of_thin_levels():
     truth, codes = random.normal(scale=0.5, size=1000), random.integers(1000, size=4000)
     y = truth[codes] + random.normal(size=4000)
     encoder = make_encoder("effects").fit(labels({"c": codes}), y)
-    guess = encoder.transform(labels({"c": np.arange(1000)}))[:, 0] * encoder.link_.spread
-    assert encoder.link_.kind == "identity"
+    guess = encoder.transform(labels({"c": np.arange(1000)}))[:, 0] * y.std()
     # Shrunk by the right amount, a guess is unbiased for the truth.
     assert np.polyfit(guess, truth, 1)[0] == pytest.approx(1, abs=0.15)
 
@@ -58,7 +57,7 @@ def test_effects_that_multiply_are_added_as_logarithms():
     X, y = labels(codes), np.exp(codes.sum(axis=1) / 2 + random.normal(scale=0.05, size=3000))
     encoder = make_encoder("joint", n_crosses=0, joint_as="target").fit(X[:2000], y[:2000])
     guess = encoder.transform(X[2000:])[:, 0] * y[:2000].std() + y[:2000].mean()
-    assert encoder.link_.kind == "log"
+    assert "exp" in [getattr(each, "function", None) for each in encoder.program_.operations]
     assert r2_score(y[2000:], guess) > 0.98
 
 

@@ -58,7 +58,7 @@ def step(transformer: Any, columns: Any, **options: Any) -> EncodingTransformer:
 def test_an_unsupervised_transformer_gives_its_own_values(transformer: Any, columns: Any) -> None:
     ours = step(transformer, columns).fit(FRAME, target_for(FRAME, "binary"))
     expected = as_array(clone(transformer).fit(FRAME[columns]).transform(LATER[columns])).reshape(20, -1)
-    assert not ours["mine"].supervised
+    assert ours.training_rows_ is None
     assert_allclose(ours.transform(LATER.astype("category")), expected, atol=1e-12)
     assert ours.transform(LATER[:0]).shape == (0, len(ours.get_feature_names_out()))
     assert not hasattr(transformer, "n_features_in_")
@@ -78,10 +78,8 @@ SUPERVISED = [
 @pytest.mark.parametrize("transformer", SUPERVISED)
 def test_a_supervised_transformer_is_cross_fitted(transformer: Any) -> None:
     ours = pickle.loads(pickle.dumps(step(transformer, ["c"]).fit(NOISE, COIN)))
-    later = NOISE.assign(key=-1).set_axis(range(5000, 7000))
-    values = ours.transform(pd.concat([NOISE, later])[::-1])[::-1]
-    assert roc_auc_score(COIN, values[:2000]) == pytest.approx(0.5, abs=0.05)
-    assert roc_auc_score(COIN, values[2000:]) > 0.7  # the control: the same levels in new rows
+    assert roc_auc_score(COIN, ours.transform(NOISE[::-1])[::-1]) == pytest.approx(0.5, abs=0.05)
+    assert roc_auc_score(COIN, ours.serving().transform(NOISE)) > 0.7  # the control
 
 
 @pytest.mark.parametrize("role", ["groups", "time"])
@@ -125,7 +123,6 @@ def test_it_can_be_imputed_and_scaled_like_any_encoder() -> None:
 @pytest.mark.parametrize(
     ("transformer", "message"),
     [
-        ("passthrough", "not numbers"),
         ("onehot", "object with fit and transform"),
         (StandardScaler, "object with fit and transform"),
         (TfidfVectorizer(), "one column of text"),

@@ -16,6 +16,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import TargetEncoder
 
 from encadvisor.encoders import make_encoder
+from encadvisor.errors import InputError
 from encadvisor.estimator import EncodingTransformer
 from encadvisor.leakage.folds import inner_folds
 
@@ -61,7 +62,7 @@ def test_noise_stays_noise(safe: EncodingTransformer, view: str) -> None:
     copy = pickle.loads(pickle.dumps(safe))
     assert training_auc(safe, view) == pytest.approx(0.5, abs=0.05)
     assert_array_equal(training_auc(copy, view), training_auc(safe, view))
-    copy.memory_ = None  # the control
+    copy.set_params(as_new=True)  # the control
     assert (training_auc(copy, view) > 0.7).all()
 
 
@@ -83,7 +84,8 @@ def test_repeated_rows_are_known_by_their_labels() -> None:
     assert_array_equal(transformer.transform(frame.iloc[SOME]), out_of_fold[SOME])
     assert_array_equal(transformer.transform(frame.reset_index(drop=True)), out_of_fold)
     unlabelled = frame.iloc[SOME].reset_index(drop=True)
-    assert_array_equal(transformer.transform(unlabelled), new_rows(transformer.named_transformers_["t"], unlabelled))
+    with pytest.raises(InputError, match="fit_transform"):
+        transformer.transform(unlabelled)
 
 
 @pytest.mark.parametrize("kind", ["float", "date", "zoned", "bool"])

@@ -62,7 +62,7 @@ def test_set_output(output: str, library: str, kind: type, source: Any) -> None:
     values = transformer.transform(source)
     assert isinstance(values, kind)
     assert list(values.columns) == list(transformer.get_feature_names_out())
-    assert_array_equal(values.to_numpy(), plan().fit(FRAME, Y).transform(LATER))
+    assert_array_equal(values.to_numpy().astype(float), plan().fit(FRAME, Y).transform(LATER))
     assert len(transformer.transform(source[:0])) == 0
 
 
