@@ -91,6 +91,7 @@ def _transform(command: argparse.ArgumentParser) -> None:
     add("plan", type=Path, metavar="PLAN", help="a file written by 'advise --save' or Advice.save")
     _output(command, "--out", "a .csv, .tsv, .txt or .parquet file, or - for CSV on stdout", required=True)
     add("--keep", action="append", default=[], metavar="COL", help="copy this column to the output; repeatable")
+    add("--as-new", action="store_true", help="treat training rows as new too: to predict for them, never to train")
     add("--batch-rows", type=_positive, metavar="N", help="rows to hold at once (default: sized to the plan's width)")
     _input(command, "its dates' format in this file (day=datetime:%%d/%%m/%%Y)")
 

@@ -120,7 +120,7 @@ class TableContract:
             )
         return conformed.table
 
-    def _encode(self, table: Table) -> list[Block]:
+    def encode(self, table: Table) -> list[Block]:
         """Each step's values for conformed rows."""
         rows, steps = self.training_rows_, self.program_.steps
         if rows is None or self.as_new or not (known := (found := rows.find(table)) != NEW).any():

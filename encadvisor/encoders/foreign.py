@@ -65,6 +65,8 @@ def prepared(transformer: Any, names: Sequence[str], target: Target | None, seed
         name = key.rpartition("__")[2]
         if name == "random_state" and value is None:
             settled[key] = seed
+        elif name == "as_new":  # one of our own encoders inside it: the cross-fitting is done outside
+            settled[key] = True
         elif name == "target_type" and value == "auto" and target is not None and target.kind == "regression":
             settled[key] = "continuous"  # whole amounts would be taken for classes
         elif key == "cols" and value is None and library_of(transformer) == "category_encoders":

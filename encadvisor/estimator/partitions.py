@@ -45,5 +45,5 @@ def _encode(part: pd.DataFrame, transformer: Any, partition_info: Any = None) ->
     if getattr(transformer, "labelled_by_place_", False):
         table.index = row_places(len(part), partition_info)
     container: Container = "sparse" if transformer.sparse_output_ else "frame"
-    blocks = transformer._encode(transformer._later_rows(table))
+    blocks = transformer.encode(transformer._later_rows(table))
     return assemble(blocks, transformer.outputs_, container, len(part), part.index)

@@ -118,7 +118,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         A Dask DataFrame is mapped lazily: to a Dask DataFrame, or to a Dask array if the output is sparse.
         """
         table = self._later_rows(X)
-        return self._contain(self._encode(table), table)
+        return self._contain(self.encode(table), table)
 
     @property
     def columns_used_(self) -> list[Hashable]:

@@ -68,7 +68,7 @@ class Request:
                 "Pass them apart, as in advise(data[:, 1:], data[:, 0], ...), or pass a data frame."
             )
 
-        has_target = ~_missing_or_blank(given["y"])
+        has_target = ~missing_or_blank(given["y"])
         if not has_target.all():
             rows = np.flatnonzero(has_target)
             notes.append(f"{_rows_have(table.n_rows - len(rows))} no target. Such rows are left out of fitting.")
@@ -149,7 +149,7 @@ def _restates(target: Column, table: Table) -> bool:
     return bool(np.count_nonzero(np.diff(rises)) <= 1)
 
 
-def _missing_or_blank(target: Column) -> Array:
+def missing_or_blank(target: Column) -> Array:
     """Beside one other label, as in a column of tick boxes, a blank is a class."""
     if target.storage != "text":
         return target.missing

@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import shlex
@@ -66,8 +67,8 @@ def test_profile(run, customers):
 
 
 def test_advise_gives_what_the_library_gives(plan, customers):
-    expected = quick(customers, "churned").transformer.transform(customers)
-    np.testing.assert_allclose(encadvisor.load(plan).transform(customers), expected, atol=1e-9)
+    expected = quick(customers, "churned").transformer.serving().transform(customers)
+    np.testing.assert_allclose(encadvisor.load(plan, as_new=True).transform(customers), expected, atol=1e-9)
 
 
 def test_advise_writes_every_export(run, shop_file):
@@ -100,7 +101,10 @@ def test_a_target_weights_groups_and_times_that_arrive_as_text(run):
     result = run("advise", "t.csv", *QUICK, "--weight", "weight", "--time", "day", "--groups", "branch", "--save", "p")
     assert "1 row has no target" in result.out
     expected = quick(table, sample_weight="weight", time="day", groups="branch").transformer
-    np.testing.assert_allclose(encadvisor.load("p").transform(table), expected.transform(table), atol=1e-9)
+    served = encadvisor.load("p", as_new=True).transform(table)
+    np.testing.assert_allclose(served, expected.serving().transform(table), atol=1e-9)
+    encoded = pd.read_csv(io.StringIO(run("transform", "p", "t.csv", "--out", "-").out))
+    np.testing.assert_allclose(encoded, expected.transform(table), atol=1e-9)
 
 
 def test_task_settles_what_a_few_whole_numbers_are(run):
@@ -120,6 +124,18 @@ def test_batches_give_training_rows_their_out_of_fold_values(run, n_columns):
     assert roc_auc_score(batched["y"], batched.iloc[:, 1]) == pytest.approx(0.5, abs=0.05)
 
 
+def test_a_training_file_that_cannot_be_encoded_out_of_fold_is_refused(run):
+    table = noise(2000, 3, 500)
+    table.to_csv("t.csv", index=False)
+    run("advise", "t.csv", *QUICK, "--column", "c0=m_estimate", "--save", "p")
+    for part in (table.drop(columns="y"), table[:600]):
+        part.to_csv("part.csv", index=False)
+        assert "--as-new" in run("transform", "p", "part.csv", "--out", "o.csv", "--batch-rows", 50, status=1).err
+        assert not Path("o.csv").exists()
+    run("transform", "p", "part.csv", "--out", "o.csv", "--as-new")
+    assert roc_auc_score(table["y"][:600], pd.read_csv("o.csv").iloc[:, 0]) > 0.7  # the control
+
+
 def test_transform_writes_a_batch_before_it_reads_the_last(run, shop_file):
     run("advise", shop_file, *QUICK, "--save", "p")
     Path("long.csv").write_text(shop(1000).to_csv(index=False) + "a,line,that,is,too,long\n")
@@ -135,7 +151,7 @@ def test_output_formats(run, plan, customers, name, read):
     output, loaded = read(name), encadvisor.load(plan)
     assert list(output.pop("customer_id")) == list(customers["customer_id"])
     assert list(output) == list(loaded.get_feature_names_out())
-    np.testing.assert_allclose(output, loaded.transform(customers), atol=1e-9)
+    np.testing.assert_allclose(output, loaded.fit_transform(customers, "churned"), atol=1e-9)
 
 
 @pytest.mark.parametrize(("model", "encoder"), [("boosting", "native"), ("linear", "onehot")], ids=["frame", "sparse"])

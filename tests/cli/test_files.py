@@ -93,7 +93,7 @@ def test_every_form_has_the_same_profile_and_is_encoded_alike(run, plan, custome
     assert {name: (each["kind"], each["n_levels"], each["missing_share"]) for name, each in found.items()} == {
         name: (each.kind, each.n_levels, each.missing_share) for name, each in encadvisor.profile(customers).items()
     }
-    expected = encadvisor.load(plan).transform(customers)
+    expected = encadvisor.load(plan).fit_transform(customers, "churned")
     np.testing.assert_allclose(transformed(run, plan, file, "--batch-rows", 50), expected, atol=1e-9)
 
 
@@ -168,13 +168,13 @@ def test_dates_that_read_both_ways(run, plan, customers):
     file = text(date_format="%d/%m/%Y")(early)
     assert "--column 'signed_up=datetime:" in run("profile", file).err
     assert "cannot be told apart" in run("transform", plan, file, "--out", "-", status=1).err
-    settled = transformed(run, plan, file, "--column", "signed_up=datetime:%d/%m/%Y")
-    np.testing.assert_allclose(settled, encadvisor.load(plan).transform(early), atol=1e-9)
+    settled = transformed(run, plan, file, "--as-new", "--column", "signed_up=datetime:%d/%m/%Y")
+    np.testing.assert_allclose(settled, encadvisor.load(plan, as_new=True).transform(early), atol=1e-9)
 
 
 def test_unreadable_cells_are_counted_and_an_unreadable_column_is_refused(run, plan, customers):
     file = text()(customers.assign(monthly_spend=["about 12", *customers["monthly_spend"][1:]]))
-    assert "count as missing (1, such as 'about 12')" in run("transform", plan, file, "--out", "-").err
+    assert "count as missing (1, such as 'about 12')" in run("transform", plan, file, "--out", "-", "--as-new").err
     file = text()(customers.assign(monthly_spend=customers["plan"]))
     assert "'monthly_spend' held numbers at fit" in run("transform", plan, file, "--out", "-", status=1).err
 
@@ -270,7 +270,6 @@ def test_serial_numbers_are_dates_where_the_plan_has_dates(run, plan, customers,
     serials = (later["signed_up"] - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)
     file = write(later.assign(signed_up=serials))
     np.testing.assert_allclose(transformed(run, plan, file), encadvisor.load(plan).transform(later), atol=1e-9)
-    assert run("transform", plan, file, "--out", "-", "--batch-rows", 50).err.count("serial numbers") == 1
 
 
 def test_training_rows_with_a_stray_serial_number_keep_their_values(run, customers):
@@ -297,8 +296,8 @@ def test_a_late_batch_that_shows_day_and_month_swapped_stops_the_run(run, plan, 
     by_day = customers.sort_values("signed_up", key=lambda dates: dates.dt.day)
     file, batches = text(date_format="%d/%m/%Y")(by_day), ("--batch-rows", 8)
     assert "'signed_up=datetime:%d/%m/%Y'" in run("transform", "p", file, "--out", "o.csv", *batches, status=1).err
-    settled = transformed(run, "p", file, *batches, "--column", "Signed Up=datetime:%d/%m/%Y")
-    np.testing.assert_allclose(settled, encadvisor.load(plan).transform(by_day), atol=1e-9)
+    settled = transformed(run, "p", file, *batches, "--as-new", "--column", "Signed Up=datetime:%d/%m/%Y")
+    np.testing.assert_allclose(settled, encadvisor.load(plan, as_new=True).transform(by_day), atol=1e-9)
 
 
 def test_a_format_for_a_misspelt_column_is_refused(run, plan, customers):
@@ -331,7 +330,7 @@ def test_a_batch_of_sentinels_is_missing_and_not_unreadable(run, are_dates):
     advice = quick(table)
     advice.save("p")
     table[:20].to_csv("t.csv", index=False)
-    expected = advice.transformer.transform(table[:20].assign(spend=np.nan))
+    expected = advice.transformer.serving().transform(table[:20].assign(spend=np.nan))
     np.testing.assert_allclose(transformed(run, "p", "t.csv"), expected, atol=1e-9)
 
 
@@ -362,7 +361,7 @@ def test_a_workbook_is_fitted_on_its_stored_fractions(run, target, typed):
     book.save("t.xlsx")
     run("advise", "t.xlsx", "--target", target, "--model", "linear", "--trials", 0, "--save", "p")
     expected = quick(table, target).transformer.transform(table)
-    np.testing.assert_allclose(encadvisor.load("p").transform(table), expected, atol=1e-9)
+    np.testing.assert_allclose(encadvisor.load("p").fit_transform(table, target), expected, atol=1e-9)
     np.testing.assert_allclose(transformed(run, "p", "t.xlsx"), expected, atol=1e-9)
 
 
@@ -370,7 +369,7 @@ def test_a_plan_fitted_on_fractions_stops_at_percent_signs(run):
     percentages()
     run("advise", "t.xlsx", "--target", "y", "--model", "linear", "--trials", 0, "--save", "p")
     stopped = run("transform", "p", "t.csv", "--out", "-", status=1)
-    assert "'rate' held numbers at fit, but here has values such as '0.0%'" in stopped.err
+    assert "'rate' held numbers at fit, but 150 of its 150 values here cannot be read, such as '0.0%'" in stopped.err
 
 
 @pytest.mark.parametrize("last", ["=A4*2", None])

@@ -19,9 +19,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, TargetEncoder
 
 from encadvisor.encoders import make_encoder
-from encadvisor.estimator import EncodingTransformer
 from encadvisor.encoders.plugged import PluggedEncoder, as_encoder
 from encadvisor.errors import InputError
+from encadvisor.estimator import EncodingTransformer
 
 FRAME, LATER = shops().fillna({"shop": "none"}), shops(20, seed=2).fillna({"shop": "none"})
 random = np.random.default_rng(0)

@@ -6,8 +6,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.estimator_checks import check_estimator
 
 from encadvisor.encoders import CATALOGUE, Field, make_encoder
-from encadvisor.estimator import EncodingTransformer
 from encadvisor.encoders.plugged import PluggedEncoder
+from encadvisor.estimator import EncodingTransformer
 from encadvisor.reading import DateReader
 
 INAPPLICABLE = {

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import config_context
 from sklearn.base import clone
-from sklearn.compose import make_column_selector
+from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score, cross_validate
 from sklearn.pipeline import Pipeline
@@ -20,8 +20,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_html_repr
 
 from encadvisor.encoders import make_encoder
-from encadvisor.estimator import EncodingTransformer
 from encadvisor.errors import InputError
+from encadvisor.estimator import EncodingTransformer
 
 FRAME, LATER = shops(), shops(30, seed=3).set_axis(range(500, 530))
 Y = target_for(FRAME, "binary")
@@ -213,3 +213,29 @@ def test_category_codes_are_never_scaled() -> None:
 def test_steps_that_give_nothing_give_the_constant_on_partitions_too() -> None:
     transformer = EncodingTransformer([("none", make_encoder("drop"), ["shop"])]).fit(FRAME)
     assert_array_equal(transformer.transform(dd.from_pandas(LATER, 2)).compute(), np.ones((len(LATER), 1)))
+
+
+def test_the_remainder_weights_and_names_work_as_in_scikit_learn() -> None:
+    frame = pd.DataFrame({"a": [1.0, 2.0, 4.0], "b": [3.0, 1.0, 2.0], "c": [5.0, 6.0, 9.0], "d": list("xyz")})
+    steps = [("scale", StandardScaler(), ["a"]), ("gone", "drop", ["d"])]
+    for remainder in ("passthrough", "drop", StandardScaler()):
+        options = {"remainder": remainder, "transformer_weights": {"scale": 2}, "verbose_feature_names_out": True}
+        ours, theirs = EncodingTransformer(steps, n_jobs=2, **options), ColumnTransformer(steps, **options)
+        np.testing.assert_allclose(ours.fit_transform(frame), theirs.fit_transform(frame))
+        assert_array_equal(ours.get_feature_names_out(), theirs.get_feature_names_out())
+        assert ours.output_indices_ == theirs.output_indices_
+        assert list(ours.named_transformers_) == list(theirs.named_transformers_)
+        assert ours["scale"].mean_ == theirs["scale"].mean_
+
+
+def test_text_can_be_passed_through() -> None:
+    frame = pd.DataFrame({"a": [1.0, 2.0], "key": ["x", "y"]})
+    transformer = EncodingTransformer([("a", make_encoder("number"), ["a"])], remainder="passthrough")
+    assert transformer.fit_transform(frame).tolist() == [[1.0, "x"], [2.0, "y"]]
+    pd.testing.assert_frame_equal(transformer.set_output(transform="pandas").transform(frame), frame, check_dtype=False)
+
+
+def test_a_sparse_threshold_chooses_the_container_at_fit() -> None:
+    frame, steps = pd.DataFrame({"a": range(50)}), [("a", make_encoder("onehot"), ["a"])]
+    assert sparse.issparse(EncodingTransformer(steps, sparse_threshold=0.3).fit(frame).transform(frame[:1]))
+    assert not EncodingTransformer(steps).fit(frame).sparse_output_

@@ -9,11 +9,11 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from advise.tools import dense, quick, shop
+from encadvisor.export.sql import to_sql
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 
 from encadvisor import InputError, make_encoder
-from encadvisor.backends.sql import to_sql
 from encadvisor.demo import TARGET, demo_table
 
 FRAMES = {
@@ -118,19 +118,25 @@ def test_serial_numbers_are_dates(advice, table, later, form):
         np.testing.assert_array_equal(advice.transformer.transform(given), advice.transformer.transform(rows))
 
 
-def test_a_serial_number_that_was_missing_at_fit_stays_missing():
+def test_a_stray_serial_number_is_a_date_at_fit_too():
     rows = pd.DataFrame({"day": [*pd.date_range("2024-01-01", periods=60).astype(str), "45347"]})
     encoder = make_encoder("datetime")
     np.testing.assert_array_equal(encoder.fit_transform(rows), encoder.transform(rows))
+    np.testing.assert_array_equal(encoder.transform(rows[-1:]), encoder.transform({"day": "2024-02-25"}))
 
 
 @pytest.mark.parametrize("name", ["signed_up", "monthly_spend", "parcel_weight"])
-def test_a_column_of_which_nothing_can_be_read_is_missing_with_a_warning(advice, later, name):
+def test_a_stray_is_missing_and_counted_and_an_unreadable_column_is_refused(advice, later, name):
     with warnings.catch_warnings(action="error"):
         missing = advice.transformer.transform(later.assign(**{name: "unknown"}))
-        advice.transformer.transform(later[:3].assign(**{name: "week 7 or so"}))
-    with pytest.warns(UserWarning, match=f"'{name}' held .* 'week 7 or so'"):
-        np.testing.assert_array_equal(advice.transformer.transform(later.assign(**{name: "week 7 or so"})), missing)
+        np.testing.assert_array_equal(advice.transformer.transform(later[:3].assign(**{name: "week 7"})), missing[:3])
+    with pytest.warns(UserWarning, match=f"'{name}'.*2, such as 'week 7'"):
+        strays = advice.transformer.transform(
+            later.assign(**{name: later[name].astype(str).mask(later.index < 2, "week 7")})
+        )
+    np.testing.assert_array_equal(strays[:2], missing[:2])
+    with pytest.raises(InputError, match=f"'{name}' held .* 'week 7'"):
+        advice.pipeline.predict(later.assign(**{name: "week 7"}))
 
 
 def _with_sentinel():

@@ -1,19 +1,16 @@
 """`encadvisor advise`."""
 
 from argparse import Namespace
-from collections.abc import Hashable
 
 from encadvisor.advice import Advice
 from encadvisor.advisor import advise
 from encadvisor.atomic import replacing
 from encadvisor.cli.console import say
 from encadvisor.cli.files.loading import load_table, mention_guessed_dates
+from encadvisor.cli.files.numbers import with_amounts
 from encadvisor.cli.files.output import check_outputs
 from encadvisor.errors import InputError, suggest
 from encadvisor.models.families import stand_in
-from encadvisor.profiling import profile_column
-from encadvisor.reading import AmountReader
-from encadvisor.table import Table
 
 
 def run(arguments: Namespace) -> None:
@@ -27,7 +24,7 @@ def run(arguments: Namespace) -> None:
     if arguments.task and (model := stand_in(model, classify=arguments.task == "classification")) is None:
         raise InputError(f"The {arguments.model} family predicts only classes. Give another --model.")
     advice = advise(
-        _with_amounts(table, [arguments.weight, None if arguments.task == "classification" else arguments.target]),
+        with_amounts(table, [arguments.weight, None if arguments.task == "classification" else arguments.target]),
         arguments.target,
         model,
         scoring=arguments.scoring,
@@ -48,19 +45,6 @@ def run(arguments: Namespace) -> None:
     mention_guessed_dates(advice.profile)
     _write(advice, arguments)
     print(advice)
-
-
-def _with_amounts(table: Table, names: list[Hashable]) -> Table:
-    """`advise` takes a target or weights as they are, so "$1,200" and "n/a" are read for it here."""
-    texts = [table[name] for name in names if name is not None and table[name].storage == "text"]
-    found = {column: profile_column(column) for column in texts}
-    return table.replaced(
-        {
-            column.name: column.read(each.values)
-            for column, each in found.items()
-            if each.kind == "numeric" and isinstance(each.values, AmountReader)
-        }
-    )
 
 
 def _write(advice: Advice, arguments: Namespace) -> None:

@@ -2,29 +2,36 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import redirect_stderr, suppress
+from io import StringIO
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from encadvisor.arrays import Array
 from encadvisor.backends.numpy.blocks import dense
 from encadvisor.cli.console import say
 from encadvisor.cli.files import Source
 from encadvisor.cli.files.matching import Matcher
 from encadvisor.cli.files.numbers import DecimalMarks
 from encadvisor.cli.files.output import STDOUT, check_outputs, write_frames
+from encadvisor.cli.refit import values_for_new_rows, values_out_of_fold
 from encadvisor.errors import InputError
 from encadvisor.estimator import EncodingTransformer
 from encadvisor.export.saved import load
-from encadvisor.table import Column
+from encadvisor.leakage.rows import TrainingRows, TrainingTable
+from encadvisor.leakage.sketch import Tally
+from encadvisor.table import Column, Table
 
 _CELLS_A_BATCH = 1_000_000
 _MOST_ROWS_A_BATCH = 20_000
+_TABLES_TO_SEARCH = 5  # in a longer file, the training rows are too small a part to show
 
 
 def run(arguments: Namespace) -> None:
     check_outputs({"--out": None if arguments.out == STDOUT else arguments.out}, [arguments.file, arguments.plan])
-    plan = load(arguments.plan)
+    plan = load(arguments.plan, as_new=arguments.as_new)
     if taken := set(arguments.keep) & set(plan.get_feature_names_out()):
         raise InputError(f"--keep {min(taken)!r} has the name of one of the plan's outputs. Leave it out.")
     write_frames(_encoded(plan, arguments), arguments.out)
@@ -33,20 +40,53 @@ def run(arguments: Namespace) -> None:
 
 
 def _encoded(plan: EncodingTransformer, arguments: Namespace) -> Iterator[pd.DataFrame]:
-    source, names = Source(arguments), plan.get_feature_names_out()
-    matcher = Matcher(plan, DecimalMarks(arguments.decimal, source.delimiter), dict(arguments.column))
+    names, n_rows = plan.get_feature_names_out(), 0
     fitting = max(1, _CELLS_A_BATCH // (len(names) + plan.n_features_in_))
-    n_rows = 0
+    batch_rows = arguments.batch_rows or min(fitting, _MOST_ROWS_A_BATCH)
+    is_training_file = not arguments.as_new and _holds_training_rows(plan, arguments, batch_rows)
+    source, matcher = _opened(plan, arguments)
     with tqdm(desc="encadvisor", unit=" rows", leave=False, delay=1) as progress:
-        for table in source.tables(arguments.batch_rows or min(fitting, _MOST_ROWS_A_BATCH), matcher.wants_percent):
+        for table in source.tables(None if is_training_file else batch_rows, matcher.wants_percent):
             kept = pd.DataFrame({name: _as_written(table[name]) for name in arguments.keep})
-            values = plan.transform(matcher.matched(table))
-            values = values.astype(float).to_numpy() if plan.output == "frame" else dense([values], table.n_rows)
+            values = (values_out_of_fold if is_training_file else _values)(plan, matcher.conformed(table))
             yield pd.concat([kept, pd.DataFrame(values, columns=names)], axis=1)
             progress.update(table.n_rows)
             n_rows += table.n_rows
     matcher.report()
+    if is_training_file:
+        say("This is the training file, so its rows have their out-of-fold values. To predict for them, give --as-new.")
     say(f"Encoded {n_rows:,} rows as {len(names):,} columns.")
+
+
+def _opened(plan: EncodingTransformer, arguments: Namespace) -> tuple[Source, Matcher]:
+    source = Source(arguments)
+    return source, Matcher(
+        plan.program_.schema, DecimalMarks(arguments.decimal, source.delimiter), dict(arguments.column)
+    )
+
+
+def _values(plan: EncodingTransformer, table: Table) -> Array:
+    if isinstance(plan.training_rows_, TrainingRows):  # a file of format 1 holds its rows' out-of-fold values
+        return dense(plan.encode(table), table.n_rows)
+    return values_for_new_rows(plan, table)
+
+
+def _holds_training_rows(plan: EncodingTransformer, arguments: Namespace, batch_rows: int) -> bool:
+    """Reads the file's start once more, since a single batch may be too small to tell."""
+    known = plan.training_rows_
+    if not isinstance(known, TrainingTable):
+        return False
+    tally = Tally.of(np.empty(0, dtype=np.uint64))
+    # The reading proper reports whatever this one meets.
+    with redirect_stderr(StringIO()), suppress(InputError):
+        source, matcher = _opened(plan, arguments)
+        for table in source.tables(batch_rows, matcher.wants_percent):
+            tally += known.tally(matcher.conformed(table))
+            if known.sketch.knows(tally):
+                return True
+            if tally.n_rows > _TABLES_TO_SEARCH * known.sketch.tally.n_rows:
+                break
+    return False
 
 
 def _as_written(column: Column) -> pd.Series:

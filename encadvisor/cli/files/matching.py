@@ -1,135 +1,83 @@
-"""Brings the batches of a file into the form that a plan was fitted on."""
+"""Takes from a file's batches what only a file can say: its columns' names, its decimal mark and the flags' formats."""
+
+from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
-import numpy as np
-
 from encadvisor.cli.console import say
-from encadvisor.cli.files.dates import DateFormats
-from encadvisor.cli.files.numbers import DecimalMarks, with_mark, without_grouping
-from encadvisor.encoders import CATALOGUE, Field
-from encadvisor.encoders.measures import read_keeping_sentinels, wholly_unread
+from encadvisor.cli.files.numbers import DecimalMarks, with_mark
 from encadvisor.errors import InputError, suggest
-from encadvisor.estimator import EncodingTransformer
-from encadvisor.leakage.row_fields import SinglePrecision
+from encadvisor.profiling import profile_column
+from encadvisor.program import Schema
+from encadvisor.program.conform import Unreadable, conform, matched
 from encadvisor.reading import AmountReader, DateReader
-from encadvisor.reading.dates.printed import DurationReader, PeriodReader
-from encadvisor.table import Column, Reader, Table
+from encadvisor.table import Column, Table
 
 
 class Matcher:
-    """Matches column names, decimal marks and date formats, and counts the cells that the plan cannot read."""
+    """Conforms each batch to a plan's schema, and counts the cells that cannot be read."""
 
-    def __init__(self, plan: EncodingTransformer, marks: DecimalMarks, declared: Mapping[Hashable, Any]) -> None:
-        self._plan, self._marks = plan, marks
-        self._formats = DateFormats({_plan_name(name, plan): each for name, each in declared.items()})
-        self._readers = {field.column: field.reader for field in _measured_fields(plan)}
-        self._readers |= {name: each for name, each in plan.measures_.items() if isinstance(each, DurationReader)}
-        self._percents = {_key(name) for name, reader in self._readers.items() if _reads_percent(reader)}
-        self._unread: Counter[Hashable] = Counter()
-        self._example: dict[Hashable, str] = {}
+    def __init__(self, schema: Schema, marks: DecimalMarks, declared: Mapping[Hashable, Any]) -> None:
+        self._schema, self._marks = schema, marks
+        self._declared = {_plan_name(name, schema): each for name, each in declared.items()}
+        self._amounts = {name: each.reader for name, each in schema.inputs.items() if each.form in ("numbers", "codes")}
+        self._unreadable: dict[Hashable, Unreadable] = {}
 
-    def matched(self, table: Table) -> Table:
+    def conformed(self, table: Table) -> Table:
         table = self._named(table)
-        numeric = [name for name, reader in self._readers.items() if not isinstance(reader, DateReader)]
-        columns = {name: self._amounts(table[name], mark) for name, mark in self._marks.of(table, numeric).items()}
-        for name, reader in self._readers.items():
-            if name in table and isinstance(reader, DateReader):
-                columns[name] = self._dates(table[name], reader)
-        table = table.replaced(columns)
-        for name in self._plan.columns_used_:
-            if name in table and name in self._readers:
-                self._count_unread(table[name])
-        return table
+        columns = {
+            name: self._with_plans_mark(table[name], mark)
+            for name, mark in self._marks.of(table, self._amounts).items()
+        }
+        columns |= {name: self._as_declared(table[name]) for name in self._declared if name in table}
+        conformed = conform(self._schema, matched(self._schema, table.replaced(columns)))
+        for name, strays in conformed.unreadable.items():
+            before = self._unreadable.get(name, Unreadable(0, strays.example))
+            self._unreadable[name] = Unreadable(before.count + strays.count, before.example)
+        return conformed.table
 
     def report(self) -> None:
-        for name, count in self._unread.items():
-            say(f"Column {name!r}: unreadable cells count as missing ({count:,}, such as {self._example[name]!r}).")
+        for name, strays in self._unreadable.items():
+            say(f"Column {name!r}: unreadable cells count as missing ({strays.count:,}, such as {strays.example!r}).")
 
     def wants_percent(self, name: str) -> bool:
         """Whether a column of the file held text such as "15%" at fit."""
-        return _key(name) in self._percents
+        readers = (reader for own, reader in self._amounts.items() if _key(own) == _key(name))
+        return any(isinstance(each, AmountReader) and any("%" in unit for unit in each.factors) for each in readers)
 
     def _named(self, table: Table) -> Table:
-        """A column may have changed its case or its word breaks. Those that the plan never saw are left out."""
-        wanted = self._plan.columns_in_
-        if not self._plan.named_in_ and len(table.names) == len(wanted):
-            found = dict(zip(wanted, table.names, strict=True))
+        """A column may have changed its case or its word breaks."""
+        wanted = self._schema.columns
+        if not self._schema.named:
+            found = dict(zip(wanted, table.names, strict=False)) if len(table.names) == len(wanted) else {}
         else:
             spare = [name for name in table.names if name not in wanted]
-            found = {name: name for name in wanted if name in table}
-            for name in wanted:
-                if name not in found and len(alike := [each for each in spare if _key(each) == _key(name)]) == 1:
-                    found[name] = alike[0]
-        columns = {name: table[own] for name, own in found.items()}
-        for name, column in columns.items():
-            column.name = name
-        return Table(columns, table.n_rows, columns.__getitem__, table.index)
+            alike = {name: [each for each in spare if _key(each) == _key(name)] for name in wanted if name not in table}
+            found = {name: own[0] for name, own in alike.items() if len(own) == 1}
+        for name, own in found.items():
+            table[own].name = name
+        renamed = {own: name for name, own in found.items()}
+        return table.renamed([renamed.get(name, name) for name in table.names])
 
-    def _amounts(self, column: Column, mark: str) -> Column:
-        reader = self._readers.get(column.name)
-        if column.name in self._readers and reader is None:
-            return without_grouping(column, mark, insist=True)
+    def _with_plans_mark(self, column: Column, mark: str) -> Column:
+        reader = self._amounts.get(column.name)
         return with_mark(column, mark, reader.decimal if isinstance(reader, AmountReader) else ".")
 
-    def _dates(self, column: Column, fitted: DateReader) -> Column:
-        periods = self._plan.measures_.get(column.name)
-        if isinstance(periods, PeriodReader) and not column.read(periods).missing.all():
-            self._count_unread(column, periods)
-            return column.read(periods)
-        # Among other dates, serials may be the strays that the plan read as missing, in rows that it must know again.
-        reads_serials = column.name in self._plan.serial_dates_ or column.name not in self._plan.measures_
-        if reads_serials or read_keeping_sentinels(column, fitted).missing.all():
-            column = self._formats.without_serials(column, fitted)
-        reader = self._formats.reader(column, fitted)
-        if reader is fitted:
+    def _as_declared(self, column: Column) -> Column:
+        """Dates as ISO text, which every plan reads. Any other text stays, to be counted."""
+        reader = None if column.missing.all() else profile_column(column, self._declared[column.name]).values
+        if not isinstance(reader, DateReader) or column.storage == "moment":
             return column
-        self._count_unread(column, reader)
-        return column.read(reader)
-
-    def _count_unread(self, column: Column, reader: Reader | None = None) -> None:
-        name, reader = column.name, reader or self._readers[column.name]
-        read = read_keeping_sentinels(column, reader)
-        lost = ~column.missing & np.isnan(read.numbers)
-        if not lost.any():
-            return
-        self._example.setdefault(name, column.texts[column.codes[lost][0]][:40])
-        self._unread[name] += int(lost.sum())
-        if example := wholly_unread(column, reader):
-            is_date = isinstance(reader, DateReader)
-            kind = "dates" if is_date else "numbers"
-            flag = f", or give --column '{name}=datetime:FORMAT'" if is_date else ""
-            raise InputError(
-                f"Column {name!r} held {kind} at fit, but here has values such as {example[:40]!r}. "
-                f"Save them as {kind}{flag}."
-            )
+        return column.with_texts([str(reader.moment(text) or text) for text in column.texts])
 
 
-def _reads_percent(reader: Reader | None) -> bool:
-    return isinstance(reader, AmountReader) and any("%" in unit for unit in reader.factors)
-
-
-def _measured_fields(plan: EncodingTransformer) -> Iterator[Field]:
-    """Where the plan reads amounts or dates. A field with no reader was stored as numbers."""
-    if plan.memory_ is not None:
-        stored = (*plan.memory_.fields, *plan.memory_.other)
-        as_stored = (field for field, storage in stored if storage == "number")
-        yield from (Field(field.column) for field in as_stored if isinstance(field.reader, SinglePrecision | None))
-    for _, step, _ in plan.transformers_:
-        for field in step.fields_:
-            takes_numbers = field.reader is None and isinstance(step, CATALOGUE["number"])
-            if takes_numbers or isinstance(field.reader, AmountReader | DateReader):
-                yield field
-
-
-def _plan_name(name: Hashable, plan: EncodingTransformer) -> Hashable:
+def _plan_name(name: Hashable, schema: Schema) -> Hashable:
     """The plan's spelling of a name given to --column. A slip must not leave the dates in the plan's format."""
-    alike = [each for each in plan.columns_in_ if _key(each) == _key(name)]
+    alike = [each for each in schema.columns if _key(each) == _key(name)]
     if not alike:
-        raise InputError(f"--column names {name!r}, which is not in the plan. {suggest(name, plan.columns_in_)}")
+        raise InputError(f"--column names {name!r}, which is not in the plan. {suggest(name, schema.columns)}")
     return name if name in alike else alike[0]
 
 

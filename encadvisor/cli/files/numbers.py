@@ -7,7 +7,7 @@ import numpy as np
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
 from encadvisor.reading import AmountReader
-from encadvisor.reading.numbers.amounts import CLOSING_MINUS, bare_unit, split_amount
+from encadvisor.reading.numbers.amounts import CLOSING_MINUS, split_amount
 from encadvisor.table import Column, Table, level_text
 from encadvisor.table.column import Origin
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER, PLAIN_NUMBER
@@ -69,6 +69,19 @@ def typed(table: Table, marks: Mapping[Hashable, str], as_text: Collection[Hasha
     return table.replaced(columns)
 
 
+def with_amounts(table: Table, names: list[Hashable]) -> Table:
+    """`advise` takes a target or weights as they are, so "$1,200" and "n/a" are read for it here."""
+    texts = [table[name] for name in names if name is not None and name in table and table[name].storage == "text"]
+    found = {column: profile_column(column) for column in texts}
+    return table.replaced(
+        {
+            column.name: column.read(each.values)
+            for column, each in found.items()
+            if each.kind == "numeric" and isinstance(each.values, AmountReader)
+        }
+    )
+
+
 def with_mark(column: Column, mark: str, wanted: str) -> Column:
     """The same amounts, units and all, under another decimal mark."""
     if mark == wanted:
@@ -76,17 +89,16 @@ def with_mark(column: Column, mark: str, wanted: str) -> Column:
     return column.with_texts([text.translate(_SWAP_MARKS) if _split(text, mark) else text for text in column.texts])
 
 
-def without_grouping(column: Column, mark: str, insist: bool = False) -> Column:
-    """Each bare number as Python spells it. With `insist`, leading zeros and currencies go too."""
+def without_grouping(column: Column, mark: str) -> Column:
+    """Each bare number as Python spells it."""
     if mark == "." and _is_plain(column):
         return column
 
     def plain(text: str) -> str:
-        if (text.isdigit() and text.isascii() and not insist) or not (split := _split(text, mark)):
+        if (text.isdigit() and text.isascii()) or not (split := _split(text, mark)):
             return text
         number, before, after = split
-        is_bare = bare_unit(before, after) == "" if insist else not before + after
-        return level_text(number) if is_bare else text
+        return text if before + after else level_text(number)
 
     return column.with_texts([plain(text) for text in column.texts])
 

@@ -11,6 +11,7 @@ from encadvisor.leakage.training import Training
 from encadvisor.program.field import Field
 from encadvisor.program.outputs import legal_name
 from encadvisor.table import Column, Table, Vocabulary
+from encadvisor.table.levels import plainest_text
 
 
 @encoder("onehot")
@@ -37,21 +38,26 @@ class OneHotEncoder(FieldEncoder):
         check_pooling(self.min_rows, self.max_levels)
         column = field.of(table)
         kept = most_frequent(column, self.min_rows, self.max_levels)
+        texts = column.texts
         if self.outputs is not None:
-            kept = self._levels_asked_for(field, column, kept)
+            kept, texts = self._levels_asked_for(field, column, kept)
         # Pooled levels are forgotten: they are then unseen, which gives the same output.
         vocabulary = Vocabulary(column.vocabulary.levels[kept])
-        slots = {slot: f"={column.texts[level]}" for slot, level in enumerate(kept)}
+        slots = {slot: f"={texts[level]}" for slot, level in enumerate(kept)}
         slots |= leftover_outputs(column, vocabulary)
         if self.drop_binary and len(slots) == 2 and self.outputs is None:
             del slots[min(slots)]
         table = sparse.identity(vocabulary.size, format="csc")[:, list(slots)]
         return Lookup(vocabulary, table.astype(np.float64), list(slots.values())).of(field)
 
-    def _levels_asked_for(self, field: Field, column: Column, common: Array) -> Array:
-        """The levels that `outputs` names, however rare they are in these rows."""
-        names = set(self.outputs or ())
-        is_named = np.array([legal_name(f"{field.name}={text}") in names for text in column.texts], dtype=bool)
-        if legal_name(f"{field.name}_other") not in names or is_named[common].all():
-            is_named[common] = True
-        return most_frequent(column, 1, None, is_named.astype(int))
+    def _levels_asked_for(self, field: Field, column: Column, common: Array) -> tuple[Array, list[str]]:
+        """The levels that `outputs` names, however rare they are in these rows, and every level as it is named there."""
+        start, names = legal_name(f"{field.name}="), self.outputs or ()
+        asked = [name.removeprefix(start) for name in names if name.startswith(start)]
+        spelt = {plainest_text(text): text for text in asked} | {text: text for text in asked}  # True may come as 1
+        found = [spelt.get(legal_name(text), spelt.get(plainest_text(text))) for text in column.texts]
+        is_kept = np.array([text is not None for text in found], dtype=bool)
+        if legal_name(f"{field.name}_other") not in names or is_kept[common].all():
+            is_kept[common] = True
+        texts = [own if text is None else text for text, own in zip(found, column.texts, strict=True)]
+        return most_frequent(column, 1, None, is_kept.astype(int)), texts

@@ -84,7 +84,7 @@ def _check_order(
         if _too_many(n_contrary, n_contrary + agreeing):
             raise InputError(
                 f"Column {column.name!r} had the {order} first at fit ({reader.format}), but here has dates such as "
-                f"{contrary[0][:40]!r}. {_way_on(column)}"
+                f"{contrary[0][:40]!r}. {_way_on(column, reader.swapped().format)}"
             )
 
 
@@ -92,10 +92,10 @@ def _too_many(count: int, among: int) -> bool:
     return 2 * count > among or (count >= FEWEST_TO_CONTRADICT and count > STRAY_SHARE * among)
 
 
-def _way_on(column: Column) -> str:
+def _way_on(column: Column, likely: str = "FORMAT") -> str:
     return (
         "Convert the column with pandas.to_datetime(..., format=...). "
-        f"On the command line, give --column '{column.name}=datetime:FORMAT'."
+        f"On the command line, give --column '{column.name}=datetime:{likely}'."
     )
 
 
