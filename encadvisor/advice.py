@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from encadvisor.report.digest import Digest
     from encadvisor.request import Request
     from encadvisor.search.clock import Clock
-    from encadvisor.search.procedure import Verdict
+    from encadvisor.search.procedure import Findings
     from encadvisor.search.score import Score
     from encadvisor.search.trial import Trial
 
@@ -47,7 +47,7 @@ class Context:
     guess_score: float | None = None
 
     @classmethod
-    def of(cls, request: Request, verdict: Verdict, clock: Clock) -> Context:
+    def of(cls, request: Request, findings: Findings, clock: Clock) -> Context:
         training, model = request.training, request.model
         return cls(
             request.target_name,
@@ -56,12 +56,12 @@ class Context:
             model.name,
             model.family,
             training.n_rows,
-            verdict.method,
+            findings.method,
             training.seed,
             clock.elapsed,
             clock.interrupted,
             clock.cut_short,
-            verdict.guess_score,
+            findings.guess_score,
         )
 
 

@@ -107,15 +107,15 @@ def advise(
             if storage is not None:
                 fingerprint = request.fingerprint(
                     problem.metric.name,
-                    [(each.id, each.params, each.view.tune) for each in space.switches.values()],
+                    [(each.id, each.params, each.view.tune) for each in space.candidates.values()],
                     sorted(space.default.on),
                     splitter.for_score()[-1][1].tolist(),
                     splitter.n_folds,
                     *scoring_as_values(scoring),
                 )
                 settings = replace(settings, storage=storage, fingerprint=fingerprint)
-            verdict = choose_and_score(problem, space, baselines, splitter, settings, clock)
-        pipeline = _fit(space.plan(verdict.choice), request, min(settings.n_jobs, cpu_count()))
+            findings = choose_and_score(problem, space, baselines, splitter, settings, clock)
+        pipeline = _fit(space.plan(findings.choice), request, min(settings.n_jobs, cpu_count()))
         digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped, training.groups)
 
     suspicions = find_suspicions(
@@ -132,15 +132,15 @@ def advise(
         transformer=pipeline[0],
         pipeline=pipeline,
         profile=profile.without_values_of(request.overrides.dropped),
-        score=verdict.score,
-        baselines=verdict.baselines,
-        gains=verdict.gains,
-        study=verdict.study,
-        columns=explain_columns(space, verdict, pipeline[0], profile),
-        trials=verdict.trials,
+        score=findings.score,
+        baselines=findings.baselines,
+        gains=findings.gains,
+        study=findings.study,
+        columns=explain_columns(space, findings, pipeline[0], profile),
+        trials=findings.trials,
         suspicions=tuple(each for each in suspicions if each.column not in request.overrides.forced),
-        notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *verdict.notes),
-        context=Context.of(request, verdict, clock),
+        notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *findings.notes),
+        context=Context.of(request, findings, clock),
         digest=digest,
     )
 

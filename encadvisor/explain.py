@@ -10,7 +10,7 @@ from encadvisor.profiling import Profile
 from encadvisor.program.operations import fields_of
 from encadvisor.recommend import Choice, Space
 from encadvisor.recommend.rulebook import JOINT
-from encadvisor.search.procedure import Verdict
+from encadvisor.search.procedure import Findings
 from encadvisor.search.trial import Trial
 
 
@@ -41,9 +41,9 @@ class ColumnAdvice:
 
 
 def explain_columns(
-    space: Space, verdict: Verdict, transformer: EncodingTransformer, profile: Profile
+    space: Space, findings: Findings, transformer: EncodingTransformer, profile: Profile
 ) -> dict[Hashable, ColumnAdvice]:
-    encoders, ruled = _encoders(space, verdict.choice, profile), _encoders(space, space.default, profile)
+    encoders, ruled = _encoders(space, findings.choice, profile), _encoders(space, space.default, profile)
     changed = {name for name in profile if encoders[name].keys() != ruled[name].keys()}
     effectless: set[Hashable] = set()
     for step, columns in (
@@ -53,7 +53,7 @@ def explain_columns(
         for name, encoder in _shared_outputs(step):
             encoders[name][encoder] = None
     widths = Counter(output.columns[0] for output in transformer.outputs_ if len(output.columns) == 1)
-    kept = [trial for trial in verdict.trials if trial.outcome in ("kept", "narrowed")]
+    kept = [trial for trial in findings.trials if trial.outcome in ("kept", "narrowed")]
     explained = {}
     for position, name in enumerate(profile):
         rules = space.columns[name]
@@ -69,7 +69,7 @@ def explain_columns(
             changes,
             rules.candidates,
             rules.ruled_out,
-            verdict.importance[name],
+            findings.importance[name],
         )
     return explained
 
@@ -98,9 +98,9 @@ def _change(trial: Trial) -> str:
 def _encoders(space: Space, choice: Choice, profile: Profile) -> dict[Hashable, dict[str, None]]:
     """Each column's encoders, as an ordered set."""
     encoders: dict[Hashable, dict[str, None]] = {name: {} for name in profile}
-    for switch in space.active(choice):
-        encoder = switch.view.encoder or switch.view.name
-        for name in switch.columns:
+    for candidate in space.active(choice):
+        encoder = candidate.view.encoder or candidate.view.name
+        for name in candidate.columns:
             # An ordered column's number is its rank.
             ranked = encoder == "number" and profile[name].kind == "ordinal"
             encoders[name]["ordinal" if ranked else encoder] = None

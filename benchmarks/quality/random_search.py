@@ -17,7 +17,7 @@ _PLANS_A_TRIAL = 0.6
 def _run(race: Race) -> None:
     space, runner = race.space, race.runner
     random = np.random.default_rng(0)
-    views = [each for each in space.searchable if space.switches[each].view.name != DROP]
+    views = [each for each in space.searchable if space.candidates[each].view.name != DROP]
     tunable = race.journal.tunable
     scores = {}
     for _ in range(round(_PLANS_A_TRIAL * race.n_trials)):

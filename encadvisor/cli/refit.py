@@ -61,5 +61,6 @@ def _are_alike(first: Array, second: Array) -> bool:
 def _cannot(reason: str) -> TrainingRowsError:
     return TrainingRowsError(
         f"This file holds much of the table that the plan was fitted on, but {reason}. So its out-of-fold values "
-        "cannot be worked out. To train a model, give the whole training file with its target. To predict, give --as-new."
+        "cannot be worked out. To train a model, give the whole training file with its target. "
+        "To predict, give --as-new."
     )

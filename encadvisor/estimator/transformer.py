@@ -135,7 +135,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
 
     def _with(self, **attributes: Any) -> Self:
         other = object.__new__(type(self))
-        vars(other).update(vars(self), **attributes)
+        other.__dict__ = vars(self) | attributes
         return other
 
     def learn(self, table: Table, training: Training, places: Array | None = None) -> Any:
@@ -297,7 +297,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
 def _as_given(given: Any, fitted: Any) -> Any:
     """The user's own transformer without our wrapper, where one fitted copy of it does all the work."""
     is_wrapped = isinstance(fitted, PluggedEncoder) and not isinstance(given, Encoder)
-    models = getattr(fitted, "models_", ()) if is_wrapped else ()
+    models: Sequence[Any] = getattr(fitted, "models_", ()) if is_wrapped else ()
     return models[0] if len(models) == 1 else fitted
 
 

@@ -29,7 +29,7 @@ from encadvisor.program import Field
 from encadvisor.table import Table
 
 NEW = -1
-_BY_CHANCE = 0.01
+_NAME_BY_CHANCE, _VALUES_BY_CHANCE = 0.01, 0.0001
 _PLAINLY = 1e-6
 _ROWS_TO_PROBE = 512
 Naming = Literal["label", "place", None]
@@ -141,14 +141,15 @@ class TrainingRows:
             matches = self._marks(has_other, naming).find(
                 mix(hashes[tried], hash_labels(index[tried]).astype(np.uint64))
             )
-            if not _is_beyond_chance(np.count_nonzero(matches != NEW), equals[tried].sum() / n_known):
+            if not _is_beyond_chance(int((matches != NEW).sum()), equals[tried].sum() / n_known, _NAME_BY_CHANCE):
                 return
         found[rows] = matches
 
     def _match_by_value(self, hashes: Array, with_other: bool, found: Array) -> None:
         marks, rows = self._marks(with_other, None), np.flatnonzero(found == NEW)
         matches = marks.find(hashes[rows])
-        if _is_beyond_chance(np.count_nonzero(matches != NEW), marks.chance * len(rows)):
+        at_most = 2 * marks.chance * len(rows)  # twice, since that chance is itself an estimate
+        if _is_beyond_chance(int((matches != NEW).sum()), at_most, _VALUES_BY_CHANCE):
             found[rows] = matches
 
     def _is_list_of_levels(self, used: Array) -> bool:
@@ -157,7 +158,7 @@ class TrainingRows:
         return repeats and len(pd.unique(used)) == len(used)
 
     def _are_training_rows(self, used: Array, equals: Array) -> bool:
-        """By their sketch, or because none is unseen. By Good and Turing, new rows are unseen as often as rows came once."""
+        """By their sketch, or because none is unseen, though new rows are unseen as often as rows came once."""
         if equals.all() and (1 - self._marks(False, None).lone_share) ** len(pd.unique(used)) < _PLAINLY:
             return True
         return self._sketch.knows(Tally.of(used))
@@ -235,7 +236,7 @@ class _Marks:
         self.lone_share = np.count_nonzero(self._counts == 1) / len(hashes)
         # A new row equals a row that came once about as often as rows came twice.
         self.chance = 2 * np.count_nonzero(differing & (self._counts == 2)) / len(hashes)
-        self.chance += self._counts[(self._counts > 2) & ~differing].sum() / len(hashes) * differing.any()
+        self.chance += self._counts[(self._counts > 1) & ~differing].sum() / len(hashes) * differing.any()
 
     def find(self, hashes: Array) -> Array:
         return self._position[self._hashes.get_indexer(hashes)]
@@ -244,8 +245,8 @@ class _Marks:
         return self._counts[self._hashes.get_indexer(hashes)]
 
 
-def _is_beyond_chance(n_matches: int, expected: float) -> bool:
-    return n_matches > 1.6 * expected and bool(pdtrc(n_matches - 1, expected) < _BY_CHANCE or not expected)
+def _is_beyond_chance(n_matches: int, expected: float, risk: float) -> bool:
+    return n_matches > 1.6 * expected and bool(pdtrc(n_matches - 1, expected) < risk or not expected)
 
 
 def _is_comparable(table: Table, read: Field, storage: str) -> bool:

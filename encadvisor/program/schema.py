@@ -53,7 +53,7 @@ class Input:
 
     @cached_property
     def respeller(self) -> Respeller | None:
-        return self.labels and Respeller(self.labels)
+        return None if self.labels is None else Respeller(self.labels)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}

@@ -4,6 +4,6 @@ from encadvisor.recommend.overrides import Overrides
 from encadvisor.recommend.plan import Plan, Step
 from encadvisor.recommend.recommender import Options, recommend
 from encadvisor.recommend.rulebook import Rulebook
-from encadvisor.recommend.space import Choice, Space, Switch
+from encadvisor.recommend.space import Candidate, Choice, Space
 
-__all__ = ["Choice", "Options", "Overrides", "Plan", "Rulebook", "Space", "Step", "Switch", "recommend"]
+__all__ = ["Candidate", "Choice", "Options", "Overrides", "Plan", "Rulebook", "Space", "Step", "recommend"]

@@ -4,26 +4,26 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from encadvisor.encoders import Field
-from encadvisor.recommend.facets import Facet
+from encadvisor.recommend.candidates import Candidates
+from encadvisor.recommend.readings import Reading
 from encadvisor.recommend.space import Choice
-from encadvisor.recommend.switches import Switches
 
 PLAIN_VIEWS = {"one-hot": "plain_onehot", "codes": "plain_codes", "target": "target", "native": "native"}
 
 
-def plain_choice(switches: Switches, facets: Iterable[Facet], categorical: str | None) -> Choice:
+def plain_choice(candidates: Candidates, readings: Iterable[Reading], categorical: str | None) -> Choice:
     """Numbers as numbers, and every categorical column by one view."""
     on = []
-    for facet in facets:
-        if facet.kind in ("identifier", "constant"):
+    for reading in readings:
+        if reading.kind in ("identifier", "constant"):
             continue
-        if facet.kind in ("numeric", "datetime") or (facet.stored_as_number and facet.kind != "nominal"):
-            on.append(switches.of(switches.views["number"], (facet,)))
+        if reading.kind in ("numeric", "datetime") or (reading.stored_as_number and reading.kind != "nominal"):
+            on.append(candidates.of(candidates.views["number"], (reading,)))
         elif categorical:
-            name = facet.field.column
-            labels = replace(facet, field=Field(name, switches.profile[name].labels), kind="nominal")
-            wide = switches.model.takes_sparse and categorical == "plain_onehot"
-            switch = switches.of(switches.views[categorical], (labels,), {"max_levels": 2000} if wide else {})
-            if not (facet.barred and switch.supervised):
-                on.append(switch)
-    return Choice(frozenset(switch.id for switch in on))
+            name = reading.field.column
+            labels = replace(reading, field=Field(name, candidates.profile[name].labels), kind="nominal")
+            wide = candidates.model.takes_sparse and categorical == "plain_onehot"
+            candidate = candidates.of(candidates.views[categorical], (labels,), {"max_levels": 2000} if wide else {})
+            if not (reading.barred and candidate.supervised):
+                on.append(candidate)
+    return Choice(frozenset(candidate.id for candidate in on))

@@ -13,14 +13,14 @@ from typing import Any
 from encadvisor.encoders import CATALOGUE
 from encadvisor.errors import RuleError, suggest
 from encadvisor.models import FAMILIES
-from encadvisor.recommend.facets import FACET_KINDS, ROLES
+from encadvisor.recommend.readings import READING_KINDS, ROLES
 from encadvisor.resources import data_folder
 
-# These views switch on parts of the one additive model, and are not steps of their own.
+# These views turn on parts of the one additive model, and are not steps of their own.
 EFFECT, CROSSES, JOINT, DROP = "effect", "crosses", "joint", "drop"
 
 _WORDS: dict[str, Collection[str]] = {
-    "kind": (*FACET_KINDS, "table", "nested", "coordinates", "within"),
+    "kind": (*READING_KINDS, "table", "nested", "coordinates", "within"),
     "role": ROLES,
     "family": (*FAMILIES, "unknown"),
     "task": ("binary", "multiclass", "regression"),
@@ -48,7 +48,7 @@ class View:
 
 @dataclass(frozen=True)
 class Rule:
-    """The first rule whose conditions hold gives a facet its views: those in `use`, and those to `try`."""
+    """The first rule whose conditions hold gives a reading its views: those in `use`, and those to `try`."""
 
     id: str
     reason: str

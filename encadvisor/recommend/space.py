@@ -16,8 +16,8 @@ _WIDTH_FOR_SPARSE = 400
 
 
 @dataclass(frozen=True, eq=False)
-class Switch:
-    """One view of one facet, of a pair of columns or of the whole table. It is either in a plan or not.
+class Candidate:
+    """One view of one reading, of a pair of columns or of the whole table. It is either in a plan or not.
 
     `width` is estimated from the number of levels, before anything is allocated.
     """
@@ -37,12 +37,12 @@ class Switch:
 
 @dataclass(frozen=True)
 class Choice:
-    """The ids of the switches that are on, and tuned values as ((view, parameter), value)."""
+    """The ids of the candidates that are on, and tuned values as ((view, parameter), value)."""
 
     on: frozenset[str]
     tuned: frozenset[tuple[tuple[str, str], Any]] = frozenset()
 
-    def switched(self, on: Iterable[str] = (), off: Iterable[str] = ()) -> Choice:
+    def toggled(self, on: Iterable[str] = (), off: Iterable[str] = ()) -> Choice:
         return replace(self, on=self.on.difference(off).union(on))
 
     def tuned_to(self, values: Mapping[tuple[str, str], Any]) -> Choice:
@@ -64,13 +64,13 @@ class Space:
     Attributes:
         default: The rules' own choice.
         starts: Other whole plans that the search tries first, by description.
-        baselines: Plain plans to report beside ours, which may use switches that the search may not.
-        searchable: The ids of the switches that the search may flip one by one.
+        baselines: Plain plans to report beside ours, which may use candidates that the search may not.
+        searchable: The ids of the candidates that the search may flip one by one.
         terms: What the additive model holds of each column that is not dropped.
         max_width: The widest plan allowed.
     """
 
-    switches: Mapping[str, Switch]
+    candidates: Mapping[str, Candidate]
     default: Choice
     starts: Mapping[str, Choice]
     baselines: Mapping[str, Choice]
@@ -80,61 +80,66 @@ class Space:
     max_width: int
     takes_sparse: bool
 
-    def active(self, choice: Choice) -> list[Switch]:
-        """The switches that are on, less those of dropped columns."""
-        on = [switch for switch in self.switches.values() if switch.id in choice.on]
+    def active(self, choice: Choice) -> list[Candidate]:
+        """The candidates that are on, less those of dropped columns."""
+        on = [candidate for candidate in self.candidates.values() if candidate.id in choice.on]
         dropped = self.dropped(choice)
-        return [switch for switch in on if dropped.isdisjoint(switch.columns)]
+        return [candidate for candidate in on if dropped.isdisjoint(candidate.columns)]
 
     def dropped(self, choice: Choice) -> set[Hashable]:
-        return {self.switches[each].columns[0] for each in choice.on if self.switches[each].view.encoder == DROP}
+        return {self.candidates[each].columns[0] for each in choice.on if self.candidates[each].view.encoder == DROP}
 
     def width(self, choice: Choice) -> int:
-        return sum(switch.width for switch in self.active(choice))
+        return sum(candidate.width for candidate in self.active(choice))
 
     def narrows(self, choice: Choice, against: Choice) -> bool:
         """Crosses are exempt: those that a fold is too small to find may be there on all rows."""
-        lost = {self.switches[each].view.name for each in against.on - choice.on}
+        lost = {self.candidates[each].view.name for each in against.on - choice.on}
         return CROSSES not in lost and self.width(choice) < self.width(against)
 
     def plan(self, choice: Choice) -> Plan:
         active = self.active(choice)
-        additive = [switch for switch in active if switch.view.name in (EFFECT, CROSSES, JOINT)]
-        steps = [self.step(switch, choice) for switch in active if switch.view.name not in (EFFECT, CROSSES, JOINT)]
+        additive = [candidate for candidate in active if candidate.view.name in (EFFECT, CROSSES, JOINT)]
+        steps = [
+            self.step(candidate, choice) for candidate in active if candidate.view.name not in (EFFECT, CROSSES, JOINT)
+        ]
         dropped = self.dropped(choice)
         if additive and (terms := tuple(term for term in self.terms if term.field.column not in dropped)):
             steps.append(self._additive_step(additive, terms, choice))
         return Plan(tuple(steps), self._container(active))
 
-    def step(self, switch: Switch, choice: Choice) -> Step:
-        name = f"{'*'.join(field.name for field in switch.fields)}_{switch.view.name}"
-        if switch.encoder is not None:
-            return Step(name, switch.encoder, switch.columns, _frozen(switch.params))
-        params = self._params(switch, choice)
-        if switch.fields != tuple(Field(column) for column in switch.columns):
-            params["fields"] = switch.fields
-        return Step(name, switch.view.encoder, switch.columns, _frozen(params))
+    def step(self, candidate: Candidate, choice: Choice) -> Step:
+        name = f"{'*'.join(field.name for field in candidate.fields)}_{candidate.view.name}"
+        if candidate.encoder is not None:
+            return Step(name, candidate.encoder, candidate.columns, _frozen(candidate.params))
+        params = self._params(candidate, choice)
+        if candidate.fields != tuple(Field(column) for column in candidate.columns):
+            params["fields"] = candidate.fields
+        return Step(name, candidate.view.encoder, candidate.columns, _frozen(params))
 
-    def _params(self, switch: Switch, choice: Choice) -> dict[str, Any]:
-        return {**switch.params, **{param: value for (view, param), value in choice.tuned if view == switch.view.name}}
+    def _params(self, candidate: Candidate, choice: Choice) -> dict[str, Any]:
+        return {
+            **candidate.params,
+            **{param: value for (view, param), value in choice.tuned if view == candidate.view.name},
+        }
 
-    def _additive_step(self, switches: list[Switch], terms: tuple[Term, ...], choice: Choice) -> Step:
+    def _additive_step(self, candidates: list[Candidate], terms: tuple[Term, ...], choice: Choice) -> Step:
         params: dict[str, Any] = {"crosses": "none"}
-        for switch in switches:
-            params |= self._params(switch, choice)
-        shown = tuple(dict.fromkeys(switch.columns[0] for switch in switches if switch.view.name == EFFECT))
+        for candidate in candidates:
+            params |= self._params(candidate, choice)
+        shown = tuple(dict.fromkeys(candidate.columns[0] for candidate in candidates if candidate.view.name == EFFECT))
         columns = tuple(dict.fromkeys(term.field.column for term in terms))
         params |= {"terms": terms, "shown": shown}
         return Step("effects", "effects", columns, _frozen(params))
 
-    def _container(self, active: list[Switch]) -> Container:
-        encoders = [switch.view.encoder for switch in active]
+    def _container(self, active: list[Candidate]) -> Container:
+        encoders = [candidate.view.encoder for candidate in active]
         if "native" in encoders:
             return "frame"
         mostly_zeros = sum(
-            switch.width for switch in active if switch.view.encoder in ("onehot", "multi_hot", "hashing")
+            candidate.width for candidate in active if candidate.view.encoder in ("onehot", "multi_hot", "hashing")
         )
-        wide = mostly_zeros >= max(_WIDTH_FOR_SPARSE, 0.75 * sum(switch.width for switch in active))
+        wide = mostly_zeros >= max(_WIDTH_FOR_SPARSE, 0.75 * sum(candidate.width for candidate in active))
         return "sparse" if self.takes_sparse and wide else "dense"
 
 

@@ -14,7 +14,7 @@ from encadvisor.report.glossary import glossary
 from encadvisor.report.handover import Handover
 from encadvisor.report.history import Attempt, attempts
 from encadvisor.report.probe import Encoding
-from encadvisor.report.reading import Reading, Relations, group_relations
+from encadvisor.report.reading import Relations, ShownProfile, group_relations
 from encadvisor.report.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class ColumnContent:
     """`position` is the column's place in the table, and `tried` the trials that touched it."""
 
     position: int
-    reading: Reading
+    reading: ShownProfile
     plan: ColumnAdvice
     bars: tuple[Bar, ...]
     encoding: Encoding | None
@@ -88,7 +88,7 @@ def _columns(advice: Advice, history: list[Attempt]) -> list[ColumnContent]:
     columns = [
         ColumnContent(
             position,
-            Reading.of(advice.profile[name], digest.shareable),
+            ShownProfile.of(advice.profile[name], digest.shareable),
             advice.columns[name],
             digest.bars,
             digest.encoding,

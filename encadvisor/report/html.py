@@ -16,7 +16,7 @@ from encadvisor.report.content import Content
 from encadvisor.report.handover import BATCH_ROWS
 from encadvisor.report.privacy import MIN_ROWS, shareable_without_counts
 from encadvisor.report.probe import MOST_COMPARED
-from encadvisor.report.reading import Reading, group_relations
+from encadvisor.report.reading import ShownProfile, group_relations
 from encadvisor.resources import data_folder
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def advice_page(advice: Advice, path: Destination = None) -> str:
 
 
 def profile_page(profile: Profile, path: Destination = None) -> str:
-    readings = [Reading.of(found, shareable_without_counts(found)) for found in profile.values()]
+    readings = [ShownProfile.of(found, shareable_without_counts(found)) for found in profile.values()]
     return _page("profile.html", path, n_rows=profile.n_rows, readings=readings, relations=group_relations(profile))
 
 

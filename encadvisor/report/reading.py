@@ -20,7 +20,7 @@ _RELATIONS = {
 
 
 @dataclass(frozen=True)
-class Reading:
+class ShownProfile:
     """A `ColumnProfile` that is safe to show. In a list of values, None stands for some that are left out."""
 
     name: Hashable
@@ -42,7 +42,7 @@ class Reading:
     parts: list[str]
 
     @classmethod
-    def of(cls, found: ColumnProfile, shareable: Collection[str]) -> Reading:
+    def of(cls, found: ColumnProfile, shareable: Collection[str]) -> ShownProfile:
         order = found.order or []
         return cls(
             found.name,

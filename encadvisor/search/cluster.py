@@ -28,7 +28,7 @@ class _Folds(WorkerPlugin):
 @contextmanager
 def held_by_workers(client: Any, folds: Sequence[Fold], space: Space) -> Iterator[str]:
     """The name under which every worker holds the folds."""
-    fields = {field for switch in space.switches.values() for field in switch.fields}
+    fields = {field for candidate in space.candidates.values() for field in candidate.fields}
     # Read here, a field's levels keep the whole table's order, as they do in a search on one machine.
     for field in fields | {term.field for term in space.terms}:
         for fold in folds:

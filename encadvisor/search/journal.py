@@ -60,9 +60,9 @@ class Journal:
             if "id" in each.user_attrs
         }
         self.tunable = {
-            (switch.view.name, param): values
-            for switch in map(space.switches.__getitem__, space.searchable)
-            for param, values in switch.view.tune.items()
+            (candidate.view.name, param): values
+            for candidate in map(space.candidates.__getitem__, space.searchable)
+            for param, values in candidate.view.tune.items()
         }
         # A trial can also hold the rules' own value of a parameter, or a recipe's.
         self._settable = {key: [_AS_RULED, *values] for key, values in self.tunable.items()}
@@ -75,7 +75,7 @@ class Journal:
 
     def record(self, choice: Choice, against: Choice, trial: Trial) -> None:
         state = {"pruned": TrialState.PRUNED, "failed": TrialState.FAIL}.get(trial.outcome, TrialState.COMPLETE)
-        # A switch is a parameter of the trials in which it differs from the rules' plan.
+        # A candidate is a parameter of the trials in which it differs from the rules' plan.
         params = {each: "on" if each in choice.on else "off" for each in sorted(choice.on ^ self.space.default.on)}
         distributions: dict[str, BaseDistribution] = dict.fromkeys(params, _ON_OFF)
         tuned = dict(choice.tuned)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from encadvisor.arrays import Array, Block
-from encadvisor.recommend import Choice, Space, Switch
+from encadvisor.recommend import Candidate, Choice, Space
 from encadvisor.recommend.rulebook import CROSSES, DROP, EFFECT, JOINT
 from encadvisor.search.fold import Fold
 
@@ -35,13 +35,15 @@ def whole_plans(space: Space) -> list[Move]:
 
 def whole_views(space: Space, best: Choice, promise: dict[str, float]) -> list[Move]:
     """Take one kind of view out of every column, or put it in. The most promising additions come first."""
-    by_view: dict[str, list[Switch]] = {}
-    for switch in map(space.switches.__getitem__, space.searchable):
-        if switch.view.name != DROP:
-            by_view.setdefault(switch.view.name, []).append(switch)
+    by_view: dict[str, list[Candidate]] = {}
+    for candidate in map(space.candidates.__getitem__, space.searchable):
+        if candidate.view.name != DROP:
+            by_view.setdefault(candidate.view.name, []).append(candidate)
     ranked = []
-    for name, switches in by_view.items():
-        on, off = ([switch for switch in switches if (switch.id in best.on) == state] for state in (True, False))
+    for name, candidates in by_view.items():
+        on, off = (
+            [candidate for candidate in candidates if (candidate.id in best.on) == state] for state in (True, False)
+        )
         if on:
             ranked.append((_MIN_PROMISE, _flip(f"without {name}", on, add=False)))
         # The screen cannot see what these offer, and the others must earn their trial.
@@ -53,31 +55,31 @@ def whole_views(space: Space, best: Choice, promise: dict[str, float]) -> list[M
 
 
 def single_columns(space: Space, best: Choice, promise: dict[str, float]) -> Iterator[Move]:
-    """Add the views that the residuals call for, then drop the widest columns, then flip each other switch."""
-    switches = [space.switches[each] for each in space.searchable]
+    """Add the views that the residuals call for, then drop the widest columns, then flip each other candidate."""
+    candidates = [space.candidates[each] for each in space.searchable]
     called_for = sorted(
-        (each for each in switches if promise.get(each.id, 0) > _MIN_PROMISE), key=lambda each: -promise[each.id]
+        (each for each in candidates if promise.get(each.id, 0) > _MIN_PROMISE), key=lambda each: -promise[each.id]
     )
     widths: dict[Hashable, int] = {}
-    for switch in space.active(best):
-        widths.update({name: widths.get(name, 0) + switch.width for name in switch.columns})
+    for candidate in space.active(best):
+        widths.update({name: widths.get(name, 0) + candidate.width for name in candidate.columns})
     drops = sorted(
-        (each for each in switches if each.view.name == DROP), key=lambda each: -widths.get(each.columns[0], 0)
+        (each for each in candidates if each.view.name == DROP), key=lambda each: -widths.get(each.columns[0], 0)
     )
-    others = sorted((each for each in switches if each.view.name != DROP), key=lambda each: -promise.get(each.id, 0))
-    for switch in dict.fromkeys([*called_for, *drops[:_EARLY_DROPS], *others, *drops]):
-        subject = "*".join(field.name for field in switch.fields)
-        add = switch.id not in best.on
-        if subject and switch.view.name == DROP:
-            yield _flip(f"{subject} {'dropped' if add else 'restored'}", [switch], add)
+    others = sorted((each for each in candidates if each.view.name != DROP), key=lambda each: -promise.get(each.id, 0))
+    for candidate in dict.fromkeys([*called_for, *drops[:_EARLY_DROPS], *others, *drops]):
+        subject = "*".join(field.name for field in candidate.fields)
+        add = candidate.id not in best.on
+        if subject and candidate.view.name == DROP:
+            yield _flip(f"{subject} {'dropped' if add else 'restored'}", [candidate], add)
         elif subject:
-            yield _flip(f"{subject} {'with' if add else 'without'} {switch.view.name}", [switch], add)
+            yield _flip(f"{subject} {'with' if add else 'without'} {candidate.view.name}", [candidate], add)
 
 
-def _flip(description: str, switches: list[Switch], add: bool) -> Move:
-    ids = [switch.id for switch in switches]
-    columns = tuple(dict.fromkeys(name for switch in switches for name in switch.columns))
-    return Move(description, partial(Choice.switched, on=ids) if add else partial(Choice.switched, off=ids), columns)
+def _flip(description: str, candidates: list[Candidate], add: bool) -> Move:
+    ids = [candidate.id for candidate in candidates]
+    columns = tuple(dict.fromkeys(name for candidate in candidates for name in candidate.columns))
+    return Move(description, partial(Choice.toggled, on=ids) if add else partial(Choice.toggled, off=ids), columns)
 
 
 def screen(space: Space, best: Choice, fold: Fold, residuals: Array, go_on: Callable[[], bool]) -> dict[str, float]:
@@ -85,14 +87,14 @@ def screen(space: Space, best: Choice, fold: Fold, residuals: Array, go_on: Call
 
     It costs no model fit, and only decides the order in which moves are tried.
     """
-    unused = [space.switches[each] for each in space.searchable if each not in best.on]
+    unused = [space.candidates[each] for each in space.searchable if each not in best.on]
     unused = [each for each in unused if each.view.name not in (DROP, EFFECT, CROSSES, JOINT, "native")]
     promise = {}
-    for switch in [each for each in unused if each.width <= _MAX_SCREENED_WIDTH][:_MAX_SCREENED]:
+    for candidate in [each for each in unused if each.width <= _MAX_SCREENED_WIDTH][:_MAX_SCREENED]:
         if not go_on():
             break
         try:
-            promise[switch.id] = _explains(fold.encoded(space.step(switch, best)).valid, residuals)
+            promise[candidate.id] = _explains(fold.encoded(space.step(candidate, best)).valid, residuals)
         except ValueError:  # its own trial will record why
             continue
     return promise

@@ -46,7 +46,7 @@ class Settings:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Findings:
     """`gains` holds, for each baseline, our score less its score, paired on the same rows."""
 
     choice: Choice
@@ -63,7 +63,7 @@ class Verdict:
 
 def choose_and_score(
     problem: Problem, space: Space, baselines: Mapping[str, Plan], splitter: Splitter, settings: Settings, clock: Clock
-) -> Verdict:
+) -> Findings:
     """A large table is searched once, on the rows that are not held back.
 
     A small one is searched on all rows, and again within each scoring fold: the score is the procedure's.
@@ -91,7 +91,7 @@ def choose_and_score(
     metric, n_scored = problem.metric, sum(fold.valid.n_rows for fold in folds)
     widen = _CROSS_VALIDATION_WIDENING if len(folds) > 1 else 1.0
     ours, theirs = metric.estimate(results), {name: metric.estimate(each) for name, each in plain.items()}
-    return Verdict(
+    return Findings(
         choices[0],
         metric.score(ours, widen, n_scored),
         {name: metric.score(each, widen, n_scored) for name, each in theirs.items()},
@@ -187,9 +187,11 @@ def _safe_on_sample(space: Space, problem: Problem, sample: Array, rows: Array) 
         return space
     thin = {
         field.column
-        for switch in space.active(space.default)
-        for field in switch.fields
-        if switch.supervised and Term(field) in space.terms and len(field.of(problem.table).levels) > len(sample) / 10
+        for candidate in space.active(space.default)
+        for field in candidate.fields
+        if candidate.supervised
+        and Term(field) in space.terms
+        and len(field.of(problem.table).levels) > len(sample) / 10
     }
     if not thin:
         return space
@@ -198,11 +200,11 @@ def _safe_on_sample(space: Space, problem: Problem, sample: Array, rows: Array) 
         for each in space.active(space.default)
         if each.supervised and (not each.columns or thin & set(each.columns))
     }
-    drops = {each.id for each in space.switches.values() if each.view.name == DROP and each.columns[0] in thin}
+    drops = {each.id for each in space.candidates.values() if each.view.name == DROP and each.columns[0] in thin}
     return replace(
         space,
         searchable=tuple(each for each in space.searchable if each not in fixed | drops),
-        starts={name: start.switched(on=fixed) for name, start in space.starts.items()},
+        starts={name: start.toggled(on=fixed) for name, start in space.starts.items()},
     )
 
 

@@ -106,7 +106,7 @@ class Race:
         return screen(self.space, self.best, runner.folds[0], runner.result(plan, 0).residuals, runner.has_time)
 
     def _tune(self, budget: int) -> None:
-        active = [switch.view for switch in self.space.active(self.best) if switch.id in self.space.searchable]
+        active = [candidate.view for candidate in self.space.active(self.best) if candidate.id in self.space.searchable]
         views = list(dict.fromkeys(view.name for view in reversed(active) if view.tune))
         stop = len(self.history) + min(budget, self._left)
         for view in islice(cycle(views), 3 * max(0, budget)):

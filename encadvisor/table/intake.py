@@ -162,7 +162,7 @@ def _from_categorical(name: Hashable, values: pd.Categorical) -> Column:
 
 
 def _from_objects(name: Hashable, codes: Array, distinct: Array) -> Column:
-    """Decide the storage from the distinct values, so that an object column reads like its typed twin."""
+    """Decide the storage from the distinct values, so that an object column reads like a typed one."""
     held = infer_dtype(distinct, skipna=False)
     if held == "string":
         return Column(name, "text", factors=(codes, distinct))

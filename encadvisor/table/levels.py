@@ -85,9 +85,9 @@ def in_both_precisions(by_number: dict[float, T]) -> dict[float, T]:
     numbers = np.fromiter(by_number, float, len(by_number))
     fractions = numbers[np.floor(numbers) < numbers]
     widened, short = fractions.astype(np.float32).astype(float), shortest_decimals(fractions)
-    twins = np.select([fractions == short, fractions == widened], [widened, short], fractions)
-    pairs = zip(fractions.tolist(), twins.tolist(), strict=True)
-    added = {twin: by_number[number] for number, twin in pairs if twin not in by_number}
+    others = np.select([fractions == short, fractions == widened], [widened, short], fractions)
+    pairs = zip(fractions.tolist(), others.tolist(), strict=True)
+    added = {other: by_number[number] for number, other in pairs if other not in by_number}
     return by_number | added if added else by_number
 
 

@@ -24,15 +24,15 @@ def table_with(column):
 
 
 def defaults(space):
-    return [switch for switch in space.active(space.default) if switch.columns == ("c",)]
+    return [candidate for candidate in space.active(space.default) if candidate.columns == ("c",)]
 
 
 def candidates(space):
-    return [switch for switch in map(space.switches.get, space.searchable) if switch.columns == ("c",)]
+    return [candidate for candidate in map(space.candidates.get, space.searchable) if candidate.columns == ("c",)]
 
 
-def encoders(switches):
-    return {switch.view.encoder for switch in switches}
+def encoders(candidates):
+    return {candidate.view.encoder for candidate in candidates}
 
 
 @pytest.mark.parametrize("construct", [True, False])
@@ -49,7 +49,7 @@ def test_a_nominal_column_never_reaches_a_smooth_model_as_one_integer(space_of, 
 def test_nor_does_a_postcode_stored_as_an_integer(space_of, family):
     codes = np.random.default_rng(0).integers(10_000, 99_999, 30)[ROWS % 30]
     space = space_of(table_with(codes).rename(columns={"c": "postcode"}), family)
-    own = [switch for switch in space.active(space.default) if switch.columns == ("postcode",)]
+    own = [candidate for candidate in space.active(space.default) if candidate.columns == ("postcode",)]
     assert own
     assert not encoders(own) & {"number", "label", "ordinal"}
 
@@ -82,11 +82,11 @@ def test_uneven_steps_make_contrasts_and_thermometer_candidates(space_of, family
 @pytest.mark.parametrize("family", ["forest", "neural"])
 def test_a_wide_one_hot_is_never_the_default_for_a_forest_or_a_net(space_of, family, n_levels, construct):
     space = space_of(table_with(words(ROWS % n_levels)), family, construct=construct)
-    assert sum(switch.width for switch in defaults(space) if switch.view.encoder == "onehot") <= 32
+    assert sum(candidate.width for candidate in defaults(space) if candidate.view.encoder == "onehot") <= 32
 
 
-def pools(switch):
-    return switch.view.encoder == "onehot" and switch.params.get("min_rows", 1) > 1
+def pools(candidate):
+    return candidate.view.encoder == "onehot" and candidate.params.get("min_rows", 1) > 1
 
 
 @pytest.mark.parametrize("family", [*SMOOTH, *TREES])
@@ -97,8 +97,8 @@ def test_nearly_unique_levels_may_be_pooled_split_or_dropped(space_of, family):
         for deck, number in zip(random.choice(list("ABCDEF"), 900), random.integers(1, 70, 900), strict=True)
     ]
     space = space_of(table_with(pd.Series(cabins).mask(random.random(900) < 0.75)), family)
-    assert any(pools(switch) and not switch.fields[0].part for switch in candidates(space))
-    assert any(switch.fields[0].part for switch in candidates(space))
+    assert any(pools(candidate) and not candidate.fields[0].part for candidate in candidates(space))
+    assert any(candidate.fields[0].part for candidate in candidates(space))
     assert "drop" in encoders(candidates(space))
 
 

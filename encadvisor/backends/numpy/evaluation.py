@@ -73,6 +73,10 @@ def _bump(values: Array) -> Array:
     return np.where(distance < 0.5, 0.75 - distance**2, np.maximum(1.5 - distance, 0) ** 2 / 2)
 
 
+def _fill(values: Array, fills: Array) -> Array:
+    return np.where(np.isnan(values), fills, values)
+
+
 def _ratio(values: Array, divisors: Array) -> Array:
     return np.divide(values, divisors, out=np.ones(np.broadcast(values, divisors).shape), where=divisors != 0)
 
@@ -94,7 +98,7 @@ FUNCTIONS: dict[op.Unary | op.Binary, Callable[..., Array]] = {
     "modulo": operator.mod,
     "at_least": np.maximum,
     "at_most": np.minimum,
-    "fill": lambda values, fills: np.where(np.isnan(values), fills, values),
+    "fill": _fill,
 }
 
 

@@ -47,11 +47,11 @@ class OneHotEncoder(FieldEncoder):
         slots |= leftover_outputs(column, vocabulary)
         if self.drop_binary and len(slots) == 2 and self.outputs is None:
             del slots[min(slots)]
-        table = sparse.identity(vocabulary.size, format="csc")[:, list(slots)]
-        return Lookup(vocabulary, table.astype(np.float64), list(slots.values())).of(field)
+        indicators = sparse.identity(vocabulary.size, format="csc")[:, list(slots)]
+        return Lookup(vocabulary, indicators.astype(np.float64), list(slots.values())).of(field)
 
     def _levels_asked_for(self, field: Field, column: Column, common: Array) -> tuple[Array, list[str]]:
-        """The levels that `outputs` names, however rare they are in these rows, and every level as it is named there."""
+        """The levels that `outputs` names, however rare they are here, and each level's text in those names."""
         start, names = legal_name(f"{field.name}="), self.outputs or ()
         asked = [name.removeprefix(start) for name in names if name.startswith(start)]
         spelt = {plainest_text(text): text for text in asked} | {text: text for text in asked}  # True may come as 1

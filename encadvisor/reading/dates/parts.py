@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.program.field import Field
 from encadvisor.reading import DateReader
 from encadvisor.reading.dates.moments import DAY
 from encadvisor.table import Column, Reader, Table
@@ -65,9 +64,3 @@ def recurring_parts(moments: Column) -> list[PartName]:
         for part, needed in days_needed.items()
         if span >= needed and len(moments.read(DatePart(None, part)).levels) > 1
     ]
-
-
-def calendar_fields(moment: Field, table: Table) -> dict[PartName, Field]:
-    """A field for each recurring part of a date column."""
-    parts = recurring_parts(moment.of(table))
-    return {part: Field(moment.column, DatePart(moment.reader, part), part) for part in parts}

@@ -12,12 +12,12 @@ from encadvisor.encoders.effects import Term
 from encadvisor.leakage.folds import spans
 from encadvisor.leakage.training import Training
 from encadvisor.profiling import KINDS, ColumnProfile
-from encadvisor.reading.dates.parts import PERIODS, DatePart, calendar_fields
+from encadvisor.reading.dates.parts import PERIODS, DatePart, recurring_parts
 from encadvisor.table import Table
 
 Role = Literal["main", "alternative", "part", "spelling"]
 ROLES: tuple[Role, ...] = get_args(Role)
-FACET_KINDS = (*KINDS, "items")
+READING_KINDS = (*KINDS, "items")
 
 _LEVELS_FOR_SPELLING = 12
 _MIN_RECURRING_SHARE = 0.1
@@ -25,7 +25,7 @@ _CYCLE_AS_LEVELS = 60
 
 
 @dataclass(frozen=True)
-class Facet:
+class Reading:
     """One reading of a column. `barred` says why it may have no supervised view, if so."""
 
     field: Field
@@ -52,15 +52,15 @@ class Facet:
         )
 
 
-def facets_of(
+def readings_of(
     found: ColumnProfile, table: Table, training: Training, is_group: bool, repeats: Hashable | None, declared: bool
-) -> list[Facet]:
-    """The main facet comes first."""
-    facets = []
+) -> list[Reading]:
+    """The main reading comes first."""
+    readings = []
     for field, kind, role, period in _readings(found, table, declared):
         column = field.of(table)
         levels = len(column.levels) + bool(column.missing.any())
-        facet = Facet(
+        reading = Reading(
             field,
             kind,
             role,
@@ -72,9 +72,9 @@ def facets_of(
             table[found.name].storage == "number",
             repeats if role in ("main", "alternative") else None,
         )
-        if role == "main" or (levels > 1 and _worth_having(facet)):
-            facets.append(replace(facet, barred=_why_barred(facet, column.codes, training, is_group)))
-    return facets
+        if role == "main" or (levels > 1 and _worth_having(reading)):
+            readings.append(replace(reading, barred=_why_barred(reading, column.codes, training, is_group)))
+    return readings
 
 
 def _readings(found: ColumnProfile, table: Table, declared: bool) -> Iterator[tuple[Field, str, Role, float | None]]:
@@ -94,7 +94,8 @@ def _readings(found: ColumnProfile, table: Table, declared: bool) -> Iterator[tu
     if kind == "nominal" and is_text and not found.separator and found.n_levels >= _LEVELS_FOR_SPELLING:
         yield labels, "text", "spelling", None
     if kind == "datetime":
-        for part, field in calendar_fields(values, table).items():
+        for part in recurring_parts(values.of(table)):
+            field = Field(name, DatePart(found.values, part), part)
             if part != "month":  # the day of the year draws the same cycle more finely
                 yield field, "cyclic", "part", PERIODS[part]
             if PERIODS[part] <= _CYCLE_AS_LEVELS:
@@ -106,22 +107,22 @@ def _readings(found: ColumnProfile, table: Table, declared: bool) -> Iterator[tu
         yield Field(name, piece.reader, piece.name), piece.kind, "part", None
 
 
-def _worth_having(facet: Facet) -> bool:
+def _worth_having(reading: Reading) -> bool:
     """Levels add nothing to a number of two values, and say nothing if they hardly repeat."""
-    if facet.kind != "nominal" or facet.role != "alternative":
+    if reading.kind != "nominal" or reading.role != "alternative":
         return True
-    return facet.levels > 2 and facet.rows_per_level >= (3 if facet.stored_as_number else 1.2)
+    return reading.levels > 2 and reading.rows_per_level >= (3 if reading.stored_as_number else 1.2)
 
 
-def _why_barred(facet: Facet, codes: Array, training: Training, is_group: bool) -> str | None:
+def _why_barred(reading: Reading, codes: Array, training: Training, is_group: bool) -> str | None:
     if is_group:
         return "It defines the groups, so its own rows' targets say nothing of a new group."
-    if facet.kind != "nominal" and facet.role != "spelling":
+    if reading.kind != "nominal" and reading.role != "spelling":
         return None
     known = codes >= 0
     if training.groups is not None and known.any() and not spans(codes[known], training.groups[known]).any():
         return "Each of its levels lies within one group, so out of fold a target mean is only the prior."
-    if training.time is not None and facet.role != "spelling":  # a new level may be spelt like an old one
+    if training.time is not None and reading.role != "spelling":  # a new level may be spelt like an old one
         later = training.time > np.quantile(training.time, 0.7, method="lower")
         if (later & known).any() and np.isin(codes[later & known], codes[~later]).mean() < _MIN_RECURRING_SHARE:
             return "Its levels do not recur later in time, so their past targets say nothing of new rows."
