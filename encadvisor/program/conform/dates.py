@@ -60,8 +60,8 @@ def rewrite_dates(column: Column, unread: Mapping[str, int], reader: DateReader,
     }
     if strict and _too_many(sum(doubtful.values()), int(column.counts.sum())):
         raise InputError(
-            f"Column {column.name!r} has dates in another form than at fit, such as {next(iter(doubtful))[:40]!r}, whose day "
-            f"and month cannot be told apart. {_way_on(column)}"
+            f"Column {column.name!r} has dates in another form than at fit, such as "
+            f"{next(iter(doubtful))[:40]!r}, whose day and month cannot be told apart. {_way_on(column)}"
         )
     return {text: iso for text, pair in readings.items() if text not in doubtful and (iso := pair[0] or pair[1])}
 

@@ -8,7 +8,7 @@ import numpy as np
 from encadvisor.arrays import Array
 from encadvisor.reading import DateReader
 from encadvisor.reading.dates.moments import DAY
-from encadvisor.table import Column, Reader, Table
+from encadvisor.table import Column, Reader
 
 PartName = Literal["year", "month", "day", "weekday", "hour", "day_of_year", "date"]
 PERIODS: dict[PartName, float] = {"month": 12, "day": 31, "weekday": 7, "hour": 24, "day_of_year": 366}
