@@ -23,6 +23,7 @@ from encadvisor.estimator.partitions import also_partitioned
 from encadvisor.estimator.selectors import selected
 from encadvisor.leakage.rows import TrainingRows, TrainingTable
 from encadvisor.leakage.training import Training
+from encadvisor.loss import Loss
 from encadvisor.program import Program
 from encadvisor.program.outputs import Container, legally_named
 from encadvisor.table import Table, Task
@@ -48,6 +49,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         required: Those of "groups" and "time" that `fit` must be given, since they are not columns.
         ignore: Columns that are no part of a row, such as the target.
         respell: Read a label that comes back in another case or with other spaces as that label.
+        loss: What a regressor minimises, which is what the target's encoders then estimate: "squared_error",
+            "absolute_error", "huber", "poisson", "gamma", "quantile:0.9" or "tweedie:1.5".
+        monotone: For any column, 1 or -1. The additive model then never falls, or never rises, with it.
         as_new: Treat every row that `transform` gets as new, even a training row. Use it to predict, never to train.
         random_state: Seeds the folds.
         remainder, n_jobs, transformer_weights, verbose: As in any `ColumnTransformer`.
@@ -75,6 +79,8 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         required: Sequence[str] = (),
         ignore: Sequence[Hashable] = (),
         respell: bool = True,
+        loss: str = "squared_error",
+        monotone: Mapping[Hashable, int] | None = None,
         as_new: bool = False,
         random_state: int = 0,
         remainder: Any = "drop",
@@ -93,6 +99,8 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self.required = required
         self.ignore = ignore
         self.respell = respell
+        self.loss = loss
+        self.monotone = monotone
         self.as_new = as_new
         self.random_state = random_state
         self.remainder = remainder
@@ -279,6 +287,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         if sample_weight is None and self.sample_weight is not None and self.sample_weight in table:
             sample_weight = self.sample_weight
         training = Training.of(table, y, task=self.task, sample_weight=sample_weight, seed=self.random_state, **given)
+        training = replace(training, loss=Loss.of(self.loss), monotone=self.monotone or {})
         return self._learn(frame, table, training, ignore)
 
     def set_output(self, *, transform: str | None = None) -> Self:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from encadvisor.arrays import Array
 from encadvisor.errors import InputError
 from encadvisor.leakage.copies import find_copies
 from encadvisor.leakage.folds import Folds, inner_folds
+from encadvisor.loss import SQUARED, Loss
 from encadvisor.memo import Memo
 from encadvisor.profiling import profile_column
 from encadvisor.program.field import Field
@@ -28,6 +29,7 @@ class Training:
     """The target, weights, groups and times of the training rows. All but `n_rows` are optional.
 
     `groups` holds codes from 0. So does `copies`, in which the copies of a row have one code.
+    `loss` is the model's. `monotone` has 1 or -1 for each column with which its prediction must rise or fall.
     """
 
     n_rows: int
@@ -37,6 +39,8 @@ class Training:
     time: Array | None = None
     seed: int = 0
     copies: Array | None = None
+    loss: Loss = SQUARED
+    monotone: Mapping[Hashable, int] = field(default_factory=dict)
     target_name: Hashable | None = None
     _memo: Memo = field(default_factory=lambda: Memo(_MAX_SHARED_BYTES), init=False, repr=False)
 
@@ -96,7 +100,9 @@ class Training:
             None if each is None else each[rows] for each in (self.weights, self.groups, self.time, self.copies)
         )
         target = None if self.known_target is None else self.known_target.take(rows)
-        return Training(len(rows), target, weights, groups, time, self.seed, copies, self.target_name)
+        return replace(
+            self, n_rows=len(rows), known_target=target, weights=weights, groups=groups, time=time, copies=copies
+        )
 
 
 def _weights(column: Column) -> Array:

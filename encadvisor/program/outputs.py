@@ -16,11 +16,13 @@ class Output:
     """One output, and the input columns that it comes from.
 
     With `n_categories`, its values are category codes below that number, or NaN.
+    A model keeps the plan's monotone columns monotone if it never falls (1) or rises (-1) with each output's `direction`.
     """
 
     name: str
     columns: tuple[Hashable, ...]
     n_categories: int = 0
+    direction: int = 0
 
 
 def legal_name(name: str) -> str:

@@ -203,5 +203,7 @@ SCHEMA = Record(
     named=FLAG,
     inputs=converted(many(INPUT), lambda inputs: inputs.values(), lambda inputs: {each.name: each for each in inputs}),
 )
-OUTPUT = Record(Output, name=TEXT, columns=NAMES, n_categories=_COUNT)
+OUTPUT = Record(
+    Output, name=TEXT, columns=NAMES, n_categories=_COUNT, direction=checked(WHOLE, lambda sign: abs(sign) <= 1)
+)
 PROGRAM = Record(Program, schema=SCHEMA, steps=many(VALUES), outputs=many(OUTPUT))
