@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from encadvisor.backends.saved.archive import DAMAGED, read_archive, write_archive
 from encadvisor.backends.saved.document import as_document, check_program, content_of, version_of
-from encadvisor.backends.saved.kinds import Saving, require
+from encadvisor.backends.saved.kinds import Saving, not_data, require
 from encadvisor.backends.saved.tables import NAME, VALUES
 from encadvisor.encoders import Encoder
 from encadvisor.errors import ExportError
@@ -57,6 +57,9 @@ def load(path: str | PathLike[str], as_new: bool = False) -> EncodingTransformer
 
 
 def _plan_of(transformer: EncodingTransformer) -> SavedPlan:
+    if type(transformer) is not EncodingTransformer:
+        raise not_data(transformer)
+    check_program(transformer.program_)  # now, and not when the file is needed
     parameters = parameters_of(transformer)
     del parameters["as_new"]  # whoever loads the plan decides
     for role in ("groups", "time"):

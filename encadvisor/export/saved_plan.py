@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from inspect import signature
@@ -122,7 +122,7 @@ _TAGS |= {
     "term": (Term, TERM),
     "encoder": (Encoder, _ENCODER),
     "slice": (slice, _SLICE),
-    "dict": (dict, by_name(PARAMETER)),
+    "dict": (Mapping, converted(many(row(NAME, PARAMETER)), lambda each: each.items(), dict)),
 }
 _TAGS |= {tag: each for tag, each in NAME_TAGS.items() if tag not in _TAGS}
 

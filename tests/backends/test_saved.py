@@ -278,3 +278,9 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"No space.*plan"):
         save(fitted([(make_encoder("count"), ["shop"])], shops()), path)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_column_in_a_zone_without_a_name_is_saved(reloaded):
+    frame = pd.DataFrame({"at": pd.date_range("2020", periods=9, tz=datetime.timezone(datetime.timedelta(0, 3615)))})
+    transformer = fitted([(make_encoder("number"), ["at"])], frame)
+    assert_array_equal(reloaded(transformer).transform(frame), transformer.transform(frame))

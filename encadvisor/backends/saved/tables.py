@@ -183,7 +183,7 @@ ORIGIN = Record(
     boolean=FLAG,
     duration=FLAG,
     single_precision=FLAG,
-    timezone=_ZONE,
+    timezone=optional(TEXT),
     held=optional(TEXT),
     frequency=optional(_FREQUENCY),
 )
