@@ -1,7 +1,6 @@
 """Chooses the readings by which a training row is known again, after a change of dtype or a trip through a file."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,19 +10,12 @@ from encadvisor.program.field import Field
 from encadvisor.reading import LabelReader, RankReader
 from encadvisor.reading.dates.moments import WhichSentinel
 from encadvisor.reading.dates.printed import DurationReader
+from encadvisor.reading.numbers.precision import SinglePrecision
 from encadvisor.reading.text.parsed import AsParsed, changes_when_parsed, parsed
-from encadvisor.table import Column, Reader, Table
+from encadvisor.table import Column, Table
 
 _MIN_SHARE_OF_LEVELS_READ = 0.9
 _LARGEST_EXACT_SINGLE = 2**24
-
-
-@dataclass(frozen=True)
-class SinglePrecision(Reader):
-    """Numbers as float32 holds them."""
-
-    def apply(self, column: Column) -> Column:
-        return column.with_numbers(column.numbers.clip(-1e38, 1e38).astype(np.float32).astype(float))
 
 
 def identifying_fields(table: Table, read: Sequence[Field]) -> tuple[tuple[Stored, ...], tuple[Stored, ...]]:

@@ -35,7 +35,6 @@ from encadvisor.backends.saved.kinds import (
     shared,
     tagged,
 )
-from encadvisor.leakage.row_fields import SinglePrecision
 from encadvisor.program import Field, Input, Output, Program, Schema
 from encadvisor.program import operations as op
 from encadvisor.program.schema import Form
@@ -54,6 +53,7 @@ from encadvisor.reading.dates.moments import WhichSentinel
 from encadvisor.reading.dates.names import is_locale
 from encadvisor.reading.dates.parts import DatePart, PartName
 from encadvisor.reading.dates.printed import DurationReader, PeriodReader
+from encadvisor.reading.numbers.precision import SinglePrecision
 from encadvisor.reading.text.parsed import AsParsed
 from encadvisor.reading.text.parts import Piece
 from encadvisor.table import Reader, Vocabulary
