@@ -68,7 +68,7 @@ class Training:
             None if time is None else _time(_time_column(time, table)),
             seed,
             find_copies(features, target) if target is not None and groups is None else None,
-            None if given is None else given.name,
+            target_name=None if given is None else given.name,
         )
 
     @property

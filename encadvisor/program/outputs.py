@@ -16,7 +16,7 @@ class Output:
     """One output, and the input columns that it comes from.
 
     With `n_categories`, its values are category codes below that number, or NaN.
-    A model keeps the plan's monotone columns monotone if it never falls (1) or rises (-1) with each output's `direction`.
+    To keep the plan's monotone columns so, a model must never fall (1) or rise (-1) with an output's `direction`.
     """
 
     name: str

@@ -47,6 +47,7 @@ _ADDED_LATER: dict[str, dict[str, Any]] = {
     "AmountReader": {"sentinel": None},
     "DateReader": {"last_short_year": 68, "sentinels": ()},
     "Origin": {"binary": False, "frequency": None},
+    "Output": {"direction": 0},
     "RowMemory": {"left_out": None, "used_suffices": False},
 }
 """What stands for a key that the earlier files lack. A key that format 2 adds to one of these classes goes here too."""
