@@ -6,7 +6,7 @@ NumPy or a constructor raises for it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from math import isfinite, prod
 from numbers import Integral, Real
@@ -82,6 +82,12 @@ def check_known(names: Iterable[Any], known: Any) -> None:
     for name in names:
         if name not in known:
             raise unknown(name)
+
+
+def check_keys(values: Mapping[str, Any], keys: Set[str]) -> None:
+    if values.keys() != keys:
+        check_known(values, keys)
+        raise ValueError("a key is missing")
 
 
 def _scalar(plain: type, *alike: type) -> Kind:
@@ -255,21 +261,15 @@ class Record(Kind):
         self.keys = {key: each if isinstance(each, tuple) else (each, key) for key, each in keys.items()}
 
     def build(self, values: Mapping[str, Any]) -> Any:
-        """From values that are already read, by their keys."""
-        self._check_keys(values)
-        return self.cls(**{name: values[key] for key, (_, name) in self.keys.items()})
+        """From values that are already read, by their keys. Any other gets the constructor's default."""
+        return self.cls(**{self.keys[key][1]: value for key, value in values.items()})
 
     def _write(self, value: Any, file: Saving) -> dict[str, Any]:
         return {key: kind.write(getattr(value, name), file) for key, (kind, name) in self.keys.items()}
 
     def _read(self, values: Any, file: Loading) -> Any:
-        self._check_keys(values)
+        check_keys(values, self.keys.keys())
         return self.cls(**{name: kind.read(values[key], file) for key, (kind, name) in self.keys.items()})
-
-    def _check_keys(self, values: Mapping[str, Any]) -> None:
-        if values.keys() != self.keys.keys():
-            check_known(values, self.keys)
-            raise ValueError("a key is missing")
 
 
 def shared(cls: Any, tags: Mapping[type, tuple[str, Kind]]) -> Kind:

@@ -13,46 +13,45 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from encadvisor.backends.saved.kinds import Loading, Record, Saving, check_known, checked_sparse, require
+from encadvisor.backends.saved.kinds import Loading, Record, Saving, check_keys, check_known, checked_sparse, require
 from encadvisor.backends.saved.tables import ORIGIN, OUTPUT, RECORDS
 from encadvisor.export.saved_plan import TERM
 
 _NUMERIC_DTYPE = re.compile(r"[<|][biuf][1248]")
 
-_STILL_USED: dict[str, Record] = {
-    "AmountReader": RECORDS["amount"],
-    "AsParsed": RECORDS["as_parsed"],
-    "ClockReader": RECORDS["clock"],
-    "CompoundReader": RECORDS["compound"],
-    "CycleReader": RECORDS["cycle"],
-    "DatePart": RECORDS["date_part"],
-    "DateReader": RECORDS["dates"],
-    "DurationReader": RECORDS["duration"],
-    "Field": RECORDS["field"],
-    "LabelReader": RECORDS["labels"],
-    "Origin": ORIGIN,
-    "Output": OUTPUT,
-    "PartReader": RECORDS["part"],
-    "PeriodReader": RECORDS["period"],
-    "Piece": RECORDS["piece"],
-    "RankReader": RECORDS["ranks"],
-    "SinglePrecision": RECORDS["single_precision"],
-    "Term": TERM,
-    "Vocabulary": RECORDS["vocabulary"],
-    "WhichSentinel": RECORDS["which_sentinel"],
+_STILL_USED: dict[str, tuple[Record, str]] = {
+    "AmountReader": (RECORDS["amount"], "decimal units dimension base sentinel"),
+    "AsParsed": (RECORDS["as_parsed"], "source"),
+    "ClockReader": (RECORDS["clock"], "packed"),
+    "CompoundReader": (RECORDS["compound"], "pattern weights"),
+    "CycleReader": (RECORDS["cycle"], "places cycle locale step"),
+    "DatePart": (RECORDS["date_part"], "moment part"),
+    "DateReader": (RECORDS["dates"], "format zone locale per_second variants last_short_year sentinels"),
+    "DurationReader": (RECORDS["duration"], ""),
+    "Field": (RECORDS["field"], "column reader part"),
+    "LabelReader": (RECORDS["labels"], "aliases placeholders known folds"),
+    "Origin": (ORIGIN, "declared_order categorical boolean duration single_precision timezone notes binary frequency"),
+    "Output": (OUTPUT, "name columns n_categories"),
+    "PartReader": (RECORDS["part"], "pattern numeric source"),
+    "PeriodReader": (RECORDS["period"], "frequency"),
+    "Piece": (RECORDS["piece"], "text separator position at_most"),
+    "RankReader": (RECORDS["ranks"], "ranks off_scale folds scale topic anchors"),
+    "SinglePrecision": (RECORDS["single_precision"], ""),
+    "Term": (TERM, "field shape period"),
+    "Vocabulary": (RECORDS["vocabulary"], "levels"),
+    "WhichSentinel": (RECORDS["which_sentinel"], "dates"),
 }
-"""The classes that format 2 holds under the same keys."""
+"""The classes that format 2 holds too, each with the keys that it had."""
 
 _ADDED_LATER: dict[str, dict[str, Any]] = {
     "AmountReader": {"sentinel": None},
     "DateReader": {"last_short_year": 68, "sentinels": ()},
     "Origin": {"binary": False, "frequency": None},
-    "Output": {"direction": 0},
     "RowMemory": {"left_out": None, "used_suffices": False},
 }
-"""What stands for a key that the earlier files lack. A key that format 2 adds to one of these classes goes here too."""
+"""What stands for a key that the earlier files lack."""
 
-_KEYS = {
+_GONE = {
     "Bins": "edges",
     "Buckets": "suffixes",
     "Calendar": "middle tables suffixes",
@@ -106,15 +105,16 @@ def _object(entry: dict[str, Any], file: Loading, checks: Saving) -> Any:
     name = entry["class"]
     parameters, fitted = _ADDED_LATER.get(name, {}) | values("parameters"), values("fitted")
     check_known(fitted, _FITTED)
+    record, keys = _STILL_USED.get(name, (None, _GONE.get(name)))
+    if keys is not None:
+        check_keys(parameters, set(keys.split()))
     if name == "Origin":
         del parameters["declared_order"], parameters["notes"]
         parameters["held"] = "bytes" if parameters.pop("binary") else None
-    if record := _STILL_USED.get(name):
+    if record:
         built = record.build(parameters)
         record.write(built, checks)  # checks its types before it is hashed, which could be made to take for ever
         return built
-    if name in _KEYS:
-        check_known(parameters, _KEYS[name].split())
     return Entry(name, parameters, fitted)
 
 
