@@ -125,7 +125,13 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         operation, flagged = finished(learnt.operation, block, impute=self.impute, scale=self.scale, weight=self.weight)
         flags = [replace(learnt.outputs[k], name=f"{learnt.outputs[k].name}_missing", n_categories=0) for k in flagged]
         operation, outputs = self._as_asked(operation, legally_named([*learnt.outputs, *flags]))
-        return Encoded(operation, outputs, evaluate(operation, table, {learnt.operation: block}), self.supervised)
+        return Encoded(
+            operation, outputs, evaluate(operation, table, {learnt.operation: block}), self.is_cross_fitted(training)
+        )
+
+    def is_cross_fitted(self, training: Training) -> bool:
+        """Whether its training rows get other values than new rows with the same levels."""
+        return self.supervised
 
     def _as_asked(self, operation: Values, outputs: tuple[Output, ...]) -> tuple[Values, tuple[Output, ...]]:
         places = {output.name: place for place, output in enumerate(outputs)}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from encadvisor.arrays import Array
 from encadvisor.leakage.training import Training
@@ -73,6 +74,23 @@ def out_of_fold(by_fold: Array, slots: Array, training: Training) -> Array:
     """Each training row's entry in its own fold's table, from tables of (folds, slots, width)."""
     _, n_slots, width = by_fold.shape
     return by_fold.reshape(-1, width).take(training.folds.of_row * n_slots + slots, axis=0)
+
+
+def weight_of_others(slots: Array, totals: Array, training: Training) -> Array:
+    """For each row, the weight of the rows in its slot that lie outside its own group.
+
+    With times, those are the earlier rows, scaled up to the whole table.
+    """
+    weights, units = training.row_weights, training.units
+    if training.time is not None:
+        folds = training.folds
+        by_fold = np.bincount(folds.of_row * len(totals) + slots, weights, len(folds) * len(totals))
+        seen = folds.sees.astype(float) @ by_fold.reshape(len(folds), -1)
+        return (seen / np.maximum(seen.sum(axis=1, keepdims=True), 1e-300) * totals.sum())[folds.of_row, slots]
+    if units is None:
+        return totals[slots] - weights
+    cells = pd.factorize(units.astype(np.int64) * len(totals) + slots)[0]
+    return np.maximum(totals[slots] - np.bincount(cells, weights)[cells], 0)
 
 
 def by_slot(rows: Array, slots: Array, n_slots: int) -> tuple[Array, Array]:

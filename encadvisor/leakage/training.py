@@ -22,6 +22,7 @@ from encadvisor.table import Column, Table, Target, Task
 
 T = TypeVar("T")
 _MAX_SHARED_BYTES = 2**28
+_BEYOND_THE_PAST = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +91,21 @@ class Training:
     @cached_property
     def folds(self) -> Folds:
         return inner_folds(self.n_rows, self.units, self.time, self.seed)
+
+    def follows_time(self, numbers: Array) -> bool:
+        """Whether later rows will lie beyond these numbers, as with a date, a year or a running total."""
+        if self.time is None:
+            return False
+        early, late = (numbers[side & ~np.isnan(numbers)] for side in self._early_and_late)
+        return bool(
+            len(early) and len(late) and np.mean((late < early.min()) | (late > early.max())) > _BEYOND_THE_PAST
+        )
+
+    @cached_property
+    def _early_and_late(self) -> tuple[Array, Array]:
+        assert self.time is not None
+        middle, late = np.quantile(self.time, [0.5, 0.85], method="lower")
+        return (self.time <= middle) & (self.time < self.time.max()), self.time >= late
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share one piece of work between the encoders that are fitted on these rows."""

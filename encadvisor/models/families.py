@@ -11,6 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 Family = Literal["linear", "tree", "forest", "boosting", "neighbors", "svm", "neural", "naive_bayes", "unknown"]
 FAMILIES: tuple[Family, ...] = get_args(Family)[:-1]
 TREES: tuple[Family, ...] = ("tree", "forest", "boosting")
+EXTRAPOLATING: tuple[Family, ...] = ("linear", "neural", "svm", "unknown")
 UNSCALED: tuple[Family, ...] = (*TREES, "naive_bayes")
 """The families to which a number's scale makes no difference."""
 

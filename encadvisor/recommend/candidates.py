@@ -5,6 +5,7 @@ from typing import Any
 
 from encadvisor.encoders import CATALOGUE, Encoder, Field
 from encadvisor.models import UNSCALED, Model
+from encadvisor.models.families import EXTRAPOLATING
 from encadvisor.profiling import Profile
 from encadvisor.recommend.readings import Reading
 from encadvisor.recommend.rulebook import DROP, EFFECT, View
@@ -28,7 +29,7 @@ class Candidates:
             fields = (Field(fields[0].column),)
         if (key := (view.name, fields)) not in self.made:
             params = {
-                **self._finishing(view),
+                **self._finishing(view, readings),
                 **self._detected(view.encoder, readings),
                 **view.params,
                 **(tuning or {}),
@@ -50,15 +51,20 @@ class Candidates:
         self.made[view.name, fields] = candidate
         return candidate
 
-    def _finishing(self, view: View) -> dict[str, Any]:
+    def _finishing(self, view: View, readings: Sequence[Reading]) -> dict[str, Any]:
         """The imputing and scaling that this model needs."""
         params: dict[str, Any] = {}
+        extrapolates = self.model.family in EXTRAPOLATING
         if view.scaled and not self.model.takes_nan:
             params["impute"] = True
         if view.scaled and self.model.discrete:
             params["scale"] = "unit"
         elif view.scaled and self.model.family not in UNSCALED:
-            params["scale"] = "soft" if self.construct else "standard"
+            # Squashing would also bend a straight line, so a number is squashed only if it has outliers.
+            is_line = extrapolates and view.encoder == "number" and not any(each.has_outliers for each in readings)
+            params["scale"] = "soft" if self.construct and not is_line else "standard"
+        if extrapolates and view.encoder == "effects":
+            params["extrapolate"] = True
         return params
 
     def _detected(self, encoder: str, readings: Sequence[Reading]) -> dict[str, Any]:

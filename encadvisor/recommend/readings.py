@@ -22,6 +22,7 @@ READING_KINDS = (*KINDS, "items")
 _LEVELS_FOR_SPELLING = 12
 _MIN_RECURRING_SHARE = 0.1
 _CYCLE_AS_LEVELS = 60
+_OUTLIER = 4.5  # standard deviations
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Reading:
     stored_as_number: bool = False
     repeats: Hashable | None = None
     barred: str | None = None
+    follows_time: bool = False
+    has_outliers: bool = True
 
     @property
     def term(self) -> Term | None:
@@ -73,6 +76,9 @@ def readings_of(
             repeats if role in ("main", "alternative") else None,
         )
         if role == "main" or (levels > 1 and _worth_having(reading)):
+            if kind in ("numeric", "datetime"):
+                follows_time = training.follows_time(column.numbers)
+                reading = replace(reading, follows_time=follows_time, has_outliers=_has_outliers(column.numbers))
             readings.append(replace(reading, barred=_why_barred(reading, column.codes, training, is_group)))
     return readings
 
@@ -105,6 +111,11 @@ def _readings(found: ColumnProfile, table: Table, declared: bool) -> Iterator[tu
             yield day, "nominal", "alternative", None
     for piece in found.parts:
         yield Field(name, piece.reader, piece.name), piece.kind, "part", None
+
+
+def _has_outliers(numbers: Array) -> bool:
+    known = numbers[~np.isnan(numbers)]
+    return bool(len(known) and np.abs(known - known.mean()).max() > _OUTLIER * known.std())
 
 
 def _worth_having(reading: Reading) -> bool:

@@ -25,7 +25,17 @@ _WORDS: dict[str, Collection[str]] = {
     "family": (*FAMILIES, "unknown"),
     "task": ("binary", "multiclass", "regression"),
 }
-_FLAGS = ("equal_steps", "stored_as_number", "repeats", "supervised", "construct", "native", "discrete", "forward")
+_FLAGS = (
+    "equal_steps",
+    "stored_as_number",
+    "repeats",
+    "supervised",
+    "construct",
+    "native",
+    "discrete",
+    "forward",
+    "follows_time",
+)
 _AMOUNTS = ("levels", "rows_per_level", "rows", "classes")
 _CONDITIONS: dict[str, Any] = {
     **dict.fromkeys(_WORDS, str | list),

@@ -82,6 +82,14 @@ class Target:
     def output_names(self, stem: str) -> list[str]:
         return [f"{stem}_{label}" for label in self.classes] if self.kind == "multiclass" else [stem]
 
+    def without_extremes(self) -> Target:
+        """With amounts far beyond the middle 96% drawn in, so that no typo sets a scale."""
+        if self.classes:
+            return self
+        low, high = np.quantile(self.values, [0.02, 0.98])
+        reach = (high - low) / 2
+        return replace(self, values=self.values.clip(low - reach, high + reach)) if reach else self
+
     def take(self, rows: Array) -> Target:
         return replace(self, values=self.values[rows])
 

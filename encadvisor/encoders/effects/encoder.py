@@ -1,6 +1,6 @@
 """The encoders that read their values off the additive model."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import ClassVar, Literal
@@ -12,7 +12,7 @@ from encadvisor.arrays import Block
 from encadvisor.encoders.base import Learnt, SupervisedEncoder, encoder
 from encadvisor.encoders.effects.crosses import Combination
 from encadvisor.encoders.effects.model import Effect, Fitted, fit_model
-from encadvisor.encoders.effects.shapes import Term
+from encadvisor.encoders.effects.shapes import Curve, Term
 from encadvisor.errors import InputError
 from encadvisor.leakage.training import Training
 from encadvisor.program.field import Field
@@ -48,6 +48,7 @@ class EffectsEncoder(SupervisedEncoder):
         joint_as: Leave that as a "sum", or turn it into a standardized prediction of the "target".
         joint_weight: Multiplies that sum, which sets its say in a distance.
         step: Round the outputs to multiples of this, so that trees cannot split on noise.
+        extrapolate: Continue a number's effect beyond the training rows, if it follows a straight line.
     """
 
     terms: Sequence[Term] | None = None
@@ -59,6 +60,7 @@ class EffectsEncoder(SupervisedEncoder):
     joint_as: Literal["sum", "target"] = "sum"
     joint_weight: float = 1.0
     step: float | None = None
+    extrapolate: bool = False
 
     _stem: ClassVar[str] = "effect"
 
@@ -77,27 +79,36 @@ class EffectsEncoder(SupervisedEncoder):
             raise InputError("crosses must be 'each', 'sum' or 'none', and cross_size 2 or 3.")
         if self.joint_as not in ("sum", "target"):
             raise InputError(f"joint_as must be 'sum' or 'target', got {self.joint_as!r}.")
-        model = (self.terms_, self.n_crosses, self.cross_size)
+        terms = _keeping_monotone(self.terms_, training.monotone)
+        model = (terms, self.n_crosses, self.cross_size)
         # The solver's stopping points depend on rounding, and rounding on the number of threads.
         with _thread_pools().limit(limits=1, user_api="blas"):
-            fitted = training.memo(model, lambda: fit_model(self.terms_, table, training, *model[1:]))
+            fitted = training.memo(model, lambda: fit_model(terms, table, training, *model[1:]))
         width = training.target.width
-        out_of_fold: dict[Operation, Block] = {each.operation: each.out_of_fold for each in fitted.effects}
+        at_fit: dict[Operation, Block] = {each.operation: each.out_of_fold for each in fitted.effects}
+        beyond = {each: each.beyond() if self.extrapolate else [] for each in fitted.effects}
+        # Such an effect is centred anew in each forward fold, so alone it would mean something else for later rows.
+        shown = [each for each in fitted.effects if not (self.joint and _follows_time(each, table, training))]
         sums = [
-            (name, columns, summed((each.operation for each in members), width))
-            for name, columns, members in self._sums(fitted.effects)
+            (name, columns, summed((term for each in members for term in (each.operation, *beyond[each])), width))
+            for name, columns, members in self._sums(shown)
         ]
         if self.joint:
             base = Constant(fitted.base)
-            out_of_fold[base] = np.broadcast_to(fitted.row_base, (table.n_rows, width))
-            sums.append(("joint", _columns_of(fitted.effects), self._joint(fitted, base, width)))
+            at_fit[base] = np.broadcast_to(fitted.row_base, (table.n_rows, width))
+            joint = self._joint(fitted, base, [term for each in beyond.values() for term in each])
+            sums.append(("joint", _columns_of(fitted.effects), joint))
         operation = joined(values for _, _, values in sums)
         if self.step:
             operation = operation.then("divide", self.step).then("add", 0.5).then("floor").then("multiply", self.step)
         if self.joint and self.joint_weight != 1:
             operation = operation.then("multiply", np.repeat([1.0] * (len(sums) - 1) + [self.joint_weight], width))
-        outputs = [Output(name, columns) for stem, columns, _ in sums for name in training.target.output_names(stem)]
-        return Learnt(operation, outputs, out_of_fold)
+        outputs = [
+            Output(name, columns, direction=int(any(column in training.monotone for column in columns)))
+            for stem, columns, _ in sums
+            for name in training.target.output_names(stem)
+        ]
+        return Learnt(operation, outputs, at_fit)
 
     def _sums(self, effects: list[Effect]) -> Iterator[tuple[str, tuple[Hashable, ...], list[Effect]]]:
         """Each output before the joint prediction: its name, its columns, and the effects that add up to it."""
@@ -114,11 +125,25 @@ class EffectsEncoder(SupervisedEncoder):
         elif self.crosses == "sum" and crosses:
             yield "crosses", _columns_of(crosses), list(crosses)
 
-    def _joint(self, fitted: Fitted, base: Constant, width: int) -> Values:
+    def _joint(self, fitted: Fitted, base: Constant, beyond: list[Values]) -> Values:
+        link, width = fitted.link, base.width
         total = summed([*(each.operation for each in fitted.effects), base], width)
-        if self.joint_as == "sum":
-            return total
-        return fitted.link.prediction(total).then("subtract", fitted.target_mean).then("divide", fitted.target_spread)
+        if self.joint_as == "sum" or link.kind == "rate":  # a model of rates takes the exponential itself
+            return summed([total, *beyond], width)
+        prediction = link.prediction(summed([total, *beyond], width) if link.kind == "logit" else total)
+        if beyond and link.kind != "logit":  # in a straight line, however the link bends
+            prediction = summed([prediction, summed(beyond, width).then("multiply", link.slope)], width)
+        return prediction.then("subtract", fitted.target_mean).then("divide", fitted.target_spread)
+
+
+def _keeping_monotone(terms: Sequence[Term], monotone: Mapping[Hashable, int]) -> tuple[Term, ...]:
+    """A monotone column has one term, its first curve."""
+    curves = {term.field.column: term for term in reversed(terms) if term.shape == "curve"}
+    return tuple(term for term in terms if term.field.column not in monotone or curves.get(term.field.column) == term)
+
+
+def _follows_time(effect: Effect, table: Table, training: Training) -> bool:
+    return isinstance(effect.shape, Curve) and training.follows_time(effect.shape.field.of(table).numbers)
 
 
 def _columns_of(effects: Iterable[Effect]) -> tuple[Hashable, ...]:

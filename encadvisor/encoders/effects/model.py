@@ -12,14 +12,18 @@ from scipy import sparse
 
 from encadvisor.arrays import Array
 from encadvisor.encoders.effects.crosses import fit_cross
+from encadvisor.encoders.effects.fitting import as_least_squares, coefficients_for
 from encadvisor.encoders.effects.link import Link
 from encadvisor.encoders.effects.ridge import Ridge
 from encadvisor.encoders.effects.screening import Screen, candidate_keys, choose_crosses
-from encadvisor.encoders.effects.shapes import Design, Levels, Shape, Spelling, Term, fit_shape, indicator
+from encadvisor.encoders.effects.shapes import Curve, Design, Levels, Shape, Spelling, Term, fit_shape, indicator
 from encadvisor.encoders.effects.shrinkage import tune
+from encadvisor.encoders.effects.trends import monotone, slopes_beyond
 from encadvisor.leakage.folds import Folds
 from encadvisor.leakage.training import Training
 from encadvisor.program.operations import (
+    Binary,
+    Number,
     Values,
 )
 from encadvisor.table import Table, Target
@@ -29,7 +33,6 @@ _ROWS_TO_ORDER_BY = 1000
 _SOLVED_CELLS_AT_ONCE = 2**22
 _GAIN_TO_LEAVE_IDENTITY = 0.03
 _LOG_ODDS_START = 2.0
-_NEWTON_STEPS = 5
 _NEGLIGIBLE = 2e-5
 
 
@@ -40,6 +43,21 @@ class Effect:
     shape: Shape
     operation: Values
     out_of_fold: Array
+    slopes: tuple[Array, Array] | None = None
+    """For a curve, how it may go on below and above the training rows' numbers."""
+
+    def beyond(self) -> list[Values]:
+        """What going on adds to the term. It is 0 within the training rows' numbers."""
+        if self.slopes is None:
+            return []
+        assert isinstance(self.shape, Curve)
+        number, ends = Number(self.shape.field), self.shape.knots[[0, -1]]
+        sides: tuple[Binary, Binary] = ("at_most", "at_least")
+        return [
+            number.then("subtract", end).then(side, 0.0).then("fill", 0.0).then("multiply", slope)
+            for end, side, slope in zip(ends, sides, self.slopes, strict=True)
+            if slope.any()
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +81,7 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
     # A row of no weight must have no say, even in the target's range, so it borrows another row's target.
     weighted = training.row_weights > 0
     target = training.target.take(np.where(weighted, np.arange(table.n_rows), weighted.argmax()))
+    actual, target = target, target.without_extremes() if training.loss.is_robust else target
     weights = _independent_weights(training, target)
     random = np.random.default_rng(training.seed)
     sample = np.sort(random.permutation(table.n_rows)[:_ROWS_TO_TUNE_ON])
@@ -76,12 +95,17 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
     shapes = [fit_shape(term, table) for term in sorted(terms, key=lambda term: _pattern(term, table))]
     designs = [intercept, *(shape.design(table) for shape in shapes)]
     ridge = ridge_on_sample()
-    link = _choose_link(Link.candidates(target, weights), ridge, target.responses[sample])
+    link = _choose_link(Link.candidates(target, weights, training.loss), ridge, target.responses[sample])
     responses = link.standardize(target.responses[sample])
     sums = np.zeros_like(responses)
-    if link.kind == "logit":
+    if training.loss.is_robust and not target.classes:
+        link = link.made_robust(
+            training.loss, responses - ridge.predict(ridge.solve(responses, ridge.weights[:, None]))
+        )
+        responses = as_least_squares(ridge, link, link.standardize(actual.responses[sample]))
+    if link.by_likelihood:
         ridge.variances *= _LOG_ODDS_START
-        sums = ridge.predict(_newton(ridge, link, responses, ridge.weights[:, None], steps=1))
+        sums = ridge.predict(coefficients_for(ridge, link, responses, ridge.weights[:, None], steps=1))
     coefficients = tune(ridge, link, responses, sums, random, rounds=4)
     sums = ridge.predict(coefficients)
     link = link.tightened(target.responses[sample], sums, ridge.weights)
@@ -98,7 +122,8 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
             folds,
             {shape.field: each[0] for shape, each in zip(shapes, priors, strict=True) if isinstance(shape, Levels)},
         )
-        chosen = choose_crosses(candidate_keys(shapes, spreads, table), screen, n_crosses, max_size)
+        keys = [key for key in candidate_keys(shapes, spreads, table) if key.field.column not in training.monotone]
+        chosen = choose_crosses(keys, screen, n_crosses, max_size)
         if crosses := [fit_cross(each, table) for each in chosen]:
             shapes += crosses
             designs += [cross.design(table) for cross in crosses]
@@ -114,9 +139,9 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
     del ridge  # the next is the largest thing that a fit holds
     ridge = Ridge(designs, weights)
     ridge.variances = known
-    if link.kind == "logit":
+    if link.by_likelihood:
         ridge.expect(weights * (variances.mean() if sampled else variances.mean(axis=1)))
-    return _cross_fit(ridge, link, list(compress(shapes, alive)), designs, target, training.folds)
+    return _cross_fit(ridge, link, list(compress(shapes, alive)), designs, actual, target, training)
 
 
 def _pattern(term: Term, table: Table) -> tuple[str, bytes]:
@@ -151,33 +176,23 @@ def _choose_link(links: list[Link], ridge: Ridge, responses: Array) -> Link:
     return links[int(unexplained.argmin())]
 
 
-def _newton(ridge: Ridge, link: Link, responses: Array, weights: Array, steps: int) -> Array:
-    """One fit for each column of `weights`. Each starts from nothing: another's solution would carry its targets."""
-    width = responses.shape[1]
-    responses, weights = np.tile(responses, weights.shape[1]), np.repeat(weights, width, axis=1)
-    if link.kind != "logit":
-        return ridge.solve(responses, weights, tolerance=3e-3)
-    sums, coefficients = np.zeros_like(responses), None
-    for step in range(steps):
-        residuals, _, damped = link.linearize(responses, sums)
-        coefficients = ridge.solve(
-            sums + residuals / damped, weights * damped, coefficients, tolerance=max(0.1 / 2**step, 1e-2)
-        )
-        sums = ridge.predict(coefficients)
-    assert coefficients is not None
-    return coefficients
-
-
 def _cross_fit(
-    ridge: Ridge, link: Link, shapes: list[Shape], designs: list[Design], target: Target, folds: Folds
+    ridge: Ridge,
+    link: Link,
+    shapes: list[Shape],
+    designs: list[Design],
+    actual: Target,
+    target: Target,
+    training: Training,
 ) -> Fitted:
-    responses = link.standardize(target.responses)
+    """`target` is the `actual` one, without its extremes if the loss is robust."""
+    responses, folds = link.standardize(actual.responses), training.folds
     n_rows, width = responses.shape
     sees = np.vstack([folds.sees, np.ones(len(folds), dtype=bool)])  # the last fit sees every fold
     weights = sees.T[folds.of_row] * ridge.weights[:, None]
     step = max(1, _SOLVED_CELLS_AT_ONCE // (n_rows * width))
     batches = [weights[:, first : first + step] for first in range(0, len(sees), step)]
-    coefficients = np.hstack([_newton(ridge, link, responses, batch, _NEWTON_STEPS) for batch in batches])
+    coefficients = np.hstack([coefficients_for(ridge, link, responses, batch) for batch in batches])
 
     shares = weights / np.maximum(weights.sum(axis=0), 1e-300)
     effects = []
@@ -185,11 +200,18 @@ def _cross_fit(
     bases = by_slot[0].reshape(len(sees), width)
     for shape, design, values, raw in zip(shapes, designs[1:], by_slot[1:], own[1:], strict=True):
         values = values.reshape(len(values), len(sees), width)
+        slopes = None
+        if isinstance(shape, Curve) and not shape.period:
+            at_knots = values[: len(shape.knots)]
+            mass = (design.rows.T @ shares[:, -1])[: len(shape.knots)] + 1e-12
+            if direction := training.monotone.get(shape.field.column):
+                at_knots[:] = monotone(at_knots.reshape(len(mass), -1), mass, direction).reshape(at_knots.shape)
+            slopes = slopes_beyond(shape.knots, link.straightened(at_knots[:, -1]), mass)
         offsets = np.einsum("sf,sfk->fk", design.rows.T @ shares, values)
         bases = bases + offsets
         kept = raw[:, -width:] if isinstance(shape, Spelling) else values[:, -1]
         out_of_fold = _in_own_fold(design.rows, values, folds.of_row) - offsets[folds.of_row]
-        effects.append(Effect(shape, shape.operation(kept.copy(), offsets[-1]), out_of_fold))
+        effects.append(Effect(shape, shape.operation(kept.copy(), offsets[-1]), out_of_fold, slopes))
     mean = shares[:, -1] @ target.responses
     spread = float(np.sqrt(shares[:, -1] @ ((target.responses - mean) ** 2).sum(axis=1))) or 1.0
     return Fitted(effects, link, bases[-1], bases[folds.of_row] if folds.forward else bases[-1], mean, spread)

@@ -26,16 +26,16 @@ def tune(ridge: Ridge, link: Link, responses: Array, sums: Array, random: np.ran
     for _ in range(rounds):
         residuals, variances, damped = link.linearize(responses, sums)
         precision = np.tile(np.broadcast_to(weights * variances, responses.shape), n_simulations // width)
-        if link.kind == "logit":
+        if link.by_likelihood:
             ridge.expect(precision.mean(axis=1))
         variance = ridge.variances[ridge.part_of]
         simulated = ridge.predict(signs * np.sqrt(variance)[:, None]) + noise / np.sqrt(np.maximum(precision, 1e-300))
         working = np.hstack([sums + residuals / damped, simulated])
         solve_with = np.hstack([np.broadcast_to(weights * damped, responses.shape), precision])
         fitted = ridge.solve(working, solve_with, fitted, tolerance=1e-2)
-        predicted = ridge.predict(fitted if link.kind == "logit" else fitted[:, :width])
+        predicted = ridge.predict(fitted if link.by_likelihood else fitted[:, :width])
         sums = predicted[:, :width]
-        if link.kind == "logit":
+        if link.by_likelihood:
             # Classes leave smaller residuals than the simulated noise does. Unless that is allowed for,
             # a term of many thin levels seems to explain less than nothing, and is shrunk away.
             left = (solve_with * (working - predicted)) ** 2
@@ -48,7 +48,7 @@ def tune(ridge: Ridge, link: Link, responses: Array, sums: Array, random: np.ran
         trust = 1 - 1 / (1 + ridge.information * variance)
         response = ridge.by_part(trust**2) / np.maximum(ridge.by_part(trust), 1e-300)
         change = 1 + (observed / np.maximum(expected, 1e-300) - 1) / np.maximum(response, 1e-3)
-        cap = (_MAX_LOG_ODDS_SIGNAL if link.kind == "logit" else _MAX_SIGNAL) / ridge.reach
+        cap = (_MAX_LOG_ODDS_SIGNAL if link.by_likelihood else _MAX_SIGNAL) / ridge.reach
         ridge.variances = np.minimum(ridge.variances * change.clip(0.3, 5.0), cap)
     assert fitted is not None
     return fitted[:, :width]

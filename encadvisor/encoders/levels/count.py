@@ -1,15 +1,46 @@
 """How common a level is."""
 
+from typing import ClassVar
+
 import numpy as np
 
-from encadvisor.encoders.base import encoder
-from encadvisor.encoders.lookup import Lookup, LookupEncoder, slot_counts
+from encadvisor.arrays import Array
+from encadvisor.encoders.base import FieldEncoder, Learnt, encoder, outputs_of
+from encadvisor.encoders.lookup import slot_counts
+from encadvisor.leakage.crossfit import weight_of_others
 from encadvisor.leakage.training import Training
-from encadvisor.table import Column
+from encadvisor.program import Field
+from encadvisor.program.operations import Find, LookUp
+from encadvisor.table import Table
+
+
+@encoder()
+class CountingEncoder(FieldEncoder):
+    """A new row is not among the rows that were counted. So a row that a model is trained on does not count itself,
+    its group, or later rows.
+    """
+
+    _stem: ClassVar[str]
+
+    def _formula(self, counts: Array, total: float) -> Array:
+        raise NotImplementedError
+
+    def is_cross_fitted(self, training: Training) -> bool:
+        return any(each is not None for each in (training.known_target, training.groups, training.time))
+
+    def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
+        column = field.of(table)
+        counts = slot_counts(column, training.weights)
+        operation = LookUp(Find(field, column.vocabulary), self._formula(counts, counts.sum())[:, None])
+        outputs = outputs_of([field], [f"_{self._stem}"])
+        if not self.is_cross_fitted(training):
+            return Learnt(operation, outputs)
+        others = weight_of_others(column.slots(column.vocabulary), counts, training)
+        return Learnt(operation, outputs, {operation: self._formula(others, counts.sum())[:, None]})
 
 
 @encoder("count")
-class CountEncoder(LookupEncoder):
+class CountEncoder(CountingEncoder):
     """The level's training rows, or their total weight. Missing counts as a level; an unseen level gets 0.
 
     Parameters:
@@ -18,15 +49,17 @@ class CountEncoder(LookupEncoder):
 
     log: bool = False
 
-    def _build(self, column: Column, training: Training) -> Lookup:
-        counts = slot_counts(column, training.weights)[:, None]
-        return Lookup(column.vocabulary, np.log1p(counts) if self.log else counts, ["_count"])
+    _stem: ClassVar[str] = "count"
+
+    def _formula(self, counts: Array, total: float) -> Array:
+        return np.log1p(counts) if self.log else counts
 
 
 @encoder("frequency")
-class FrequencyEncoder(LookupEncoder):
+class FrequencyEncoder(CountingEncoder):
     """The level's share of the training rows. Missing counts as a level; an unseen level gets 0."""
 
-    def _build(self, column: Column, training: Training) -> Lookup:
-        counts = slot_counts(column, training.weights)[:, None]
-        return Lookup(column.vocabulary, counts / counts.sum(), ["_frequency"])
+    _stem: ClassVar[str] = "frequency"
+
+    def _formula(self, counts: Array, total: float) -> Array:
+        return counts / total

@@ -1,15 +1,19 @@
 """A level's mean target, shrunk toward the overall mean."""
 
+from dataclasses import replace
 from typing import Literal
 
+import numpy as np
 from scipy.special import expit
 
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.parameters import check_choice, check_number
 from encadvisor.encoders.target.base import CrossFittedEncoder, choose_smoothing
-from encadvisor.leakage.crossfit import LevelSums
+from encadvisor.encoders.target.quantile import quantile_tables
+from encadvisor.leakage.crossfit import LevelSums, fold_sums
 from encadvisor.leakage.training import Training
+from encadvisor.loss import SQUARED
 
 
 @encoder("target")
@@ -30,6 +34,18 @@ class TargetEncoder(CrossFittedEncoder):
 
     def _stem(self) -> str:
         return "target"
+
+    def _tables(self, slots: Array, n_slots: int, training: Training) -> tuple[Array, Array]:
+        """Under a robust loss the level's quantile, and under a Tweedie loss the logarithm of its mean."""
+        loss = SQUARED if training.target.classes else training.loss
+        if loss.is_robust:
+            tamed = replace(training, known_target=training.target.without_extremes())
+            smoothing = choose_smoothing(self.smoothing, fold_sums(slots, n_slots, tamed)[0], tamed)
+            return quantile_tables(slots, n_slots, training, loss.quantile, smoothing)
+        values, own = super()._tables(slots, n_slots, training)
+        if loss.kind == "tweedie" and values.min() >= 0 < (floor := training.target.values.mean() / 1000):
+            return np.log(np.maximum(values, floor)), np.log(np.maximum(own, floor))
+        return values, own
 
     def _formula(self, seen: LevelSums, overall: LevelSums, training: Training) -> Array:
         check_choice("weighting", self.weighting, "count", "sigmoid")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from encadvisor.arrays import Array
+from encadvisor.backends.numpy import slots_of
 from encadvisor.encoders.base import FieldEncoder, Learnt, SupervisedEncoder, encoder, outputs_of
 from encadvisor.encoders.parameters import check_number
 from encadvisor.errors import InputError
@@ -31,25 +32,28 @@ class QuantileEncoder(SupervisedEncoder, FieldEncoder):
     def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
         check_number("quantile", self.quantile, 1)
         check_number("m", self.m)
-        column = field.of(table)
-        amounts, folds, vocabulary = _amounts(training.target), training.folds, column.vocabulary
-        slots = column.slots(vocabulary)
-        ascending = training.memo("ascending", lambda: np.argsort(amounts))
-        if training.weights is not None:
-            ascending = ascending[training.weights[ascending] > 0]
+        find = Find(field, field.of(table).vocabulary)
+        values, own = quantile_tables(slots_of(find, table), find.size, training, self.quantile, self.m)
+        operation = LookUp(find, values)
+        return Learnt(operation, outputs_of([field], ["_quantile"]), {operation: own})
 
-        def sums(rows: Array, starts: Array) -> LevelSums:
-            return _quantiles(rows, starts, amounts, training.weights, self.quantile)
 
-        prior = sums(ascending, np.array([0, len(ascending)])).means
-        rows, starts = by_slot(ascending, slots, vocabulary.size)
-        fold_of_row = folds.of_row[rows]
-        visible = (np.flatnonzero(sees[fold_of_row]) for sees in folds.sees)
-        by_fold = [sums(rows[kept], kept.searchsorted(starts)).shrunk(prior, self.m) for kept in visible]
-        operation = LookUp(Find(field, vocabulary), sums(rows, starts).shrunk(prior, self.m))
-        return Learnt(
-            operation, outputs_of([field], ["_quantile"]), {operation: out_of_fold(np.stack(by_fold), slots, training)}
-        )
+def quantile_tables(slots: Array, n_slots: int, training: Training, quantile: float, m: float) -> tuple[Array, Array]:
+    """Each slot's shrunk quantile from all rows, and each training row's from the rows that it may see."""
+    amounts, folds = _amounts(training.target), training.folds
+    ascending = training.memo("ascending", lambda: np.argsort(amounts))
+    if training.weights is not None:
+        ascending = ascending[training.weights[ascending] > 0]
+
+    def sums(rows: Array, starts: Array) -> LevelSums:
+        return _quantiles(rows, starts, amounts, training.weights, quantile)
+
+    prior = sums(ascending, np.array([0, len(ascending)])).means
+    rows, starts = by_slot(ascending, slots, n_slots)
+    fold_of_row = folds.of_row[rows]
+    visible = (np.flatnonzero(sees[fold_of_row]) for sees in folds.sees)
+    by_fold = [sums(rows[kept], kept.searchsorted(starts)).shrunk(prior, m) for kept in visible]
+    return sums(rows, starts).shrunk(prior, m), out_of_fold(np.stack(by_fold), slots, training)
 
 
 def _amounts(target: Target) -> Array:
