@@ -147,14 +147,12 @@ def advise(
 
 def _fit(plan: Plan, request: Request, n_threads: int) -> AdvisedPipeline:
     table, training = request.table, request.training
-    model = request.model if plan.steps else request.model.for_no_columns()
+    model = request.model
     transformer = EncodingTransformer(plan.transformers(), output=plan.output, **request.transformer_options())
     inputs = transformer.learn(
         table, training, None if request.has_target.all() else np.flatnonzero(request.has_target)
     )
     transformer.keep_outputs()
-    labels = training.target.labels
-    labels = labels.astype(object) if labels.dtype.kind == "U" else labels
     with model.spread_over(n_threads):
-        fitted = model.fitted(inputs, labels, training.weights if model.takes_weights else None)
+        fitted = model.fitted(inputs, training, transformer.outputs_)
     return AdvisedPipeline([("encode", transformer), ("model", fitted)])

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,11 @@ from sklearn.utils.validation import has_fit_parameter
 
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError, suggest
+from encadvisor.leakage.training import Training
 from encadvisor.models.families import FAMILIES, TREES, Family, class_names, family_of, stand_in
 from encadvisor.models.relabelled import Relabelled
 from encadvisor.models.seeding import seed_estimator
+from encadvisor.program import Output
 from encadvisor.table import Column
 from encadvisor.table.target import holds_classes
 
@@ -99,17 +102,16 @@ class Model:
             notes=tuple(notes),
         )
 
-    def for_no_columns(self) -> Model:
-        """Given one constant column, most models predict the mean. These would divide by zero, or pick any rows."""
-        return self.constant() if self.family in ("naive_bayes", "neighbors") else self
-
     def spread_over(self, n_threads: int) -> AbstractContextManager[Any]:
         """Lets a fit use spare threads, if it comes out the same on any number of them, as a forest does."""
         spreads = self.family == "forest" and n_threads > 1
         return parallel_config(backend="threading", n_jobs=n_threads) if spreads else nullcontext()
 
-    def fitted(self, X: Any, y: Array, weights: Array | None, one_thread: bool = False) -> Any:
+    def fitted(self, X: Any, training: Training, outputs: Sequence[Output], one_thread: bool = False) -> Any:
         """A clone, fitted. If it refuses inputs that never vary, a constant model takes its place."""
+        if self.family in ("naive_bayes", "neighbors") and not any(output.columns for output in outputs):
+            return self.constant(training)  # these would divide by zero, or pick any rows
+        y, weights = _labels(training), training.weights if self.takes_weights else None
         estimator = clone(self.estimator).set_params(**self._settings(X, one_thread))
         if self.library == "xgboost" and self.classify:
             classes = np.unique(y).tolist()
@@ -121,7 +123,7 @@ class Model:
             return estimator.fit(X, y, **fit_params)
         except Exception as error:
             if _never_varies(X):
-                return self.constant().estimator.fit(X, y, sample_weight=weights)
+                return self.constant(training)
             error.add_note(
                 f"{self.name} raised this when it was fitted on the encoded table ({X.shape[0]:,} rows, "
                 f"{X.shape[1]:,} outputs). Change its parameters or choose another model. It gets no raw columns, "
@@ -147,9 +149,10 @@ class Model:
             for layer in layers
         )
 
-    def constant(self) -> Model:
+    def constant(self, training: Training) -> Any:
+        """A fitted model that reads no input."""
         constant = DummyClassifier() if self.classify else DummyRegressor()
-        return replace(self, estimator=constant, library="sklearn", path="")
+        return constant.fit(np.ones((training.n_rows, 1)), _labels(training), sample_weight=training.weights)
 
     def _settings(self, X: Any, one_thread: bool) -> dict[str, Any]:
         """Parameters that tell the model of any `category` columns, and keep it from logging or writing files."""
@@ -179,6 +182,11 @@ class Model:
     def _weight_parameter(self) -> str:
         steps = [layer.steps[-1][0] for _, layer in _layers(self.estimator) if isinstance(layer, Pipeline)]
         return "__".join([*steps, "sample_weight"])
+
+
+def _labels(training: Training) -> Array:
+    labels = training.target.labels
+    return labels.astype(object) if labels.dtype.kind == "U" else labels
 
 
 def _named(family: Any, target: Column) -> Any:

@@ -71,6 +71,7 @@ class Fold:
         self.valid = problem.table.take(valid)
         self.answers = Answers(whole.target, whole.weights, problem.clusters).take(valid)
         self.model_rows = slice(None) if model_rows is None else model_rows
+        self.model_training = self.training if model_rows is None else self.training.take(model_rows)
         self._encoded = Memo(_MAX_BLOCK_BYTES)
 
     def encoded(self, step: Step) -> FittedStep:
@@ -85,14 +86,12 @@ class Fold:
         return result, monotonic() - started
 
     def fit(self, plan: Plan, n_threads: int = 1) -> FittedPlan:
-        model = self.model if plan.steps else self.model.for_no_columns()
-        labels, weights = self.training.target.labels[self.model_rows], self.training.weights
-        weights = weights[self.model_rows] if weights is not None and model.takes_weights else None
         with one_thread():
             steps = [self.encoded(step) for step in plan.steps]
-            inputs = _join(plan, steps, [each.train for each in steps], len(labels))
-            with model.spread_over(n_threads):
-                return FittedPlan(plan, steps, model.fitted(inputs, labels, weights, one_thread=True))
+            inputs = _join(plan, steps, [each.train for each in steps], self.model_training.n_rows)
+            outputs = [output for step in steps for output in step.outputs]
+            with self.model.spread_over(n_threads):
+                return FittedPlan(plan, steps, self.model.fitted(inputs, self.model_training, outputs, one_thread=True))
 
     def score(self, fitted: FittedPlan) -> Result:
         replay = self._replay(fitted, [each.valid for each in fitted.steps], self.valid.n_rows)
@@ -100,9 +99,8 @@ class Fold:
             return self.metric.result(replay, np.arange(self.valid.n_rows), self.answers)
 
     def score_of_guess(self) -> Result:
-        """Every row gets the average of the training rows' target."""
-        training = self.training
-        constant = self.model.constant().fitted(np.ones((training.n_rows, 1)), training.target.labels, training.weights)
+        """Every row gets the constant that minimises the model's loss on the training rows."""
+        constant = self.model.constant(self.training)
         return self.score(FittedPlan(Plan((), "dense"), [], constant))
 
     def replay(self, fitted: FittedPlan, rows: Table) -> Replay:

@@ -10,7 +10,8 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError
-from encadvisor.leakage.folds import deal, time_blocks
+from encadvisor.leakage.folds import time_blocks
+from encadvisor.leakage.sides import originals_of, validation_masks
 from encadvisor.leakage.training import Training
 from encadvisor.search.users_cv import Split, users_splits
 
@@ -54,7 +55,7 @@ class Splitter:
         training = self.training
         if training.groups is not None and training.time is None and training.groups.max() < _GROUPS_TO_HOLD_BACK:
             return False
-        originals = training.target.values[_originals(training)[0]]
+        originals = training.target.values[originals_of(training)[0]]
         if training.target.classes and len(originals) - np.bincount(originals).max() < 100:
             return False
         return len(originals) >= _ROWS_TO_HOLD_BACK
@@ -109,17 +110,7 @@ class Splitter:
         return ", ".join(ways) or ("at random within each class" if training.target.classes else "at random")
 
     def _split(self, rows: Array, n_folds: int, forward: tuple[int, int], salt: int) -> list[Split]:
-        part = self.training.take(rows)
-        random = np.random.default_rng([part.seed, salt])
-        if part.time is not None:
-            masks = _forward(part, *forward, random)
-        else:
-            fold = (
-                _stratified(part, n_folds, random)
-                if part.groups is None
-                else deal(len(rows), part.groups, n_folds, random)
-            )
-            masks = [(fold != each, fold == each) for each in range(n_folds)]
+        masks = validation_masks(self.training.take(rows), n_folds, forward, salt)
         return [split for train, valid in masks if self._usable(split := (rows[train], rows[valid]))]
 
     def _usable(self, split: Split) -> bool:
@@ -130,47 +121,10 @@ class Splitter:
         return not target.classes or np.ptp(target.values[train]) > 0
 
 
-def _originals(training: Training) -> tuple[Array, Array]:
-    """The first of each set of copies, and each row's place among those."""
-    if training.copies is None:
-        return np.arange(training.n_rows), np.arange(training.n_rows)
-    return np.unique(training.copies, return_index=True, return_inverse=True)[1:]
-
-
 def _copies_together(split: Split, training: Training) -> Split:
     """Each copy goes to the side of the first."""
     if training.copies is None or training.time is not None:
         return split
-    first, place = _originals(training)
+    first, place = originals_of(training)
     train, valid = (np.flatnonzero(np.isin(first[place], side)) for side in split)
     return train, valid
-
-
-def _stratified(training: Training, n_folds: int, random: np.random.Generator) -> Array:
-    """The only row of a class is never validated on, since no model could then know that class."""
-    first, place = _originals(training)
-    target = training.target.take(first)
-    order = random.permutation(len(first))
-    if target.classes:
-        order = order[np.argsort(target.values[order], kind="stable")]
-    fold = np.empty(len(first), dtype=np.intp)
-    fold[order] = np.arange(len(first)) % n_folds
-    if target.classes:
-        fold[np.bincount(target.values)[target.values] == 1] = -1
-    return fold[place]
-
-
-def _forward(training: Training, n_folds: int, n_blocks: int, random: np.random.Generator) -> list[Split]:
-    """Validate on each of the last blocks of time, after training on all earlier ones."""
-    assert training.time is not None
-    block = time_blocks(training.time, n_blocks)
-    masks = []
-    for each in range(max(1, block.max() + 1 - n_folds), block.max() + 1):
-        train, valid = block < each, block == each
-        if (groups := training.groups) is not None:
-            # A group with rows on both sides keeps only one side's.
-            shared = random.permutation(np.intersect1d(groups[train], groups[valid]))
-            validated = np.isin(groups, shared[: (len(shared) + 1) // 3])
-            train, valid = train & ~validated, valid & (validated | ~np.isin(groups, shared))
-        masks.append((train, valid))
-    return masks
