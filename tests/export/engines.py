@@ -5,12 +5,14 @@ from typing import Any
 import duckdb
 import numpy as np
 import pandas as pd
+import psycopg
 from encoders.cases import as_array
 from pandas.api.types import infer_dtype
 
 from encadvisor import EncodingTransformer
-from encadvisor.backends.sql import to_sql
+from encadvisor.export.sql import to_sql
 
+ENGINE_ERRORS = duckdb.InvalidInputException, psycopg.DataError
 _POSTGRES_TYPES = {
     "boolean": "boolean",
     "date": "date",
@@ -67,11 +69,7 @@ def _postgres_type(column: pd.Series) -> str:
 
 def as_new_rows(transformer: EncodingTransformer, frame: pd.DataFrame) -> np.ndarray:
     """What `transform` gives rows that it does not know from training."""
-    memory, transformer.memory_ = transformer.memory_, None
-    try:
-        return as_array(transformer.transform(frame))
-    finally:
-        transformer.memory_ = memory
+    return as_array(transformer.serving().transform(frame))
 
 
 def assert_sql_agrees(engine: DuckDB, transformer: EncodingTransformer, frame: pd.DataFrame, table: str = "t") -> None:

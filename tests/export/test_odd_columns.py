@@ -10,12 +10,12 @@ from export.engines import DuckDB, as_new_rows, assert_sql_agrees
 from export.plans import fitted
 
 from encadvisor import advise, load, make_encoder
-from encadvisor.backends.sql import to_sql
 from encadvisor.encoders import Field
 from encadvisor.encoders.effects import Term
 from encadvisor.errors import ExportError
 from encadvisor.export.python import to_python
 from encadvisor.export.saved import save
+from encadvisor.export.sql import to_sql
 from encadvisor.reading import RankReader
 
 LEVEL, SIDE = np.random.default_rng(0).integers([12, 2], size=(600, 2)).T

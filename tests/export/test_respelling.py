@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from encadvisor import Advice, advise, load, make_encoder, profile
-from encadvisor.backends.sql import to_sql
+from encadvisor.export.sql import to_sql
 
 LABELS = ["Paris", "New York", "Oslo", "McAllen", "Évry", "Straße", "İzmir", "mW", "AB12", "Yes", "城市"]
 SAME = {

@@ -9,12 +9,12 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from advise.tools import dense, quick, shop
-from encadvisor.export.sql import to_sql
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 
 from encadvisor import InputError, make_encoder
 from encadvisor.demo import TARGET, demo_table
+from encadvisor.export.sql import to_sql
 
 FRAMES = {
     "polars": pl.from_pandas,

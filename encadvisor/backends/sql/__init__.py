@@ -1,5 +1,5 @@
-"""A fitted transformer as one SELECT. Each module mirrors, in SQL, the code that `transform` runs."""
+"""Writes a program as one SELECT, for DuckDB or PostgreSQL."""
 
-from encadvisor.backends.sql.select import to_sql
+from encadvisor.backends.sql.select import write_select
 
-__all__ = ["to_sql"]
+__all__ = ["write_select"]

@@ -5,8 +5,7 @@ from typing import Any
 from sqlglot import exp
 
 from encadvisor.backends.sql.query import Query
-from encadvisor.backends.sql.syntax import Sql, affine, call, cast, double, floor, literal, modulo
-from encadvisor.backends.sql.values import epoch
+from encadvisor.backends.sql.syntax import Sql, affine, call, cast, double, epoch, floor, literal, modulo
 from encadvisor.reading.dates.formats import zone_named
 from encadvisor.reading.dates.moments import DAY
 from encadvisor.reading.dates.parts import PartName
@@ -38,6 +37,11 @@ def date_part(query: Query, seconds: Sql, part: PartName) -> Sql:
     if part == "date":
         return days
     return weekday(days) if part == "weekday" else part_of_day(days, part)
+
+
+def as_text(seconds: Sql) -> Sql:
+    """In ISO form."""
+    return cast(call("TIMEZONE", "UTC", call("TO_TIMESTAMP", seconds)), "text")
 
 
 def on_clock(query: Query, seconds: Sql, zone: str) -> Sql:

@@ -18,8 +18,6 @@ from encadvisor.reading.dates.moments import (
     EARLIEST,
     LATEST,
     SENTINEL_REACH,
-    SERIAL,
-    SERIAL_OF_1970,
     WhichSentinel,
 )
 from encadvisor.reading.dates.names import calendar_names
@@ -54,6 +52,8 @@ def which_sentinel(reader: WhichSentinel, value: Value) -> Value:
 
 def _moments(reader: DateReader, value: Value) -> Value:
     query = value.query
+    if conformed := value.readings.get(replace(reader, sentinels=())):
+        return conformed
     if value.storage == "moment":
         zone = value.origin.timezone and (reader.zone or value.origin.timezone)
         return value.with_numbers(on_clock(query, value.sql, zone), "moment") if zone else value
@@ -70,13 +70,6 @@ def _moments(reader: DateReader, value: Value) -> Value:
         moments.append(_by_iso(query, query.name(text)))
     readings += [_seconds(query, moment, reader.zone) for moment in moments]
     return value.with_numbers(coalesce(None, *readings), "moment")
-
-
-def or_serial(dates: Value, stored: Value) -> Value:
-    """The dates that were read from a column of text, or else as `serial_date`."""
-    days = double(call("REPLACE", Match(stored.query, stored.sql, SERIAL.pattern).text(1), ",", "."))
-    seconds = stored.query.dialect.round_half_even(days * DAY) - SERIAL_OF_1970 * DAY
-    return dates.with_numbers(coalesce(dates.sql, seconds), "moment")
 
 
 def _seconds(query: Query, moment: _Moment, zone: str | None) -> Sql:
@@ -97,7 +90,7 @@ def _digits(text: Sql, start: int, length: int = 2) -> Sql:
     return coalesce(double(call("NULLIF", call("SUBSTR", text, start, length), "")), 0)
 
 
-def _days(query: Query, year: Any, month: Any, day: Any) -> Sql:
+def day_number(query: Query, year: Any, month: Any, day: Any) -> Sql:
     year, month, day = (query.name(double(each)) for each in (year, month, day))
     days = query.name(when((year >= 1).and_(month >= 1, month <= 12), first_day(year, month) + day - 1))
     return query.name(when(part_of_day(days, "day").eq(day), days))
@@ -107,7 +100,7 @@ def _by_iso(query: Query, text: Sql) -> _Moment:
     found = Match(query, text, ISO_PATTERN)
     is_date = call("LENGTH", found.text(1)).eq(10).or_(call("SUBSTR", text, 9, 1).eq("T"))
     date = query.name(when(is_date, call("REPLACE", found.text(1), "-", "")))
-    days = _days(query, _digits(date, 1, 4), _digits(date, 5), _digits(date, 7))
+    days = day_number(query, _digits(date, 1, 4), _digits(date, 5), _digits(date, 7))
     time = query.name(call("REPLACE", found.text(2), ":", ""))
     seconds = _digits(time, 1) * 3600 + _digits(time, 3) * 60 + _digits(time, 5)
     return _Moment(days, seconds, call("SUBSTR", time, 8), found.text(3))
@@ -125,13 +118,13 @@ def _by_format(query: Query, text: Sql, date_format: str, reader: DateReader) ->
         return next((double(texts[name]) for name in names if name in texts), literal(default))
 
     year = number("y", "Y", default=1900)
-    year = year + when(year <= reader.last_short_year, 2000, 1900) if "y" in texts else year
+    year = full_year(year, reader) if "y" in texts else year
     year = when(is_null(found.text(1)), None, year)
     if "V" in texts:
         return _Moment(_monday_of_week(query, year, number("V")), literal(0))
     month = number("q") * 3 - 2 if "q" in texts and "m" not in texts else number("m", default=1)
-    month = _month_named(query, texts["b"], calendar_names("month", locale), locale) if "b" in texts else month
-    days = _days(query, year, month, number("d", default=1))
+    month = month_named(query, texts["b"], calendar_names("month", locale), reader) if "b" in texts else month
+    days = day_number(query, year, month, number("d", default=1))
     hour = number("H", "I")
     if "p" in texts:
         hour = twelve_hour(hour, call("LOWER", call("LEFT", texts["p"], 1)))
@@ -139,19 +132,24 @@ def _by_format(query: Query, text: Sql, date_format: str, reader: DateReader) ->
     return _Moment(days + number("j") - 1 if "j" in texts else days, seconds, texts.get("f"), texts.get("z"))
 
 
-def twelve_hour(hour: Sql, half: Sql) -> Sql:
-    """The hour from 0 to 23, given "a" or "p"."""
-    return modulo(hour, 12) + when(half.eq("p"), 12, 0)
+def full_year(short: Sql, reader: DateReader) -> Sql:
+    return short + when(short <= reader.last_short_year, 2000, 1900)
+
+
+def twelve_hour(hour: Sql, half: Sql, *, optional: bool = False) -> Sql:
+    """The hour from 0 to 23, given "a" or "p". If that is `optional`, an hour without it stays as it is."""
+    converted = modulo(hour, 12) + when(half.eq("p"), 12, 0)
+    return when(is_null(half), hour, converted) if optional else converted
 
 
 def _monday_of_week(query: Query, year: Sql, week: Sql) -> Sql:
-    fourth = _days(query, year, 1, 4)
+    fourth = day_number(query, year, 1, 4)
     monday = query.name(fourth - weekday(fourth) + (week - 1) * 7)
     return query.name(when(part_of_day(monday + 3, "year").eq(year), monday))
 
 
-def _month_named(query: Query, name: Sql, months: Mapping[str, int], locale: str) -> Sql:
-    changed = {letter: key for letter, key in _letters(locale).items() if letter != key}
+def month_named(query: Query, name: Sql, months: Mapping[str, int], reader: DateReader) -> Sql:
+    changed = {letter: key for letter, key in _letters(reader.locale).items() if letter != key}
     key = call("TRANSLATE", call("RTRIM", name, "."), "".join(changed), "".join(changed.values()))
     return look_up(query, query.name(key), months)
 

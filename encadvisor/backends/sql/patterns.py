@@ -11,6 +11,7 @@ SPACE = f"[{_WHITESPACE}]"
 """What `str.strip` removes."""
 
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?P<\w+>|\(\?.|[*+?}]\+|\{,|.", re.DOTALL)
+_ESCAPE = re.compile(r"\\.")
 _SAME_EVERYWHERE = {r"\s": SPACE, r"\n": "\n", ".": "[^\n]", "$": "\n?$", "(?:": "(?:"}
 # Classes such as \w depend on the engine's locale, and the engines lack lookarounds and possessive repeats.
 _ENGINE_SPECIFIC = re.compile(r"\\[^\W_]|^\(\?|^[*+?}]\+|^\{,|\[:")
@@ -23,6 +24,8 @@ def translate(pattern: str, escape: Callable[[int], str]) -> str:
         text = token[0]
         if text in _SAME_EVERYWHERE or text.startswith("(?P<"):
             return _SAME_EVERYWHERE.get(text, "(")
+        if text.startswith("["):
+            text = _ESCAPE.sub(lambda each: _WHITESPACE if each[0] == r"\s" else each[0], text)
         if _ENGINE_SPECIFIC.search(text.replace("\\\\", "")) and not re.fullmatch(r"\[:[^\\\[]*\]", text):
             raise Inexpressible(f"the pattern {pattern!r} uses {text}, which SQL engines read differently")
         return text

@@ -23,8 +23,6 @@ from encadvisor.backends.sql.syntax import (
 )
 from encadvisor.backends.sql.tables import by_label, look_up
 from encadvisor.backends.sql.values import Match, Value, unless_longer
-from encadvisor.encoders import DatePart
-from encadvisor.encoders.text.split import Piece
 from encadvisor.reading import (
     AmountReader,
     ClockReader,
@@ -37,8 +35,10 @@ from encadvisor.reading import (
 )
 from encadvisor.reading.dates.clock import CLOCK_PATTERN, PACKED_PATTERN
 from encadvisor.reading.dates.moments import WhichSentinel
+from encadvisor.reading.dates.parts import DatePart
 from encadvisor.reading.numbers.amounts import GROUP_MARKS, LONGEST_AMOUNT, amount_pattern
 from encadvisor.reading.order.ranks import FURTHEST
+from encadvisor.reading.text.parts import Piece
 from encadvisor.reading.words import LONGEST_LABEL
 from encadvisor.table import Reader
 
@@ -131,7 +131,7 @@ def _compounds(reader: CompoundReader, value: Value) -> Value:
 def _clock(reader: ClockReader, value: Value) -> Value:
     query, text = value.query, call("LOWER", value.stripped)
     found = Match(query, text, CLOCK_PATTERN)
-    hour = when(is_null(found.text(4)), found.number(1), twelve_hour(found.number(1), found.text(4)))
+    hour = twelve_hour(found.number(1), found.text(4), optional=True)
     hours = hour + coalesce(found.number(2), 0) / 60 + coalesce(found.number(3), 0) / 3600
     if reader.packed:
         packed = Match(query, text, PACKED_PATTERN)

@@ -1,8 +1,7 @@
 """Small builders of sqlglot expressions. A missing value is NULL, and every number is a double."""
 
-import operator
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from math import inf, isfinite, isnan
 from typing import Any, TypeAlias
@@ -15,8 +14,7 @@ from encadvisor.table.levels import LARGEST_EXACT_INTEGER
 Sql: TypeAlias = Any
 """A sqlglot expression. Its operators build more SQL."""
 
-# Control characters, and a gap within sqlglot's own marker for a line break, which it would replace.
-_UNQUOTABLE = re.compile(r"([\x00-\x1f\x7f]|(?<=__SQLGLOT)_)")
+_CONTROL = re.compile(r"([\x00-\x1f\x7f])")
 _LONGEST_CHAIN = 32
 
 
@@ -41,7 +39,7 @@ def literal(value: Any) -> Sql:
 
 
 def _text(value: str) -> Sql:
-    if len(pieces := _UNQUOTABLE.split(value)) == 1:
+    if len(pieces := _CONTROL.split(value)) == 1:
         return exp.Literal.string(value)
     parts = [call("CHR", ord(piece)) if k % 2 else exp.Literal.string(piece) for k, piece in enumerate(pieces) if piece]
     return concat(*parts)
@@ -90,7 +88,11 @@ def element(values: Sql, place: Any) -> Sql:
 
 
 def is_null(value: Sql) -> Sql:
-    return value.is_(exp.Null())
+    return exp.Is(this=_operand(value), expression=exp.Null())
+
+
+def is_set(value: Sql) -> Sql:
+    return is_null(value).not_(copy=False)
 
 
 def flag(condition: Sql) -> Sql:
@@ -102,6 +104,10 @@ def finite(number: Sql) -> Sql:
     return when(call("ABS", number) < literal(inf), number)
 
 
+def epoch(moment: Sql) -> Sql:
+    return double(call("DATE_PART", "epoch", moment))  # as EXTRACT, sqlglot logs a warning for a zoned moment
+
+
 def clip(number: Sql, low: float, high: float) -> Sql:
     """Unlike LEAST and GREATEST, it keeps NULL."""
     return case([(number < literal(low), low), (number > literal(high), high)], number)
@@ -111,22 +117,34 @@ def floor(number: Sql) -> Sql:
     return call("FLOOR", number)
 
 
-def modulo(number: Sql, period: float) -> Sql:
+def _operand(value: Any) -> Sql:
+    value = literal(value)
+    return exp.Paren(this=value) if isinstance(value, exp.Binary | exp.Not) else value
+
+
+def _operator(kind: type[exp.Binary]) -> Callable[[Any, Any], Sql]:
+    return lambda left, right: kind(this=_operand(left), expression=_operand(right))
+
+
+# sqlglot's own operators copy both sides, which is slow for a long table.
+plus, minus, times, divided = map(_operator, (exp.Add, exp.Sub, exp.Mul, exp.Div))
+_AFFINE = (minus, 0), (divided, 1), (times, 1), (plus, 0)
+
+
+def modulo(number: Sql, period: Any) -> Sql:
     """With the sign of the period, as in Python. PostgreSQL has no % for doubles."""
-    return number - floor(number / literal(period)) * literal(period)
+    return minus(number, times(floor(divided(number, period)), period))
 
 
 def affine(number: Sql, *, minus: float = 0, over: float = 1, times: float = 1, plus: float = 0) -> Sql:
     """Apply these in order, leaving out those that change nothing."""
-    steps = (operator.sub, minus, 0), (operator.truediv, over, 1), (operator.mul, times, 1), (operator.add, plus, 0)
-    for apply, operand, neutral in steps:
-        number = number if operand == neutral else apply(number, literal(operand))
+    for (apply, neutral), operand in zip(_AFFINE, (minus, over, times, plus), strict=True):
+        number = number if operand == neutral else apply(number, operand)
     return number
 
 
 def total(terms: Sequence[Sql]) -> Sql:
-    wrapped = [exp.Paren(this=term) if isinstance(term, exp.Binary) else term for term in terms]
-    return _chained(wrapped, lambda a, b: exp.Add(this=a, expression=b)) if terms else literal(0)
+    return _chained(list(map(_operand, terms)), lambda a, b: exp.Add(this=a, expression=b)) if terms else literal(0)
 
 
 def _chained(terms: Sequence[Sql], join: Any) -> Sql:
@@ -139,8 +157,11 @@ def _chained(terms: Sequence[Sql], join: Any) -> Sql:
 
 def interpolate(number: Sql, knots: Sequence[float], values: Sequence[float], missing: Any = None) -> Sql:
     """Straight lines between the knots, flat beyond them, as `numpy.interp`."""
-    branches = [(is_null(number), missing), (number <= literal(knots[0]), values[0])]
-    for left, right, low, high in zip(knots, knots[1:], values, values[1:], strict=False):
-        line = affine(number, minus=left, times=(high - low) / (right - left), plus=low)
-        branches.append((number < literal(right), line))
-    return double(case(branches, values[-1]))
+    changes = [k for k in range(len(knots) - 1) if values[k] != values[k + 1]] or [0]
+    first, last = changes[0], min(changes[-1] + 1, len(knots) - 1)
+    branches = [(is_null(number), missing), (number < literal(knots[first]), values[first])]
+    for k in range(first, last):
+        if width := knots[k + 1] - knots[k]:
+            line = affine(number, minus=knots[k], times=(values[k + 1] - values[k]) / width, plus=values[k])
+            branches.append((number < literal(knots[k + 1]), line))
+    return double(case(branches, values[last]))

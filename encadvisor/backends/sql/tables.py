@@ -1,31 +1,16 @@
 """Tables from level to value: a CASE, a pair of arrays or a join, by their length."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from math import isfinite, isnan, nan
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from encadvisor.arrays import Array, Block
+from encadvisor.arrays import Array
 from encadvisor.backends.sql.query import Query
-from encadvisor.backends.sql.syntax import (
-    Sql,
-    array,
-    call,
-    case,
-    cast,
-    coalesce,
-    double,
-    element,
-    is_null,
-    literal,
-    total,
-    when,
-)
+from encadvisor.backends.sql.syntax import Sql, array, call, case, coalesce, element, is_null, literal, when
 from encadvisor.backends.sql.values import Value
-from encadvisor.encoders.cells import Axis, Bins
 from encadvisor.reading.text.label_table import LabelTable
 from encadvisor.table import Vocabulary, level_text
 
@@ -47,33 +32,30 @@ def look_up(query: Query, key: Sql, entries: Mapping[Any, Any], otherwise: Any =
     return case(branches, otherwise)
 
 
-def by_level(value: Value, vocabulary: Vocabulary, table: Block) -> list[Sql]:
-    """Each column of a table that has a row for each slot of the vocabulary."""
+def by_slot(query: Query, key: Sql, levels: Array, numbers: Array, otherwise: float) -> Sql:
+    """The number of the key's level. Levels whose number is `otherwise` are left out."""
+    differing = np.flatnonzero(_differ(numbers, otherwise))
+    entries = dict(zip(levels[differing].tolist(), numbers[differing].tolist(), strict=True))
+    return look_up(query, key, entries, otherwise)
+
+
+def by_level(value: Value, vocabulary: Vocabulary, numbers: Array) -> Sql:
+    """`numbers` has one for each slot of the vocabulary."""
     key, levels, slots = _keys(value, vocabulary)
-    outputs = []
-    for column in _columns(table):
-        unseen, missing, own = column[vocabulary.unseen], column[vocabulary.missing], column[slots]
-        differing = np.flatnonzero(own != unseen)
-        entries = dict(zip(levels[differing].tolist(), own[differing].tolist(), strict=True))
-        found = look_up(value.query, key, entries, unseen)
-        outputs.append(double(found if missing == unseen else when(is_null(value.sql), missing, found)))
-    return outputs
+    unseen, missing = numbers[vocabulary.unseen], numbers[vocabulary.missing]
+    found = by_slot(value.query, key, levels, numbers[slots], unseen)
+    return when(value.is_missing, missing, found) if _differ(missing, unseen) else found
 
 
-def slots(value: Value, axis: Axis) -> Sql:
-    """A level's slot; or for bins the count of edges below the number, and one more than the last bin for NULL."""
-    if not isinstance(axis, Bins):
-        return by_level(value, axis, np.arange(axis.size)[:, None])[0]
-    number, edges = value.numbers, axis.edges
-    inside = (number <= literal(edge) for edge in edges)
-    return case([(is_null(number), len(edges) + 1), *zip(inside, range(len(edges)), strict=True)], len(edges))
+def by_bin(number: Sql, edges: Array, numbers: Array) -> Sql:
+    """`numbers` has one for each bin, and a last one for NULL. Neighbours with equal numbers share a branch."""
+    branches = [(number <= literal(edges[k]), numbers[k]) for k in np.flatnonzero(_differ(numbers[:-2], numbers[1:-1]))]
+    last, missing = numbers[-2:]
+    return case([*branches, (is_null(number), missing)] if _differ(last, missing) else branches, last)
 
 
-def cell(query: Query, slots: Sequence[Sql], sizes: Sequence[int]) -> Sql:
-    """Slots as the digits of one whole number, the first slot's highest."""
-    digits = [cast(query.name(slot), "bigint") for slot in slots]
-    places = np.cumprod([1, *sizes[:0:-1]])[::-1].tolist()
-    return query.name(total([digit * place for digit, place in zip(digits, places, strict=True)]))
+def _differ(first: Any, second: Any) -> Any:
+    return (first != second) & ~(np.isnan(first) & np.isnan(second))
 
 
 def by_label(value: Value, entries: Iterable[tuple[str, Any]]) -> Sql:
@@ -106,12 +88,3 @@ def _microseconds(level: str) -> float:
     except ValueError:
         return nan
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.fromtimestamp(0, UTC)) // timedelta(microseconds=1)
-
-
-def _columns(table: Block) -> Iterator[Array]:
-    if not sparse.issparse(table):
-        yield from table.T
-        return
-    by_column = sparse.csc_matrix(table)
-    for start, stop in zip(by_column.indptr, by_column.indptr[1:], strict=False):
-        yield np.bincount(by_column.indices[start:stop], by_column.data[start:stop], table.shape[0])

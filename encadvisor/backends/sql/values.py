@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from encadvisor.backends.sql.query import Query, source_column
-from encadvisor.backends.sql.syntax import Inexpressible, Sql, call, case, cast, double, finite, floor, literal, when
-from encadvisor.errors import ExportError
+from encadvisor.backends.sql.query import Query
+from encadvisor.backends.sql.syntax import (
+    Inexpressible,
+    Sql,
+    call,
+    case,
+    cast,
+    coalesce,
+    double,
+    floor,
+    is_null,
+    literal,
+    when,
+)
 from encadvisor.reading.words import FULL_WIDTH, HALF_WIDTH
-from encadvisor.table.column import Origin, Storage
+from encadvisor.table.column import Origin, Reader, Storage
 from encadvisor.table.levels import PLAIN_NUMBER
 
 _LARGEST_BIGINT = 9e18
@@ -18,36 +29,35 @@ _PLAIN = Origin()
 
 @dataclass(frozen=True)
 class Value:
-    """`sql` names a text, or a finite double for a number or a moment. It is NULL where the value is missing."""
+    """
+    Attributes:
+        sql: Names a text, or a finite double for a number or a moment. It is NULL where the value is missing.
+        stray: The text of a value that is neither missing nor a number, in a column of numbers.
+        readings: What `conform` has already made of it with these readers.
+    """
 
     query: Query
     sql: Sql
     storage: Storage
     origin: Origin = _PLAIN
-
-    @classmethod
-    def stored(cls, query: Query, name: Hashable, storage: Storage, origin: Origin) -> Value:
-        """A column of the user's table, which holds the same kind of value as at fit."""
-        if origin.binary:  # each engine casts bytes to text with escapes of its own
-            raise ExportError(
-                f"SQL cannot read column {name!r}, which held bytes at fit. "
-                "Decode it to text, such as with Series.str.decode('utf-8'), and fit again."
-            )
-        column = source_column(name)
-        if storage == "text":
-            sql = cast(column, "text")
-        elif storage == "moment" or origin.duration:
-            kind = "interval" if origin.duration else "timestamptz" if origin.timezone else "timestamp"
-            sql = finite(epoch(cast(column, kind)))
-        else:
-            sql = double(cast(column, "int")) if origin.boolean else finite(double(column))
-        return cls(query, query.name(sql), storage, origin)
+    stray: Sql | None = None
+    readings: Mapping[Reader | None, Value] = field(default_factory=dict)
+    is_stripped: bool = False
 
     def with_numbers(self, sql: Sql, storage: Storage = "number") -> Value:
         return Value(self.query, self.query.name(double(sql)), storage)
 
-    def with_texts(self, sql: Sql) -> Value:
-        return Value(self.query, self.query.name(sql), "text")
+    def with_texts(self, sql: Sql, *, is_stripped: bool = False) -> Value:
+        return Value(self.query, self.query.name(sql), "text", is_stripped=is_stripped)
+
+    @property
+    def is_missing(self) -> Sql:
+        return is_null(self.sql) if self.stray is None else is_null(self.sql).and_(is_null(self.stray))
+
+    @property
+    def truth(self) -> Sql:
+        """1 for the text "true", and 0 for "false"."""
+        return case((call("LOWER", self.sql).eq(word), number) for word, number in (("true", 1), ("false", 0)))
 
     @property
     def numbers(self) -> Sql:
@@ -57,31 +67,33 @@ class Value:
         dialect, text = self.query.dialect, self.sql
         # The pattern's $ also matches before a final line break.
         is_plain = dialect.matches(text, f"^{PLAIN_NUMBER.pattern}$").and_(call("RIGHT", text, 1).neq(literal("\n")))
-        words = [(call("LOWER", text).eq(word), number) for word, number in (("true", 1), ("false", 0))]
-        return self.query.name(double(case([(is_plain, dialect.parse_number(text)), *words])))
+        return self.query.name(double(when(is_plain, dialect.parse_number(text), self.truth)))
 
     @property
     def texts(self) -> Sql:
         """As `level_text`, for a number."""
         if self.storage == "text":
             return self.sql
+        return self.query.name(coalesce(self.spelt, self.stray))
+
+    @property
+    def spelt(self) -> Sql:
+        """`texts` without a name or the strays, for a number."""
         if self.storage == "moment":
             raise Inexpressible("it reads a date as text")
         number = self.sql
         if self.origin.boolean:
-            return self.query.name(case([(number.eq(1), "True"), (number.eq(0), "False")]))
+            return case([(number.eq(1), "True"), (number.eq(0), "False")])
         is_whole = number.eq(floor(number)).and_(call("ABS", number) < literal(_LARGEST_BIGINT))
         exact = cast(number, "float") if self.origin.single_precision else number
-        return self.query.name(when(is_whole, cast(cast(number, "bigint"), "text"), cast(exact, "text")))
+        return when(is_whole, cast(cast(number, "bigint"), "text"), cast(exact, "text"))
 
     @property
     def stripped(self) -> Sql:
         """As the readers of numbers and dates take a text: `half_width`, and with no space at its ends."""
+        if self.is_stripped:
+            return self.sql
         return self.query.name(self.query.dialect.strip(call("TRANSLATE", self.texts, FULL_WIDTH, HALF_WIDTH)))
-
-
-def epoch(moment: Sql) -> Sql:
-    return double(call("DATE_PART", "epoch", moment))  # as EXTRACT, sqlglot logs a warning for a zoned moment
 
 
 class Match:

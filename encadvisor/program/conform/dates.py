@@ -18,13 +18,16 @@ from encadvisor.table import Column
 Order = Literal["day", "month"]
 """Which of the two comes first."""
 
-_WORD, _GAP = r"[^\s0-9,./-]+", r"[-/.,\s年月]+"
-_PART = rf"([0-9]{{1,4}}|{_WORD}?)(?:st|nd|rd|th)?"
+_WORD, _GAP = r"[^\s0-9,./年月-]+", r"[-/.,\s年月]+"
+_PART = rf"(?:([0-9]{{1,4}})(?:st|nd|rd|th)?|({_WORD}))"
 _TIME = r"([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9]))?\s?(?:([ap])\.?m\.?)?"
-WRITTEN_PATTERN = rf"^(?:{_WORD}\.?,?\s+)??{_PART}{_GAP}{_PART}{_GAP}([0-9]{{1,4}})日?(?:[\s,t]+(?:at\s)?{_TIME})?$"
-"""After any weekday: the three parts of a date, then the hour, minute, second and "a" or "p". It ignores case."""
+WRITTEN_PATTERN = rf"^(?:{_WORD}\.?,?\s+)?{_PART}{_GAP}{_PART}{_GAP}([0-9]{{1,4}})日?(?:[\s,t]+(?:at\s)?{_TIME})?$"
+"""After any weekday: two parts, each as digits or as a word, the third part, the hour, minute, second and "a" or "p".
+
+It ignores case. A text matches in only one way, so that every engine finds the same groups.
+"""
 PACKED_PATTERN = r"^((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])(?:\.0)?$"
-EPOCH_PATTERN = r"^[1-9][0-9]{8,18}(?:\.[0-9]*)?$"
+EPOCH_PATTERN = r"^[1-9](?:[0-9]{8,18}(?:\.[0-9]*)?|(?:\.[0-9]+)?[eE]\+?[01]?[0-9])$"
 EPOCH_SECONDS = (3e8, 5e9)
 """From 1979 to 2128. Only one of seconds, milliseconds, microseconds and nanoseconds puts a count in this range."""
 STRAY_SHARE, FEWEST_TO_CONTRADICT = 0.1, 3
@@ -116,17 +119,19 @@ def _iso(text: str, order: Order, reader: DateReader) -> str | None:
 
 
 def _written(match: re.Match[str], order: Order, reader: DateReader) -> datetime:
-    first, second, third, hour, minute, seconds, half = match.groups()
-    if first.isdigit() and len(first) == 4:
-        year, month, day = first, second, third
-    elif not first.isdigit() or (second.isdigit() and order == "month"):
-        month, day, year = first, second, third
+    first, first_name, second, second_name, third, hour, minute, seconds, half = match.groups()
+    if first_name and second_name:
+        raise ValueError("no day")
+    if first and len(first) == 4:
+        year, month, day = first, second or second_name, third
+    elif first_name or (second and order == "month"):
+        month, day, year = first or first_name, second, third
     else:
-        day, month, year = first, second, third
+        day, month, year = first, second or second_name, third
     if len(year) not in (2, 4):
         raise ValueError("not a year")
     century = 0 if len(year) == 4 else 2000 if int(year) <= reader.last_short_year else 1900
-    number = int(month) if month.isdigit() else month_names(reader)[name_key(month)]
+    number = month_names(reader)[name_key(month)] if first_name or second_name else int(month)
     hours = hour_of_day(int(hour or 0), half and half.lower())
     return datetime(century + int(year), number, int(day), hours, int(minute or 0), int(seconds or 0))
 

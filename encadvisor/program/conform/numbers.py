@@ -48,14 +48,13 @@ def rewrite_numbers(column: Column, unread: Mapping[str, int], reader: Reader | 
         return None if isnan(reader.amount(text)) else text
 
     def swapped(text: str) -> str | None:
-        return amount(text.translate(_SWAP_MARKS))
+        return amount(half_width(text).translate(_SWAP_MARKS))
 
     rewritten = {text: new for text in unread if (new := amount(text))}
     by_other_mark = {text: new for text in unread if text not in rewritten and (new := swapped(text))}
     if by_other_mark and strict:
-        marked = {
-            text: int(n) for text, n in zip(column.texts, column.counts, strict=True) if "." in text or "," in text
-        }
+        levels = zip(column.texts, column.counts.tolist(), strict=True)
+        marked = {text: n for text, n in levels if not {".", ","}.isdisjoint(half_width(text))}
         readable = [text for text in marked if amount(text)]
         agreeing = sum(marked[text] for text in readable if not swapped(text))
         doubtful = next((text for text in readable if swapped(text)), None)

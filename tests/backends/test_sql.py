@@ -11,12 +11,13 @@ from export.plans import NOT_IN_SQL, everything, fitted, messy
 from sklearn.preprocessing import StandardScaler
 
 from encadvisor import InputError, advise, make_encoder
-from encadvisor.backends.sql import to_sql
 from encadvisor.demo import demo_table
 from encadvisor.encoders import CATALOGUE, Field
 from encadvisor.encoders.effects import Term
 from encadvisor.errors import ExportError
+from encadvisor.export.sql import to_sql
 from encadvisor.reading import AmountReader, CycleReader, LabelReader, PartReader, RankReader
+from encadvisor.recommend.portable import is_portable
 
 HOSTILE = [
     *("'; DROP TABLE t; --", '"; --', "it's", "\\", "\\'", "a\nb", "a\r\n\tb", "%s", "$1", "?", ":x", "/* */", "{x}"),
@@ -33,7 +34,7 @@ def test_every_portable_encoder_and_reader_agrees(engine: DuckDB, kind: str) -> 
 
 
 def test_encoders_without_sql_are_not_portable() -> None:
-    assert {name for name, cls in CATALOGUE.items() if not cls.portable} == NOT_IN_SQL
+    assert {name for name, cls in CATALOGUE.items() if not is_portable(cls)} == NOT_IN_SQL
 
 
 @pytest.mark.parametrize("model", ["linear", "boosting"])
@@ -94,7 +95,8 @@ def test_the_joint_prediction_follows_its_link(engine: DuckDB, link: str, invers
     y = inverse((frame["amount"] + frame["size"] / 3) / 8)
     encoder = make_encoder("joint", joint_as="target", step=0.01, joint_weight=2.0)
     transformer = fitted([(encoder, ["amount", "size"])], frame, y)
-    assert transformer.named_transformers_["step0"].link_.kind == link
+    functions = {getattr(each, "function", None) for each in transformer.program_.operations}
+    assert functions & {"square", "exp"} == {"identity": set(), "root": {"square"}, "log": {"exp"}}[link]
     assert_sql_agrees(engine, transformer, shops(seed=1))
 
 
@@ -148,7 +150,9 @@ def test_ten_thousand_levels_keep_the_rows_in_order(engine: DuckDB) -> None:
     transformer = fitted(steps, frame, random.normal(size=len(frame)))
     # With fewer rows than levels, DuckDB builds its hash table from the rows.
     assert_sql_agrees(engine, transformer, pd.DataFrame({"c": [f"level {k}" for k in random.integers(0, 12_000, 900)]}))
-    assert to_sql(transformer, "t", engine.dialect).count("JOIN") == 2  # one for spellings, and one for both steps
+    assert (
+        to_sql(transformer, "t", engine.dialect).count("JOIN (VALUES") == 2
+    )  # one for spellings, and one for both steps
     literal = fitted(steps, frame, np.arange(20_000.0), respell=False)
     assert to_sql(literal, "t", engine.dialect).count("'level 9999'") == 1
 
@@ -156,7 +160,7 @@ def test_ten_thousand_levels_keep_the_rows_in_order(engine: DuckDB) -> None:
 def test_many_long_tables_take_few_joins(engine: DuckDB) -> None:
     frame = pd.DataFrame({f"c{k}": np.roll(np.arange(220) / 4, k) for k in range(40)})
     assert_sql_agrees(engine, transformer := fitted([(make_encoder("label"), list(frame))], frame[5:]), frame[:20])
-    assert to_sql(transformer, "t", engine.dialect).count("JOIN") == 32
+    assert to_sql(transformer, "t", engine.dialect).count("JOIN (VALUES") == 32
 
 
 def test_long_output_names_stay_distinct_in_postgres(postgres: Postgres) -> None:
@@ -175,6 +179,17 @@ def test_postgres_takes_1664_outputs_and_no_more(postgres: Postgres) -> None:
 
 def test_a_plan_of_nothing_gives_the_constant(engine: DuckDB) -> None:
     assert_sql_agrees(engine, fitted([], shops(5)), shops(5))
+
+
+def test_numbers_can_be_passed_through(engine: DuckDB) -> None:
+    assert_sql_agrees(engine, fitted([("passthrough", ["amount", "size"])], shops()), shops())
+
+
+def test_training_rows_get_the_values_of_new_rows(engine: DuckDB) -> None:
+    rows = shops()
+    transformer = fitted([(make_encoder("target"), ["shop"])], rows, target_for(rows, "regression"))
+    assert not np.allclose(transformer.transform(rows), transformer.serving().transform(rows))
+    assert_sql_agrees(engine, transformer, rows)
 
 
 def test_a_key_can_be_kept(engine: DuckDB) -> None:

@@ -11,7 +11,7 @@ def postgres() -> Iterator[Postgres]:
     if not (dsn := os.environ.get("ENCADVISOR_POSTGRES")):
         give_up = pytest.fail if os.environ.get("ENCADVISOR_REQUIRE_SERVICES") else pytest.skip
         give_up("ENCADVISOR_POSTGRES holds no DSN. `source .ci/postgres` starts a server and sets it.")
-    with psycopg.connect(dsn, autocommit=True) as connection:
+    with psycopg.connect(dsn, autocommit=True, prepare_threshold=None) as connection:
         yield Postgres(connection)
 
 

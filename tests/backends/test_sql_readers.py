@@ -1,47 +1,49 @@
 """Readers in SQL, on well-formed texts and on random mutations of them."""
 
 from collections.abc import Sequence
-from random import Random
 
+import numpy as np
 import pandas as pd
 import pytest
+from backends.mutations import mutations
 from export.engines import DuckDB, assert_sql_agrees
 from export.plans import fitted
 
 from encadvisor import make_encoder
+from encadvisor.backends.sql import write_select
 from encadvisor.encoders import DatePart, Field
-from encadvisor.encoders.text.split import Piece
 from encadvisor.profiling.numbers.compounds import _NOTATIONS
 from encadvisor.profiling.text.parts import _NUMBER, _PIECES
+from encadvisor.program import Output, Program, Schema
+from encadvisor.program.operations import Number
 from encadvisor.reading import AmountReader, ClockReader, CycleReader, DateReader, LabelReader, PartReader, RankReader
-from encadvisor.table import Reader
+from encadvisor.reading.text.parts import Piece
+from encadvisor.table import Reader, Table, to_column
 
-N_MUTATIONS = 400
-
-
-def mutations(texts: Sequence[str], extra: str = "") -> pd.DataFrame:
-    random, alphabet = Random(0), [*"".join(texts), *extra, "", "", ""]
-    mutated = []
-    for _ in range(N_MUTATIONS):
-        letters = list(random.choice(texts))
-        for _ in range(random.randint(1, 3)):
-            place = random.randint(0, len(letters))
-            letters[place : place + random.randint(0, 1)] = random.choice(alphabet)
-        mutated.append("".join(letters))
-    return pd.DataFrame({"c": [*texts, *mutated, "", " ", "9" * 400, None]})
+pytestmark = pytest.mark.filterwarnings("ignore:.*count as missing")
 
 
 def assert_readers_agree(engine: DuckDB, readers: Sequence[Reader | None], frame: pd.DataFrame, as_: str) -> None:
     """Numbers are also compared as levels, which tells apart values that differ in their last digit."""
-    fields = [Field("c", reader, str(k)) for k, reader in enumerate(readers)]
+    # Each reader has a column of its own, with enough that it can read for the batch to be accepted.
+    cells, columns = frame["c"].tolist(), {}
+    for k, reader in enumerate(readers):
+        readable = ~to_column("c", frame["c"]).read(reader).missing
+        columns[f"c{k}"] = cells + [cells[readable.argmax()] if readable.any() else None] * len(cells)
+    frame, fields = pd.DataFrame(columns), list(map(Field, columns, readers))
     encoders = [as_] if as_ == "label" else ["number", "label"]
-    assert_sql_agrees(engine, fitted([(make_encoder(name, fields=fields), ["c"]) for name in encoders], frame), frame)
+    assert_sql_agrees(
+        engine, fitted([(make_encoder(name, fields=fields), list(frame)) for name in encoders], frame), frame
+    )
 
 
 def test_plain_numbers(engine: DuckDB) -> None:
     texts = ["10", "-0.5", "1e3", "12E3456", "1e-999", "0e99999", "2e308", "TRUE", "false", "010", "5\n", "NaN", "inf"]
     frame = mutations(texts)
-    assert_sql_agrees(engine, fitted([(make_encoder("number", fields=[Field("c")]), ["c"])], frame), frame)
+    program = Program(Schema.of(Table.of(frame), [Field("c")]), (Number(Field("c")),), (Output("n", ("c",)),))
+    engine.fill("t", frame)
+    _, values = engine.run(write_select(program, "t", engine.dialect))
+    np.testing.assert_array_equal(values[:, 0], to_column("c", frame["c"]).numbers)
 
 
 def test_amounts(engine: DuckDB) -> None:
