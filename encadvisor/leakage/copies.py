@@ -25,13 +25,18 @@ _ROWS_TO_PROBE = 1000
 def find_copies(table: Table, target: Target) -> Array | None:
     """A code for each row, which it shares with its copies. None if the table shows none."""
     columns = [table[name] for name in table.names]
-    # A key may have been handed out after the copying. An index that repeats was carried along by it.
+    # An index that repeats was carried along by the copying. A key may have been handed out after it.
     tried = [[column for column in columns if not _is_key(column)]]
     if table.index is not None and not table.index.is_unique:
         tried.append([*columns, to_column(None, table.index.to_flat_index())])
     for each in tried:
-        if len(each) > 1 and (codes := _repeats(each, table.n_rows)) is not None and _are_copies(codes, each, target):
-            return codes
+        if len(each) > 1 and (codes := _repeats(each, table.n_rows)) is not None:
+            sizes = np.bincount(codes)
+            if sizes[sizes > 1].sum() > FEW_REPEATS * table.n_rows:
+                if _are_copies(codes, sizes, each, target):
+                    return codes
+            elif len(each) >= len(columns):
+                return codes
     return None
 
 
@@ -52,10 +57,7 @@ def _repeats(columns: Sequence[Column], n_rows: int) -> Array | None:
     return codes if len(distinct) < n_rows else None
 
 
-def _are_copies(codes: Array, columns: Sequence[Column], target: Target) -> bool:
-    sizes = np.bincount(codes)
-    if sizes[sizes > 1].sum() <= FEW_REPEATS * len(codes):
-        return True
+def _are_copies(codes: Array, sizes: Array, columns: Sequence[Column], target: Target) -> bool:
     chance = np.prod([_alike(column.codes + 1) for column in columns])
     # Nested columns repeat more than independent ones. So the more often rows repeat, the more evidence it takes.
     if _alike(codes) < _TIMES_CHANCE * (len(codes) / len(sizes)) ** 2 * chance:
