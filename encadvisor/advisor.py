@@ -21,6 +21,7 @@ from encadvisor.profiling import profile_table
 from encadvisor.profiling.across.suspicions import find_suspicions
 from encadvisor.profiling.across.twins import find_copied_rows
 from encadvisor.profiling.numbers.sentinels import sentinel_notes
+from encadvisor.profiling.rows.frames import pointing_at_stray_rows
 from encadvisor.recommend import Options, Plan, Rulebook, recommend
 from encadvisor.recommend.portable import with_closed_readers
 from encadvisor.report.digest import Digest
@@ -83,9 +84,10 @@ def advise(
     check_options(n_trials, time_budget, n_jobs, random_state)
     check_flags(construct=construct, portable=portable, progress=progress)
     clock = Clock(time_budget, progress)
-    request = Request.of(
-        df, model, columns, int(random_state or 0), y=y, groups=groups, time=time, sample_weight=sample_weight
-    )
+    with pointing_at_stray_rows(df) as (df, stray_rows):
+        request = Request.of(
+            df, model, columns, int(random_state or 0), y=y, groups=groups, time=time, sample_weight=sample_weight
+        )
     table, training, known = request.table, request.training, request.model
     splitter = Splitter.of(cv, training, request.has_target)
     problem = Problem(table, training, known, Metric.of(scoring, known, training.target), splitter.clusters())
@@ -120,7 +122,7 @@ def advise(
         pipeline = _fit(space.plan(verdict.choice), request, min(settings.n_jobs, cpu_count()))
         digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped, training.groups)
 
-    suspicions = find_suspicions(
+    suspicions = stray_rows + find_suspicions(
         table,
         profile,
         training.target.values,

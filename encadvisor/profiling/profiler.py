@@ -12,6 +12,7 @@ from encadvisor.profiling.detection import detect
 from encadvisor.profiling.evidence import RARE, Evidence, name_hints
 from encadvisor.profiling.numbers.sentinels import sentinel_texts, with_sentinel
 from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Profile
+from encadvisor.profiling.rows.frames import find_stray_rows
 from encadvisor.profiling.text.parts import find_parts
 from encadvisor.profiling.text.spelling import find_label_reader
 from encadvisor.reading import DateReader, LabelReader
@@ -23,7 +24,8 @@ Declared = str | Sequence[Any]
 
 def profile(df: Any) -> Profile:
     """Say what each column of a table is, and why."""
-    return profile_table(Table.of(df), {})
+    table = Table.of(df)
+    return replace(profile_table(table, {}), suspicions=find_stray_rows(table))
 
 
 def profile_table(table: Table, declared: Mapping[Hashable, Declared], as_stored: Container[Hashable] = ()) -> Profile:

@@ -99,11 +99,12 @@ class Suspicion:
 
 @dataclass(frozen=True, repr=False)
 class Profile(Mapping[Hashable, ColumnProfile]):
-    """Maps each column's name to its `ColumnProfile`."""
+    """Maps each column's name to its `ColumnProfile`. `suspicions` point at rows that do not look like data."""
 
     columns: dict[Hashable, ColumnProfile]
     n_rows: int
     relations: tuple[Relation, ...] = ()
+    suspicions: tuple[Suspicion, ...] = ()
 
     def __getitem__(self, name: Hashable) -> ColumnProfile:
         return self.columns[name]
@@ -135,4 +136,5 @@ class Profile(Mapping[Hashable, ColumnProfile]):
         return framed(self.to_html())
 
     def __repr__(self) -> str:
-        return str(self.to_frame()[["kind", "n_levels", "reason"]].to_string())
+        raised = [f"! {each.message}\n    {each.remedy}" for each in self.suspicions]
+        return "\n".join([*raised, self.to_frame()[["kind", "n_levels", "reason"]].to_string()])

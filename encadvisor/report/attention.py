@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from encadvisor.advice import Advice
 
 TOPICS = {
+    "rows": "Some rows may not be data",
     "leak": "May give the target away",
     "groups": "Rows may be groups",
     "time": "Rows may be ordered in time",

@@ -34,7 +34,8 @@ def advice_page(advice: Advice, path: Destination = None) -> str:
 
 def profile_page(profile: Profile, path: Destination = None) -> str:
     readings = [Reading.of(found, shareable_without_counts(found)) for found in profile.values()]
-    return _page("profile.html", path, n_rows=profile.n_rows, readings=readings, relations=group_relations(profile))
+    found = {"readings": readings, "relations": group_relations(profile), "suspicions": profile.suspicions}
+    return _page("profile.html", path, n_rows=profile.n_rows, **found)
 
 
 def framed(page: str) -> str:
