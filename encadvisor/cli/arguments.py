@@ -2,6 +2,8 @@
 
 import argparse
 import codecs
+import re
+import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -96,14 +98,23 @@ def _transform(command: argparse.ArgumentParser) -> None:
 
 
 def _input(command: argparse.ArgumentParser, overrides: str) -> None:
-    command.add_argument("file", type=Path, metavar="FILE", help="delimited text (.csv, .tsv, .txt), .parquet or .xlsx")
-    add = command.add_argument_group("how to read FILE", "Each is found from the file unless you give it.").add_argument
+    command.add_argument(
+        "file", type=Path, metavar="FILE", help="CSV or other text, .xlsx, .parquet, .jsonl, .dta or .arff"
+    )
+    group = command.add_argument_group("how to read FILE", "Each is found from the file unless you give it.")
+    add = group.add_argument
     add("--column", action="append", default=[], type=_pair, metavar="COL=AS", help=f"{overrides}; repeatable")
     add("--encoding", type=_encoding, metavar="NAME", help="such as utf-8, utf-16 or cp1252")
-    add("--delimiter", type=_delimiter, metavar="CHAR", help="what separates the cells; 'tab' for a tab")
+    add("--delimiter", type=_delimiter, metavar="CHAR", help="what separates the cells, or 'tab' or 'space'")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: '.' or ','")
-    add("--header-row", type=_positive, metavar="N", help="the line or row, from 1, that holds the column names")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    either = group.add_mutually_exclusive_group().add_argument
+    either(
+        "--header-row", type=_header_lines, metavar="N", help="the line, from 1, that holds the names; 3-4 joins two"
+    )
+    either("--no-header", action="store_true", help="there are no names: the columns are column_1, column_2, ...")
+    add("--skip-rows", action="extend", type=_lines, metavar="LINES", help="lines to leave out, such as 1-3,8,120-")
+    add("--all-rows", action="store_true", help="every row below the header is data, even if it looks like a total")
 
 
 def _output(group: Any, flag: str, summary: str, **options: Any) -> None:
@@ -118,6 +129,22 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"must be a whole number from 1, got {text!r}")
     return int(text)
+
+
+def _lines(text: str) -> list[range]:
+    """ "120-" runs to the end of the file."""
+    matches = [re.fullmatch(r"\s*([1-9]\d*)(-(\d*))?\s*", part) for part in text.split(",")]
+    ranges = [range(int(m[1]), int(m[3] or sys.maxsize - 1 if m[2] else m[1]) + 1) if m else range(0) for m in matches]
+    if not all(ranges):
+        raise argparse.ArgumentTypeError(f"must be lines from 1, such as 3 or 3-5, got {text!r}")
+    return ranges
+
+
+def _header_lines(text: str) -> range:
+    first, *others = _lines(text)
+    if others or first.stop == sys.maxsize:
+        raise argparse.ArgumentTypeError(f"must be one line or one range, such as 3 or 3-4, got {text!r}")
+    return first
 
 
 def _pair(text: str) -> tuple[str, str | list[str]]:
@@ -135,7 +162,7 @@ def _encoding(name: str) -> str:
 
 
 def _delimiter(text: str) -> str:
-    text = "\t" if text in ("tab", r"\t") else text
+    text = {"tab": "\t", r"\t": "\t", "space": " "}.get(text, text)
     if len(text) != 1:
-        raise argparse.ArgumentTypeError(f"must be one character or 'tab', got {text!r}")
+        raise argparse.ArgumentTypeError(f"must be one character, 'tab' or 'space', got {text!r}")
     return text

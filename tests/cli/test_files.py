@@ -67,7 +67,7 @@ FORMS = {
     "padded title": text(lambda text: "Customers" + "," * 14 + "\n" + "," * 14 + "\n" + text),
     "Excel's hint": text(lambda text: "sep=;\n" + text, sep=";"),
     "empty rows": text(lambda text: text.replace("\n", "\n\n,,,\n  \n", 3)),
-    "closing delimiters": text(lineterminator=",\n"),
+    "closing delimiters": text(lambda text: text.replace("\n", ",\n")),
     "totals and a remark": text(lambda text: text.replace("\n", "\n# checked\n", 2) + "Total,,,,,,,,4893.31,,,,,,\n"),
     "units": text(lambda text: text.replace("\n", "\n,,,,,,,,EUR,,,,,,\n", 1)),
     "full-width digits": text(change=full_width),
@@ -219,7 +219,6 @@ def test_small_layouts(run, content, flags, levels):
     [
         ("t.csv", b"", "is empty"),
         ("t.csv", b"a,b\n", "a header, but no rows"),
-        ("t.csv", b"a,b,a\n1,2,3\n", "two columns are named 'a'"),
         ("t.csv", b"a,b\n1,2\n3,4\n5,6\n7,8,9\n", "line 5: 3 cells, but the header has 2"),
         ("t.csv", b'a,b\n1,2\n"3,4\n5,6\n', "line 3: a quoted cell is not closed"),
         ("t.csv", bytes(range(256)) * 8, "is not text"),

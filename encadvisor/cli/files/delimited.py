@@ -1,8 +1,9 @@
 """Reads the rows of delimited text. chardet finds the encoding, and CleverCSV the delimiter."""
 
 import csv
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -11,7 +12,9 @@ import chardet
 from clevercsv import Detector
 
 from encadvisor.cli.console import say
-from encadvisor.cli.files.layout import Row
+from encadvisor.cli.files.formats import opened
+from encadvisor.cli.files.sifting import Row
+from encadvisor.cli.files.spaced import aligned_rows, is_aligned, is_spaced
 from encadvisor.errors import InputError
 
 _DELIMITERS = [",", ";", "\t", "|"]
@@ -19,19 +22,30 @@ _SNIFFED_LINES = 200
 _SNIFFED_SIZE = 2**16
 _LONGEST_CELL = 2**24
 _END = "\uffff"  # a non-character
-_NOT_ASCII_WORD = re.compile(r"\w*[^\x00-\x7f]\w*")
+# In any code page. A character of GB18030 may have digits among its bytes.
+_NOT_ASCII_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff](?:[@-\xff]|\d[\x81-\xfe]\d)*")
+_SNIFFED_WORDS = 5000
 
 
 class DelimitedFile:
-    def __init__(self, path: Path, encoding: str | None, delimiter: str | None) -> None:
-        self.path = path
+    """`delimiter` is " " for any run of spaces and tabs. `skips` tells the lines that the user left out."""
+
+    def __init__(self, path: Path, encoding: str | None, delimiter: str | None, skips: Callable[[int], bool]) -> None:
+        self.path, self._skips = path, skips
         self.encoding = encoding or _find_encoding(path)
+        lines = [line for number, line in enumerate(islice(self._lines(), 5 * _SNIFFED_LINES), 1) if not skips(number)]
+        lines = [line for line in lines if not line.startswith("#")] or lines
         # The sniffer refuses the NULs with which fixed-width exports pad their cells.
-        start = "".join(islice(self._lines(), _SNIFFED_LINES))[:_SNIFFED_SIZE].replace("\0", "")
+        start = "".join(lines[:_SNIFFED_LINES])[:_SNIFFED_SIZE].replace("\0", "")
         dialect = Detector().detect(start, delimiters=[delimiter] if delimiter else _DELIMITERS)
+        found = (dialect and dialect.delimiter) or ""
+        if delimiter is None and is_spaced(start.splitlines(), found):
+            delimiter = " "
+            say(f"{path}: the cells are taken to be separated by spaces. If that is wrong, give --delimiter.")
         if dialect is None and delimiter is None:
             raise InputError(f"{path}: cannot tell what separates the cells. Give --delimiter.")
-        self.delimiter = delimiter or (dialect and dialect.delimiter) or ","
+        self.delimiter = delimiter or found or ","
+        self._is_aligned = self.delimiter == " " and is_aligned(lines)
         self._quote = "'" if dialect and dialect.quotechar == "'" and '"' not in start else '"'
         self._escape = "\\" if dialect and dialect.escapechar == "\\" and '\\"' in start else None
         # Spaces belong to the values, as in pandas, unless every line puts one after the delimiter.
@@ -39,13 +53,19 @@ class DelimitedFile:
         self._spaced = all(line.partition(self.delimiter)[2].startswith(" ") for line in split[:-1] or split)
 
     def rows(self) -> Iterator[Row]:
+        lines = self._lines()
+        if self._is_aligned:
+            yield from aligned_rows(lines, self._skips)
+            return
+        if self.delimiter == " ":
+            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
         csv.field_size_limit(_LONGEST_CELL)
         reader = csv.reader(
-            chain(self._lines(), [_END]),
+            chain(lines, [_END]),
             delimiter=self.delimiter,
             quotechar=self._quote,
             escapechar=self._escape,
-            skipinitialspace=self._spaced,
+            skipinitialspace=self._spaced or self.delimiter == " ",
         )
         line = 1
         # Strict parsing would also refuse a harmless '"big" one'. An open quote shows by swallowing the end mark.
@@ -60,7 +80,7 @@ class DelimitedFile:
 
     def _lines(self) -> Iterator[str]:
         try:
-            with self.path.open(encoding=self.encoding, newline="") as file:
+            with opened(self.path) as source, io.TextIOWrapper(source, encoding=self.encoding, newline="") as file:
                 yield file.readline().removeprefix("\ufeff")
                 yield from file
         except UnicodeError as error:
@@ -68,14 +88,18 @@ class DelimitedFile:
 
 
 def _find_encoding(path: Path) -> str:
-    """From the file's start and the lines that are not ASCII, which may come late."""
-    with path.open("rb") as file:
-        sample = bytearray(file.read(1024) + file.readline(_SNIFFED_SIZE))
-        while len(sample) < _SNIFFED_SIZE and (lines := file.readlines(_SNIFFED_SIZE)):
-            sample += b"".join(line for line in lines if not line.isascii() or b"\0" in line)
+    """chardet is shown each word that is not ASCII, once. Among figures and repeats, it takes "£5" for Thai."""
+    with opened(path) as file:
+        start = file.read(_SNIFFED_SIZE) + file.readline(_SNIFFED_SIZE)
+        blocks = chain([start], iter(lambda: file.read(_SNIFFED_SIZE) + file.readline(_SNIFFED_SIZE), b""))
+        lines = (line for block in blocks if not block.isascii() for line in block.splitlines() if not line.isascii())
+        found = chain.from_iterable(map(_NOT_ASCII_WORD.findall, lines))
+        words = list(dict.fromkeys(islice(found, _SNIFFED_WORDS)))
+    sample = start * (b"\0" in start) + b" ".join(words)  # NULs show UTF-16, or that it is not text
     encoding = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     if encoding is None:
         raise InputError(f"{path} is not text. Give delimited text, .parquet or .xlsx, or name its --encoding.")
-    if not encoding.lower().startswith("utf") and (word := _NOT_ASCII_WORD.search(sample.decode(encoding, "ignore"))):
-        say(f"{path} is read as {encoding}, which gives {word[0][:40]!r}. If that is wrong, give --encoding.")
+    if words and not encoding.lower().startswith("utf"):
+        word = words[0].decode(encoding, "ignore")[:40]
+        say(f"{path} is read as {encoding}, which gives {word!r}. If that is wrong, give --encoding.")
     return encoding

@@ -12,7 +12,7 @@ import pandas as pd
 
 from encadvisor.atomic import replacing
 from encadvisor.cli.console import require
-from encadvisor.cli.files.source import PARQUET
+from encadvisor.cli.files.formats import PARQUET
 from encadvisor.errors import InputError
 from encadvisor.table.levels import PLAIN_NUMBER
 

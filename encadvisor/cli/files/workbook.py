@@ -3,23 +3,24 @@
 import re
 import warnings
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
 from encadvisor.cli.console import require, say
-from encadvisor.cli.files.layout import Row
 from encadvisor.cli.files.percentages import Percentage
+from encadvisor.cli.files.sifting import Row
 from encadvisor.errors import InputError, suggest
 
 _ROWS_COMPARED = 200
+_PADDED_FORMAT = re.compile(r"0[0 -]*0")
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].')
 
 
 def sheet_rows(path: Path, name: str | None) -> Iterator[Row]:
-    with closing(_open(path, data_only=True)) as book:
+    with _open(path, data_only=True) as book:
         sheet = _choose(book, name)
         with closing(_formula_rows(path, sheet.title)) as written:
             is_told = False
@@ -35,21 +36,23 @@ def sheet_rows(path: Path, name: str | None) -> Iterator[Row]:
                 yield number, [_value(cell) for cell in cells]
 
 
-def _open(path: Path, data_only: bool) -> Any:
+@contextmanager
+def _open(path: Path, data_only: bool) -> Iterator[Any]:
     openpyxl = require("openpyxl", "excel")
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which we do not read
-            book = openpyxl.load_workbook(path, read_only=True, data_only=data_only)
-    except (BadZipFile, KeyError) as error:
-        raise InputError(f"{path} is not an Excel workbook, or is damaged.") from error
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # some writers state them wrongly
-    return book
+    with path.open("rb") as file:  # by its path, openpyxl would refuse a workbook with another ending
+        try:
+            with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which we do not read
+                book = openpyxl.load_workbook(file, read_only=True, data_only=data_only)
+        except (BadZipFile, KeyError) as error:
+            raise InputError(f"{path} is not an Excel workbook, or is damaged.") from error
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some writers state them wrongly
+        yield book
 
 
 def _formula_rows(path: Path, title: str) -> Generator[tuple[int, set[str]], None, None]:
     """Where each row has formulas. openpyxl gives them or their results, so this is a second reading, if asked for."""
-    with closing(_open(path, data_only=False)) as book:
+    with _open(path, data_only=False) as book:
         for number, cells in enumerate(book[title].iter_rows(), 1):
             yield number, {cell.coordinate for cell in cells if cell.data_type == "f"}
 
@@ -77,9 +80,16 @@ def _filled_cells(sheet: Any) -> int:
 
 def _value(cell: Any) -> Any:
     """The cell's value, with what only its format tells: a postcode's leading zeros, or that it is a percentage."""
-    if cell.value is None or cell.data_type == "e":
+    value = cell.value
+    if value is None or cell.data_type == "e":
         return ""
-    if type(cell.value) in (int, float) and "%" in _LITERAL_IN_FORMAT.sub("", cell.number_format):
-        return Percentage(cell.value)
-    padded = type(cell.value) is int and len(cell.number_format) > 1 and not cell.number_format.strip("0")
-    return str(cell.value).zfill(len(cell.number_format)) if padded else cell.value
+    if type(value) is str:  # a workbook stores a carriage return as "_x000D_"
+        return require("openpyxl.utils.escape", "excel").unescape(value) if "_x" in value else value
+    if type(value) not in (int, float) or (shown := cell.number_format) == "General":
+        return value
+    if "%" in _LITERAL_IN_FORMAT.sub("", shown):
+        return Percentage(value)
+    if type(value) is int and _PADDED_FORMAT.fullmatch(shown := shown.replace("\\", "")):
+        digits = str(value).zfill(shown.count("0"))
+        return shown.replace("0", "{}").format(*digits) if len(digits) == shown.count("0") else digits
+    return value
