@@ -230,6 +230,42 @@ MESSY = {
     "units": around(under=[odd("", "", "pcs", "EUR")]),
     "dashes for units": around(under=[odd("", "", "-", "-")]),
     "types": around(under=[odd("string", "string", "int", "float")]),
+    "numbers for the columns": around(under=[odd("(1)", "(2)", "(3)", "(4)")]),
+    "one word under the names": around(under=[odd("", "", "Boxes", "")]),
+    "names that wrap": Case(
+        [odd("Local", "Number of", "Number of", "Rate per"), odd("area", "men", "women", 1000), *lines(places(TOWNS))],
+        ["area", "men", "women", "1000"],
+        24,
+    ),
+    "pandas' levels of names": Case(
+        [odd("", "men", "men", "all"), odd("", "min", "max", "max"), odd("town", width=4), *lines(places(TOWNS))],
+        ["town", "men min", "men max", "all max"],
+        24,
+    ),
+    "a year after its months": Case(
+        [
+            "year,month,sales",
+            *(
+                each
+                for y in (2020, 2021)
+                for each in (*lines([y, m, 100 + m] for m in range(1, 13)), odd(y, "Annual", 1278))
+            ),
+        ],
+        ["year", "month", "sales"],
+        24,
+    ),
+    "numbered footnotes": Case(
+        [
+            "town,men,women",
+            *lines(row[:3] for row in places(TOWNS)),
+            "",
+            odd("Footnotes:"),
+            odd(1, "Final."),
+            odd(2, "Revised."),
+        ],
+        ["town", "men", "women"],
+        24,
+    ),
     "a rule": around(under=[odd("----", "-------", "-----", "-------")]),
     "the header again": among(odd(*SALES)),
     "the header again, late": among(odd(*SALES), n_rows=9000),
@@ -277,6 +313,13 @@ CLEAN = {
         ["item", "log_count"], [[pick(["All purpose flour", *TOWNS]), np.log(whole(1, 13))] for _ in range(900)]
     ),
     "coded answers": clean(["Q1", "Q2", "Q3"], pick(["A1", "A2", "A3"], (30, 3))),
+    "a first record of 1, 2, 3": clean(["id", "kids", "rooms"], [[1, 2, 3], *whole(1, 9, (20, 3))]),
+    "three rows of one invoice": clean(
+        ["invoice", "item", "price"], [[577504, "", 5], [577504, "tea", 6], [577504, "jam", 2]]
+    ),
+    "codes that often stand alone": clean(
+        ["plane", "birds"], [*([f"B-{700 + k}", "" if k % 3 else "few"] for k in range(30)), ["HAWKER SIDDELEY", ""]]
+    ),
     "only text": clean(["name", "town"], [[town[::-1], town] for town in TOWNS]),
     "titles with a word for a total": clean(["film", "votes", "gross", "score"], places(FILMS[::-1] + FILMS)),
     "a brand called Total": clean(

@@ -229,6 +229,15 @@ def test_a_workbooks_escapes_and_padded_codes_are_read_as_shown():
     assert read(Path("t.xlsx").rename("workbook.csv")) == expected
 
 
+def test_a_workbooks_time_past_midnight_is_a_time():
+    book = openpyxl.Workbook()
+    for row in [("ends",), (0.75,), (1.25,)]:
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 1).number_format = "h:mm"
+    book.save("t.xlsx")
+    assert read("t.xlsx") == {"ends": ["18:00:00", "06:00:00"]}
+
+
 def test_dasks_index_is_no_column():
     pytest.importorskip("dask.dataframe").from_pandas(CARS, npartitions=1).to_parquet("parts")
     assert list(read("parts/part.0.parquet")) == list(CARS)

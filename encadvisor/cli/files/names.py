@@ -14,11 +14,11 @@ def naming_rows(header: Sequence[Cells], places: Sequence[int]) -> range:
     """
     for row, cells in enumerate(header):
         names = [cells[place] for place in places]
-        if all(names[1:]) and len(set(names)) >= _NEARLY_DISTINCT * len(names):
-            if len(set(names)) < len(names) and _n_names(header[: row + 1], places) > len(set(names)):
-                return range(row + 1)
-            if len(set(names)) == len(names) and (names[0] or not any(each[places[0]] for each in header)):
-                return range(row, row + 1)
+        is_whole = all(names[1:]) and (names[0] or not any(each[places[0]] for each in header))
+        if is_whole and len(set(names)) == len(names):
+            return range(row, row + 1)
+        if is_whole and _n_names(header[: row + 1], places) > len(set(names)) >= _NEARLY_DISTINCT * len(names):
+            return range(row + 1)
     enough = (stop for stop in range(1, len(header)) if _n_names(header[:stop], places) == len(places))
     return range(next((stop for stop in enough if all(joined_names(header[:stop], places))), len(header)))
 

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -85,6 +86,8 @@ def _value(cell: Any) -> Any:
         return ""
     if type(value) is str:  # a workbook stores a carriage return as "_x000D_"
         return require("openpyxl.utils.escape", "excel").unescape(value) if "_x" in value else value
+    if type(value) is datetime and value.year == 1900 and not set("dy") & set(cell.number_format.lower()):
+        return value.time()  # a time of day that ran past midnight
     if type(value) not in (int, float) or (shown := cell.number_format) == "General":
         return value
     if "%" in _LITERAL_IN_FORMAT.sub("", shown):

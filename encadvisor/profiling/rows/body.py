@@ -116,7 +116,7 @@ class ColumnForm:
     def is_unusual_label(self, text: str) -> bool:
         """Whether a text is far longer than the column's own, or has a sign that they lack, as "Source: ONS" has."""
         longest, signs = self._labels
-        return len(text) > 1.5 * longest + 8 or not signs.issuperset(_SIGN.findall(text))
+        return len(text) > 1.5 * longest + 15 or not signs.issuperset(_SIGN.findall(text))
 
     @cached_property
     def _sizes(self) -> set[tuple[int, bool]]:
@@ -164,7 +164,7 @@ class Body:
         rows = rows[:SAMPLED_ROWS]
         counts = list(map(n_filled, rows))
         usual = sorted(counts)[len(counts) * 2 // 3] if rows else 0
-        last = max((place for place, count in enumerate(counts) if 2 * count > usual), default=0)
+        last = max((place for place, count in enumerate(counts) if 4 * count > 3 * usual), default=0)
         self.rows = [cells for cells, count in zip(rows[: last + 1], counts, strict=False) if count > 1] or rows
         by_column = zip_longest(*(cells[:_COMPARED_COLUMNS] for cells in self.rows), fillvalue="")
         self.columns = [ColumnForm(cells) for cells in by_column]

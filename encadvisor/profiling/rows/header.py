@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from encadvisor.profiling.rows.body import NUMBER, Body, Cells, Fit, figure_shape, is_placeholder, n_filled
+from encadvisor.profiling.rows.body import NUMBER, Body, Cells, ColumnForm, Fit, figure_shape, is_placeholder, n_filled
 from encadvisor.reading.numbers.amounts import bare_unit, unit_size
 from encadvisor.reading.vocabulary import list_names
 from encadvisor.table.levels import level_number
@@ -59,9 +59,16 @@ def header_end(rows: Sequence[Cells], first: int) -> int:
     for place in [place for place in range(stop, len(rows)) if any(rows[place])][:_MOST_HEADER_ROWS]:
         cells, body = rows[place], body_below(rows, place)
         fit = body.fit(cells) if _is_complete(rows[first], body) else _as_names(cells, body, under_names=True)
-        if fit.agreeing or not body.rows:
+        if len(body.rows) > 4 and _numbers_columns(cells, body):
+            stop = place + 1
+        elif not body.rows or any(_is_usual(cells[each], body.columns[each], fit) for each in fit.agreeing):
             break
-        if _describes(cells, fit) or _holds_units(cells, fit, body) or _completes(rows[first], cells, fit):
+        elif (
+            _describes(cells, fit)
+            or _holds_units(cells, fit, body)
+            or _completes(rows[first], cells, fit)
+            or (place == stop > first + 1 and _names_index(rows, first, place))
+        ):
             stop = place + 1
     return stop
 
@@ -74,9 +81,9 @@ def body_below(rows: Sequence[Cells], place: int) -> Body:
 
 
 def unit_rows(rows: Sequence[Cells], header: Sequence[int]) -> list[int]:
-    """Those of the header's rows that hold units. "year" under a group's name is a name."""
+    """Those of the header's rows that hold units. Under a name that spans columns, "year" or "min" is a name."""
     body = body_below(rows, header[-1]) if len(header) > 1 else Body([])
-    lower = (row for above, row in pairwise(header) if n_filled(rows[row]) <= n_filled(rows[above]))
+    lower = (row for above, row in pairwise(header) if n_filled(rows[row]) <= len(set(filter(None, rows[above]))))
     return [row for row in lower if _holds_units(rows[row], body.fit(rows[row]), body)]
 
 
@@ -180,10 +187,31 @@ def _is_complete(cells: Cells, body: Body) -> bool:
     return all(used[1:]) and len(set(used)) == len(used)
 
 
+def _is_usual(text: str, column: ColumnForm, fit: Fit) -> bool:
+    """Among other names, the "1000" of "Rate per 1000" is one too."""
+    return len(fit.clashing) < 2 or figure_shape(text) != NUMBER or column.is_usual_number(text)
+
+
+def _numbers_columns(cells: Cells, body: Body) -> bool:
+    """Whether a row only counts the columns, as the "(1), (2), (3)" of official tables does."""
+    numbers = [
+        (text.strip("()"), column) for text, column in zip(cells, body.columns, strict=False) if figure_shape(text)
+    ]
+    counts = len(numbers) > 2 and [text for text, _ in numbers] == [str(count + 1) for count in range(len(numbers))]
+    return counts and 2 * sum(column.is_usual_number(text) for text, column in numbers) < len(numbers)
+
+
 def _describes(cells: Cells, fit: Fit) -> bool:
     """One strange word may be a slip, and the same word twice may say why values are missing."""
     strange = [cells[place] for place in fit.clashing + fit.new]
-    return len(set(strange)) > 1 or (len(strange) > 1 and bool(fit.gaps or fit.new))
+    has_no_label = 0 in fit.gaps and len(fit.clashing) == n_filled(cells)
+    return len(set(strange)) > 1 or (len(strange) > 1 and bool(fit.gaps or fit.new)) or has_no_label
+
+
+def _names_index(rows: Sequence[Cells], first: int, place: int) -> bool:
+    """Under names of several levels, pandas writes the index's name on a row of its own."""
+    lone = [row for row, cells in enumerate(rows[first:], first) if n_filled(cells) == 1 and cells[0]]
+    return lone == [place] and not any(any(cells[:1]) for cells in rows[first:place])
 
 
 def _completes(above: Cells, cells: Cells, fit: Fit) -> bool:

@@ -19,8 +19,10 @@ from encadvisor.table import Column, Table, level_text
 Role = Literal["empty", "header", "note", "totals", "other table", "label", "words"]
 
 _RULE = re.compile(r"[-=_+*:| ]{3,}")
+_PADDING = "\ufeff \t\r\n\xa0"
 _ROWS_AT_THE_FOOT = 40
 _MOST_FALSE_SIGNS = 60
+_FEWEST_FOR_NOTES = 4
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ class StrayFinder:
         is_totals = self._totals.judge(row, cells, is_last=past_foot >= -1)
         if is_totals is not False:
             return Stray(row, "totals", is_certain=bool(is_totals))
-        if self._is_note(cells, fit, is_short, is_apart, past_foot >= 0):
+        if self._is_note(cells, fit, is_short, is_apart, at_foot=past_foot >= 0):
             return Stray(row, "note")
         if fit.agreeing:
             return None
@@ -121,6 +123,9 @@ class StrayFinder:
             return at_foot and bool(fit.clashing) and not fit.agreeing and self._starts_strangely(cells)
         if fit.agreeing and not (at_foot and is_apart and len(fit.gaps) > len(fit.agreeing)):
             return False
+        is_usual = len(self._body.rows) < _FEWEST_FOR_NOTES or (len(filled) == 1 and self._has_bare_labels)
+        if is_usual and not (is_apart or is_short or (at_foot and cells[filled[0]].count(" ") > 2)):
+            return False
         is_strange = bool(fit.clashing) or self._starts_strangely(cells)
         is_bare = self._is_bare_label(cells, fit)
         if is_bare and self._has_sections:
@@ -131,9 +136,9 @@ class StrayFinder:
             is_apart,
             is_short,
             lacks_values and not self._has_bare_labels,
-            at_foot and (is_strange or is_apart),
+            at_foot and (is_apart or (is_strange and filled == [first_used])),
         ]
-        return bool(fit.gaps or filled[0] < first_used) and sum(signs) >= 2
+        return bool(fit.gaps or filled[0] < first_used or fit.clashing == [first_used]) and sum(signs) >= 2
 
     def _starts_strangely(self, cells: Cells) -> bool:
         column, text = next((each for each in zip(self._body.columns, cells, strict=False) if each[1]), (None, ""))
@@ -144,10 +149,9 @@ class StrayFinder:
 
     def _bare_labels(self, sample: Sequence[Cells]) -> tuple[bool, bool]:
         """Whether rows of one label head sections, which start at the top; or else are records with no values."""
-        lone = (row for row, cells in enumerate(sample) if n_filled(cells) == 1)
-        bare = [row for row in lone if self._is_bare_label(sample[row], self._body.fit(sample[row]))]
         last_full = max((row for row, cells in enumerate(sample) if n_filled(cells) > 1), default=0)
-        bare = [row for row in bare if row < last_full]
+        lone = [row for row in range(last_full) if n_filled(sample[row]) == 1]
+        bare = [row for row in lone if self._is_bare_label(sample[row], self._body.fit(sample[row]))]
         sizes = [after - before - 1 for before, after in pairwise([*bare, last_full + 1])]
         is_full = all(
             column.is_often_filled or column.n_filled < len(self._body.rows) / 5 for column in self._body.columns
@@ -155,7 +159,7 @@ class StrayFinder:
         starts_at_top = len(bare) > 1 and bare[0] <= bool(total_label(sample[0]))
         if is_full and starts_at_top and np.mean(np.array(sizes) > 1) >= 0.75:
             return True, False
-        plain = [row for row in bare if not self._starts_strangely(sample[row])]
+        plain = [row for row in lone if not self._starts_strangely(sample[row])]
         return False, sum(not self._body.fit(sample[row]).clashing for row in plain) > 2
 
     def _signs(self, table: Table) -> dict[str, Array]:
@@ -168,16 +172,19 @@ class StrayFinder:
         if filled:
             signs["no values"] = blank_in_all(table, filled[2:] or filled[-1:])
             signs["no first cell"] = table[filled[0]].missing
-        if numbers:
-            signs["no numbers"] = np.logical_and.reduce([_lacks_digits(table[place]) for place in numbers])
-        is_large = self._totals.is_large
+        is_large = self._totals.n_large > 0
+        if lack_digits := [_lacks_digits(table[place]) for place in numbers]:
+            signs["no numbers"] = np.logical_and.reduce(lack_digits)
+            signs["large, and a word for a number"] = is_large & np.logical_or.reduce(lack_digits)
         signs |= {f"large, and no label {place}": is_large & table[place].missing for place in labels}
         if self._names_its_rows(table):
-            signs["large"] = is_large
+            signs["large"] = self._totals.n_large > 1
         for cells in self._header:
             place, name = next((place, text) for place, text in enumerate(cells) if text)
             if table[place].storage == "text" and name in "\n".join(texts := table[place].texts):
-                signs[f"starts as {name}"] = np.array([*(name in text for text in texts), False])[table[place].codes]
+                signs[f"starts as {name}"] = np.array([*(text.strip(_PADDING) == name for text in texts), False])[
+                    table[place].codes
+                ]
         return {sign: mask for sign, mask in signs.items() if self._false_signs[sign] < _MOST_FALSE_SIGNS}
 
     def _foot(self, table: Table, filled: Array) -> int:
@@ -201,7 +208,7 @@ def cells_of(table: Table, row: int) -> list[str]:
 
 def _text(column: Column, row: int) -> str:
     if column.storage == "text":
-        return "" if (code := column.codes[row]) < 0 else column.levels[code].strip("\ufeff \t\r\n\xa0")
+        return "" if (code := column.codes[row]) < 0 else column.levels[code].strip(_PADDING)
     if isnan(number := float(column.numbers[row])):
         return ""
     if column.storage == "moment":

@@ -4,12 +4,13 @@ import re
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from math import nan
 
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.profiling.rows.body import NUMBER, Body, Cells, Fit, figure_shape
+from encadvisor.profiling.rows.body import NUMBER, Body, Cells, Fit, figure_shape, is_placeholder
 from encadvisor.reading.numbers.amounts import split_amount
 from encadvisor.table import Column, Table
 
@@ -45,6 +46,27 @@ def summed_places(numeric: list[int]) -> list[int]:
     return sorted({*numeric[:_SUMMED_AT_EACH_END], *numeric[-_SUMMED_AT_EACH_END:]})
 
 
+@dataclass(frozen=True)
+class _Claim:
+    """The numbers of a row that may be totals, and the place of each one's last digit."""
+
+    values: Array
+    units: Array
+    is_labelled: bool
+
+    def digits(self, sums: Array, counts: Array) -> Array:
+        """The digits that the values share with each row of sums. Rounded parts may miss their total a little."""
+        values, misses = self.values, np.abs(sums - self.values)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            is_close = misses <= self.units * np.sqrt(counts) * 0.5 + 1e-9 * np.abs(values)
+            digits = np.log10(np.abs(values) / np.maximum(4 * misses, _roundness(values, self.units)))
+        is_first = np.array([value not in values[:place] for place, value in enumerate(values)])
+        # Small numbers agree by chance, however many columns hold them. So may one column of many.
+        agrees = is_close & is_first & (digits >= 1)
+        is_enough = agrees.sum(axis=1) >= (1 if self.is_labelled or (~np.isnan(values)).sum() <= 2 else 2)
+        return np.where(agrees, digits.clip(max=_MOST_DIGITS_A_COLUMN), 0).sum(axis=1) * is_enough
+
+
 class Totals:
     """Follows a table's sums from one batch of rows to the next.
 
@@ -70,7 +92,7 @@ class Totals:
         numbers = [_numbers(table[place], mark) for place, mark in zip(self._places, self._decimals, strict=True)]
         self._values = np.array(numbers).reshape(len(numbers), table.n_rows).T
         self._summed = 0
-        self.is_large = self._large_rows()
+        self.n_large = self._n_large()
 
     def worded_rows(self, table: Table) -> tuple[Array, Array]:
         """Masks of the rows with a label that is a word for a total, and with one that holds such a word."""
@@ -87,11 +109,11 @@ class Totals:
                 ]
         return found[0], found[1]
 
-    def _large_rows(self) -> Array:
-        """A mask of the rows that reach the sum of the two above or the two below, in two columns if there are."""
+    def _n_large(self) -> Array:
+        """For each row, the columns in which it reaches the sum of the two rows above, or of the two below."""
         padded = np.pad(np.nan_to_num(self._values), ((2, 2), (0, 0)), constant_values=np.inf)
         beside = np.minimum(padded[:-4] + padded[1:-3], padded[3:-1] + padded[4:])
-        return ((self._values > beside) & (beside > 0)).sum(axis=1) >= min(2, max(len(self._places), 1))
+        return ((self._values >= 0.99 * beside) & (beside > 0)).sum(axis=1)
 
     def mark(self, row: int, leave_out: bool) -> None:
         """A group may start at this row."""
@@ -109,13 +131,14 @@ class Totals:
     def judge(self, row: int, cells: Cells, is_last: bool) -> bool | None:
         """Whether a row holds totals. None if it is labelled so, and nothing bears that out."""
         values, label = self._values[row], total_label(cells)
-        if np.isnan(values).all() or not (label or is_last or self.is_large[row]):
+        if np.isnan(values).all() or not (label or is_last or self.n_large[row]):
             return False
         self.sum_up_to(row)
         fit = self._body.fit(cells)
         labels = [place for place, column in enumerate(self._body.columns) if column.is_often_filled]
         labels = [place for place in labels if not self._body.columns[place].holds_numbers] or labels[:1]
         lost = [place for place in labels if not cells[place] or place in fit.clashing]
+        lost += [place for place in self._places if place not in labels and _is_name(cells[place])]
         lacks_labels = bool(lost) and len(lost) >= len(labels) - 1
         is_misfit = bool(set(lost) & {*fit.gaps, *fit.clashing})
         seen = self._label_counts.get(label or "", 0)
@@ -125,8 +148,9 @@ class Totals:
         else:
             needed = _DIGITS_WITH_HINT if label or lacks_labels else _DIGITS_ALONE
         units = np.array([_last_place(cells[p], mark) for p, mark in zip(self._places, self._decimals, strict=True)])
-        adds_up = self._digits_above(values, units, needed == _DIGITS_WITH_WORD) >= needed or (
-            not is_last and self._digits_below(row, units) >= needed + _DIGITS_FOR_SEARCH
+        claim = _Claim(values, units, is_labelled=label is not None)
+        adds_up = self._digits_above(claim, needed == _DIGITS_WITH_WORD) >= needed or (
+            not is_last and self._digits_below(claim, row) >= needed + _DIGITS_FOR_SEARCH
         )
         if seen > 2 and seen >= _SHARE_OF_A_LEVEL * self._n_sampled:
             return None if adds_up else False  # as in a long table whose sexes are Female, Male and Total
@@ -137,26 +161,26 @@ class Totals:
             self._proven |= {label} if is_word and label else set()
         return adds_up or (None if is_word and seen <= 1 and (is_last or is_misfit) else False)
 
-    def _digits_above(self, values: Array, units: Array, is_worded: bool) -> float:
+    def _digits_above(self, claim: _Claim, is_worded: bool) -> float:
         """For the rows from any mark down to this one. A labelled row may be their mean, or the total of one row."""
         sums, counts, parts = np.moveaxis(self._running - np.array(self._marks), 1, 0)
-        fewest = 1 if is_worded and self.found_any else 2
-        digits = _with_size(_agreement(values, units, np.where(parts >= fewest, sums, nan), parts), parts)
+        fewest = (2 if claim.is_labelled else 3) - (self.found_any and (is_worded or not claim.is_labelled))
+        digits = _with_size(claim.digits(np.where(parts >= fewest, sums, nan), parts), parts)
         if is_worded:
             means = np.where(counts > 2, sums / np.maximum(counts, 1), nan)
-            digits = np.maximum(digits, _agreement(values, units, means, np.ones_like(counts)) - 1)
+            digits = np.maximum(digits, claim.digits(means, np.ones_like(counts)) - 1)
         return float(digits.max())
 
-    def _digits_below(self, row: int, units: Array) -> float:
+    def _digits_below(self, claim: _Claim, row: int) -> float:
         """For the rows from this one down to any other. If all have subtotals, they add up to twice the total."""
-        values, below = self._values[row], self._below(row)
-        if not len(below) or not (values > np.nansum(below[:2], axis=0) * 0.99).any():
+        below = self._below(row)
+        if not len(below) or not (claim.values > np.nansum(below[:2], axis=0) * 0.99).any():
             return 0.0
         sums, _, parts = _terms(below).cumsum(axis=1)
-        to_any = _agreement(values, units, np.where(parts >= 2, sums, nan), parts)
-        wholes = np.where(parts[-1] >= 2, sums[-1], nan) / np.array([[1], [2], [3]])
-        to_end = _with_size(_agreement(values, units, wholes, parts[-1:]), parts[-1:])
-        return float(max(to_any.max(), to_end.max()))
+        to_any = claim.digits(np.where(parts >= 2, sums, nan), parts)
+        times = np.array([[1], [2], [3]])
+        to_end = claim.digits(np.where(parts[-1] >= 2 * times, sums[-1] / times, nan), parts[-1:])
+        return float(max(to_any.max(), _with_size(to_end, parts[-1:]).max()))
 
     def _below(self, row: int) -> Array:
         return self._values[row + 1 : row + 1 + MOST_ROWS_BELOW]
@@ -179,19 +203,12 @@ def _with_size(digits: Array, parts: Array) -> Array:
     return np.where(digits > 0, digits + 2 * np.log10(parts.max(axis=1).clip(1, 100)), 0)
 
 
+def _is_name(text: str) -> bool:
+    return bool(text) and figure_shape(text) is None and not is_placeholder(text)
+
+
 def _is_whole(fit: Fit) -> bool:
     return not fit.gaps and not fit.clashing
-
-
-def _agreement(values: Array, units: Array, sums: Array, counts: Array) -> Array:
-    """The digits that the values share with each row of sums. Rounded parts may miss their total a little."""
-    with np.errstate(invalid="ignore", divide="ignore"):
-        misses = np.abs(sums - values)
-        is_close = (misses <= units * np.sqrt(counts) * 0.5 + 1e-9 * np.abs(values)) & (values != 0)
-        digits = np.log10(np.abs(values) / np.maximum(4 * misses, _roundness(values, units)))
-    is_first = np.array([value not in values[:place] for place, value in enumerate(values)])
-    # Small numbers agree by chance, however many columns hold them.
-    return np.where(is_close & is_first & (digits >= 1), digits.clip(max=_MOST_DIGITS_A_COLUMN), 0).sum(axis=1)
 
 
 def _roundness(values: Array, units: Array) -> Array:
