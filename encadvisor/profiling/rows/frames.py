@@ -36,6 +36,8 @@ def find_stray_rows(table: Table) -> tuple[Suspicion, ...]:
     if not any(map(any, rows)):
         return ()
     header = _header(rows, names)
+    if header.start:  # once the file is read again, its rows have other numbers
+        return tuple(_on_the_header(header))
     first = max(header.stop - 1, 0)
     body = by_place.take(np.arange(first, table.n_rows)) if first else by_place
     strays = StrayFinder(rows[first + 1 :], rows[header.start : header.stop]).find(body, is_last=True)
