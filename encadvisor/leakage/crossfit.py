@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from encadvisor.arrays import Array
 from encadvisor.leakage.training import Training
@@ -76,21 +75,15 @@ def out_of_fold(by_fold: Array, slots: Array, training: Training) -> Array:
     return by_fold.reshape(-1, width).take(training.folds.of_row * n_slots + slots, axis=0)
 
 
-def weight_of_others(slots: Array, totals: Array, training: Training) -> Array:
-    """For each row, the weight of the rows in its slot that lie outside its own group.
+def weight_out_of_fold(slots: Array, n_slots: int, training: Training) -> Array:
+    """For each row, the weight in its slot among the rows that it may see, scaled up to the whole table.
 
-    With times, those are the earlier rows, scaled up to the whole table.
+    Leaving out only its own group would tell a model that group's size, which no new row's count does.
     """
-    weights, units = training.row_weights, training.units
-    if training.time is not None:
-        folds = training.folds
-        by_fold = np.bincount(folds.of_row * len(totals) + slots, weights, len(folds) * len(totals))
-        seen = folds.sees.astype(float) @ by_fold.reshape(len(folds), -1)
-        return (seen / np.maximum(seen.sum(axis=1, keepdims=True), 1e-300) * totals.sum())[folds.of_row, slots]
-    if units is None:
-        return totals[slots] - weights
-    cells = pd.factorize(units.astype(np.int64) * len(totals) + slots)[0]
-    return np.maximum(totals[slots] - np.bincount(cells, weights)[cells], 0)
+    folds = training.folds
+    by_fold = np.bincount(folds.of_row * n_slots + slots, training.weights, len(folds) * n_slots)
+    seen = folds.sees.astype(float) @ by_fold.reshape(len(folds), n_slots)
+    return (seen / np.maximum(seen.sum(axis=1, keepdims=True), 1e-300) * by_fold.sum())[folds.of_row, slots]
 
 
 def by_slot(rows: Array, slots: Array, n_slots: int) -> tuple[Array, Array]:

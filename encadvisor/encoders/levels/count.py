@@ -7,7 +7,7 @@ import numpy as np
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import FieldEncoder, Learnt, encoder, outputs_of
 from encadvisor.encoders.lookup import slot_counts
-from encadvisor.leakage.crossfit import weight_of_others
+from encadvisor.leakage.crossfit import weight_out_of_fold
 from encadvisor.leakage.training import Training
 from encadvisor.program import Field
 from encadvisor.program.operations import Find, LookUp
@@ -16,9 +16,7 @@ from encadvisor.table import Table
 
 @encoder()
 class CountingEncoder(FieldEncoder):
-    """A new row is not among the rows that were counted. So a row that a model is trained on does not count itself,
-    its group, or later rows.
-    """
+    """A new row is not among the rows that were counted. So the rows that a model learns from are counted out of fold."""
 
     _stem: ClassVar[str]
 
@@ -35,7 +33,7 @@ class CountingEncoder(FieldEncoder):
         outputs = outputs_of([field], [f"_{self._stem}"])
         if not self.is_cross_fitted(training):
             return Learnt(operation, outputs)
-        others = weight_of_others(column.slots(column.vocabulary), counts, training)
+        others = weight_out_of_fold(column.slots(column.vocabulary), len(counts), training)
         return Learnt(operation, outputs, {operation: self._formula(others, counts.sum())[:, None]})
 
 
