@@ -7,22 +7,18 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import timedelta
-from os import PathLike, fspath
 from typing import Any
 
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution
-from optuna.storages import BaseStorage, JournalStorage
-from optuna.storages.journal import JournalFileBackend
 from optuna.trial import TrialState
 
-from encadvisor.errors import InputError
 from encadvisor.recommend import Choice, Space
+from encadvisor.search.storage import open_study
 from encadvisor.search.trial import Trial
 
 _ON_OFF = CategoricalDistribution(["off", "on"])
 _AS_RULED = "as ruled"
-_FIRST_BYTES = b'{"op_code"'
 
 
 @contextmanager
@@ -40,18 +36,7 @@ class Journal:
 
     def __init__(self, space: Space, storage: Any, name: str, fingerprint: str, seed: int) -> None:
         self.space, self.seed = space, seed
-        try:
-            self.study = optuna.create_study(
-                storage=_opened(storage), study_name=name, direction="maximize", load_if_exists=True
-            )
-        except (ValueError, KeyError, TypeError, OSError) as error:
-            raise InputError(f"storage cannot hold an Optuna study: {error}") from error
-        if self.study.user_attrs.get("fingerprint", fingerprint) != fingerprint:
-            raise InputError(
-                "storage holds a study made from other data, another model, other options or another version. "
-                "Give a new path."
-            )
-        self.study.set_user_attr("fingerprint", fingerprint)
+        self.study = open_study(storage, name, fingerprint)
         self._recorded = {
             each.user_attrs["id"]: Trial(
                 **{**each.user_attrs["trial"], "columns": tuple(each.user_attrs["trial"]["columns"])}
@@ -112,19 +97,6 @@ def _distributions(choices: Mapping[tuple[str, str], list[Any]]) -> dict[str, Ca
     return {
         ".".join(key): CategoricalDistribution([*dict.fromkeys(map(str, values))]) for key, values in choices.items()
     }
-
-
-def _opened(storage: Any) -> Any:
-    if not isinstance(storage, str | PathLike | BaseStorage | None):
-        raise TypeError(f"it must be a path, a URL or an Optuna storage, got {storage!r}.")
-    if not isinstance(storage, str | PathLike) or "://" in fspath(storage):
-        return storage
-    # Optuna would take a file of one line for a torn record, and append to it.
-    with open(storage, "a+b") as file:
-        file.seek(0)
-        if not _FIRST_BYTES.startswith(file.read(len(_FIRST_BYTES))):
-            raise ValueError(f"{storage} is another kind of file. Give a new path.")
-    return JournalStorage(JournalFileBackend(fspath(storage)))
 
 
 def _id(choice: Choice, against: Choice) -> str:

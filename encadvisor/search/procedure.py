@@ -161,6 +161,7 @@ def _search(
         other_stack.submit(import_module, "encadvisor.search.journal").result()
     from encadvisor.search.journal import Journal, quiet_optuna
     from encadvisor.search.race import Race
+    from encadvisor.search.storage import detached
 
     races = []
     with quiet_optuna():
@@ -177,7 +178,7 @@ def _search(
                 with clock.until_interrupted():
                     race.run()
             clock.hold_status()
-            races.append((race.best, tuple(trial for _, trial in race.history), journal.study))
+            races.append((race.best, tuple(trial for _, trial in race.history), detached(journal.study)))
     return [best for best, _, _ in races], races[0][1], races[0][2]
 
 
