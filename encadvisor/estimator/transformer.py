@@ -186,7 +186,10 @@ class EncodingTransformer(TableContract, ColumnTransformer):
             Program(program.schema.select(columns), (each.operation,), each.outputs)
             for each, (*_, columns) in zip(learnt, self.steps_, strict=True)
         ]
-        self.restore(chosen, steps, self._renamed(program, steps), self.training_rows_, is_sparse)
+        rows, time = self.training_rows_, self.time if isinstance(self.time, Field) else Field(self.time)
+        if isinstance(rows, TrainingRows) and self.time is not None and time.column in whole:
+            rows = rows.ordered_by(time, whole)
+        self.restore(chosen, steps, self._renamed(program, steps), rows, is_sparse)
         return blocks
 
     def _selected(self, frame: Any, whole: Table, table: Table) -> list[Selected]:

@@ -67,7 +67,7 @@ def hash_labels(index: pd.Index) -> Array:
 
 
 def shortened(bits: Array) -> Array:
-    """A hash of half the length, from which a key cannot be worked back."""
+    """A hash of half the length. It does not spell a key out, but trying every short key will find it."""
     return (mix(np.ones(1, np.uint64), bits) >> _HALF).astype(np.uint32)
 
 

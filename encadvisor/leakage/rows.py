@@ -10,7 +10,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -69,6 +69,7 @@ class TrainingRows:
         labels: The index, which is replaced by its hashes at first need.
         places: Where each row was in the table as it was passed, if some rows were left out.
         out_of_fold: The rows' values, by the step's position.
+        latest: The column that orders the rows in time, and its last value. Any later row is new.
     """
 
     fields: tuple[Stored, ...]
@@ -79,6 +80,7 @@ class TrainingRows:
     places: Array | None
     out_of_fold: Mapping[int, Block]
     edits: Edits | None = None
+    latest: tuple[Stored, float] | None = None
 
     @classmethod
     def of(
@@ -91,11 +93,24 @@ class TrainingRows:
         whole = hash_rows(table, other, used) if other else used
         return cls(fields, other, used, whole, labels, places, out_of_fold, Edits.of(fields, cells, used))
 
+    def ordered_by(self, time: Field, table: Table) -> TrainingRows:
+        column = time.of(table)
+        return replace(self, latest=((time, table[time.column].storage), float(column.numbers.max())))
+
     def sketched(self) -> TrainingTable:
         return TrainingTable(self.fields, self._sketch)
 
     def find(self, table: Table) -> Array:
         """Each row's position among the training rows, or NEW."""
+        if self.latest is None or not _is_comparable(table, *self.latest[0]):
+            return self._find(table)
+        (time, _), last = self.latest
+        rows, found = np.flatnonzero(~(time.of(table).numbers > last)), np.full(table.n_rows, NEW)
+        if len(rows):
+            found[rows] = self._find(table if len(rows) == table.n_rows else table.take(rows))
+        return found
+
+    def _find(self, table: Table) -> Array:
         cells = list(hash_cells(table, self.fields))
         used = sum(cells[1:], cells[0])
         has_other = bool(self.other) and all(_is_comparable(table, *each) for each in self.other)

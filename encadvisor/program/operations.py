@@ -314,13 +314,15 @@ class Split(_OfField, Values):
 class Grams(_OfField, Values):
     """The tf-idf of a text's character n-grams, at unit length, times `matrix` if there is one. Missing gets zeros.
 
-    `buckets` holds the sorted hashes, of `GRAM_BITS` bits, of the known n-grams of these `sizes`.
+    `buckets` holds the sorted hashes, of `GRAM_BITS` bits, of the known n-grams of these `sizes`. Case plays no part.
+    If it `tidies`, neither do the kind and number of spaces, nor the width of characters.
     """
 
     sizes: tuple[int, int]
     buckets: Array
     idf: Array
     matrix: Array | None = None
+    tidies: bool = True
 
     def __post_init__(self) -> None:
         _require(1 <= self.sizes[0] <= self.sizes[1] <= 1000, "an n-gram has from 1 to 1,000 characters")

@@ -30,6 +30,7 @@ class Input:
         reader: What parses its text as numbers or dates. None for labels, and for plain numbers or timestamps.
         labels: The labels as which a later spelling may be read.
         strays: Texts that recurred at fit and could not be read. They are no sign of another format.
+        strays_are_unseen: Whether a look-up takes an unreadable text for an unseen level, as format 1 does.
     """
 
     name: Hashable
@@ -39,6 +40,7 @@ class Input:
     reader: Reader | None = None
     labels: Vocabulary | None = None
     strays: tuple[str, ...] = ()
+    strays_are_unseen: bool = False
 
     @classmethod
     def of(cls, name: Hashable, column: Column, fields: Sequence[Field]) -> Input:
@@ -50,6 +52,12 @@ class Input:
     def stored(cls, name: Hashable, storage: Storage, origin: Origin, fields: Sequence[Field]) -> Input:
         form, reader = _form(storage, origin, [parser_of(field.reader) for field in fields])
         return cls(name, storage, replace(origin, declared_order=None, notes=()), form, reader)
+
+    @property
+    def loses_strays(self) -> bool:
+        """Whether `conform` makes an unreadable text missing. In a parsed column, its reader does."""
+        was_typed = (self.form, self.storage) in (("numbers", "number"), ("dates", "moment"))
+        return was_typed and not self.strays_are_unseen
 
     @cached_property
     def respeller(self) -> Respeller | None:

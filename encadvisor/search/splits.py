@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError
@@ -39,6 +40,7 @@ class Splitter:
             raise InputError("time holds only one moment, so no rows are later than others. Leave time out.")
         if training.target.classes and np.count_nonzero(np.bincount(training.target.values) > 1) < 2:
             raise InputError("All the target's classes but one have a single row, so none can be validated. Add rows.")
+        training = _with_copies_of_one_target(training)
         if cv is None or isinstance(cv, Integral):
             if cv is not None and cv < 2:
                 raise InputError(f"cv must be at least 2, got {cv}.")
@@ -119,6 +121,15 @@ class Splitter:
         if len(train) < 2 or not weights[train].any() or not weights[valid].any():
             return False
         return not target.classes or np.ptp(target.values[train]) > 0
+
+
+def _with_copies_of_one_target(training: Training) -> Training:
+    """Equal rows with different targets give nothing away, so they neither shrink the table nor change a user's cv."""
+    if training.copies is None:
+        return training
+    targets = pd.factorize(training.target.values)[0]
+    codes, distinct = pd.factorize(training.copies * training.n_rows + targets)
+    return replace(training, copies=codes if len(distinct) < training.n_rows else None)
 
 
 def _copies_together(split: Split, training: Training) -> Split:

@@ -17,6 +17,7 @@ from encadvisor.table.column import Column, Origin
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER, is_long_key, is_missing, level_text
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_FINEST_TIME = "time64[ns]"  # Python's times of day end at microseconds
 _PANDAS_CUTS_AT_NUL = len(pd.factorize(np.array(["", "\0"], dtype=object))[1]) == 1
 
 
@@ -101,16 +102,20 @@ def _from_polars(series: Any) -> Any:
 
 
 def _from_arrow(array: Any) -> Any:
+    if str(array.type) == _FINEST_TIME:
+        array = array.cast("time64[us]", safe=False)
     if hasattr(array.type, "index_type"):
         chunks = getattr(array, "chunks", [array])
-        if hasattr(array.type.value_type, "extension_name") or any(chunk.dictionary.null_count for chunk in chunks):
+        entries = array.type.value_type
+        is_odd = hasattr(entries, "extension_name") or str(entries) == _FINEST_TIME
+        if is_odd or any(chunk.dictionary.null_count for chunk in chunks):
             parts = [pd.Series(_from_dictionary(chunk)) for chunk in chunks]
             return _as_array(pd.concat(parts) if parts else [])
     return _as_array(array.to_pandas(integer_object_nulls=True, date_as_object=False))
 
 
 def _from_dictionary(array: Any) -> pd.Categorical:
-    """Arrow cannot convert a dictionary that holds a null, intervals or periods."""
+    """Arrow cannot convert a dictionary that holds a null, intervals, periods or nanoseconds."""
     entries = pd.Categorical.from_codes(*_factorize(_from_arrow(array.dictionary)), ordered=array.type.ordered)
     return entries.take(array.indices.cast("int64").fill_null(-1).to_numpy(), allow_fill=True)
 

@@ -2,7 +2,6 @@
 
 import io
 import pickle
-from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from advise.tools import dense, noise, quick
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
 
-from encadvisor import load
+from encadvisor.errors import TrainingRowsError
 
 FORMS = {
     "whole": lambda df: df,
@@ -45,9 +44,7 @@ def test_noise_stays_noise(advice, table, form):
 
 
 def test_noise_would_leak_if_training_rows_were_not_recognised(advice, table):
-    forgetful = deepcopy(advice.transformer)
-    forgetful.memory_ = None
-    assert worst_auc(forgetful, table) > 0.7
+    assert worst_auc(advice.transformer.serving(), table) > 0.7
 
 
 @pytest.mark.parametrize("family", ["linear", "tree", "neighbors", "naive_bayes"])
@@ -63,13 +60,14 @@ def test_a_clone_of_the_pipeline_cross_fits_again(advice, table):
     assert cross_val_score(advice.pipeline, table, table["y"], scoring="roc_auc").mean() == pytest.approx(0.5, abs=0.04)
 
 
-def test_repeated_rows_are_known_by_label_and_otherwise_count_as_new():
+def test_repeated_rows_are_known_by_label_and_otherwise_refused():
     table = noise(4000, 1, 1000)
     transformer = quick(table, columns={"c0": "m_estimate"}).transformer
     assert worst_auc(transformer, table.sample(3000, random_state=0)) < 0.55
     relabelled = table.set_axis(table.index + len(table))[::-1]
-    assert worst_auc(transformer, relabelled) > 0.7
-    assert np.all(pd.DataFrame(transformer.transform(relabelled)).groupby(relabelled["c0"].to_numpy()).nunique() == 1)
+    assert worst_auc(transformer.serving(), relabelled) > 0.7
+    with pytest.raises(TrainingRowsError, match="lost their index"):
+        transformer.transform(relabelled)
 
 
 @pytest.mark.parametrize("form", [pl.from_pandas, pd.DataFrame.to_numpy])
@@ -85,7 +83,9 @@ def test_with_no_index_positions_count_only_for_the_whole_training_table():
     table = pl.from_pandas(noise(3000, 1, 750))
     transformer = quick(table[:2000], columns={"c0": "m_estimate"}).transformer
     np.testing.assert_array_equal(transformer.transform(table)[:2000], transformer.transform(table[:2000]))
-    new = table[::-1]
+    with pytest.raises(TrainingRowsError, match="lost their index"):
+        transformer.transform(table[:2000][::-1])
+    new = table[2000:]
     assert np.all(pd.DataFrame(transformer.transform(new)).groupby(new["c0"].to_numpy()).nunique() == 1)
 
 
@@ -119,12 +119,11 @@ HARMLESS = {
 
 @pytest.mark.parametrize("dropped", [False, True])
 @pytest.mark.parametrize("case", HARMLESS)
-def test_rows_are_known_after_a_harmless_change_to_another_column(case, dropped, tmp_path):
+def test_rows_are_known_after_a_harmless_change_to_another_column(case, dropped):
     values, change = HARMLESS[case]
     table = noise(300, 2, 60).assign(extra=values)  # a few rows differ in `extra` alone
     forced = {"extra": "drop"} if dropped else {"extra": "number"} if values is LARGE else {}
-    quick(table, columns={"c0": "target", **forced}).save(tmp_path / "plan")
-    transformer = load(tmp_path / "plan")
+    transformer = pickle.loads(pickle.dumps(quick(table, columns={"c0": "target", **forced}).transformer))
     own = transformer.output_indices_["c0_target"]
     changed = transformer.transform(change(table)[::-1])[::-1]
     np.testing.assert_array_equal(changed[:, own], transformer.transform(table)[:, own])
@@ -141,15 +140,16 @@ def test_keys_that_float32_would_merge_still_tell_rows_apart():
 def test_a_row_with_the_next_key_is_new():
     table = noise(300, 2, 60).assign(key=10**9 + ROWS)
     transformer = quick(table, columns={"c0": "target", "key": "drop"}).transformer
-    later = table.assign(key=table["key"] + 300)
-    assert later.assign(value=transformer.transform(later)[:, 0]).groupby("c0")["value"].nunique().max() == 1
+    known = table[:4].set_axis(ROWS[:4] + 300)  # many more would plainly be training rows under any key
+    np.testing.assert_array_equal(transformer.transform(known), transformer.transform(table)[:4])
+    later = known.assign(key=known["key"] + 300)
+    np.testing.assert_array_equal(transformer.transform(later), transformer.serving().transform(later))
 
 
-def test_the_whole_table_is_known_with_its_rows_without_a_target_under_any_index(tmp_path):
+def test_the_whole_table_is_known_with_its_rows_without_a_target_under_any_index():
     table = noise(300, 1, 100).set_axis(2 * ROWS)
     table["y"] = table["y"].where(ROWS % 7 > 0)
-    quick(table, columns={"c0": "target"}).save(tmp_path / "plan")
-    transformer = load(tmp_path / "plan")
+    transformer = pickle.loads(pickle.dumps(quick(table, columns={"c0": "target"}).transformer))
     expected = transformer.transform(table)
     assert table.assign(value=expected[:, 0]).groupby("c0")["value"].nunique().max() > 1
     np.testing.assert_array_equal(transformer.transform(table.reset_index(drop=True)), expected)
@@ -167,6 +167,8 @@ def test_the_same_things_at_a_later_time_are_new():
     transformer = quick(table, time="day", columns={"c0": "target", "day": "drop"}).transformer
     later = table.assign(day=table["day"] + 400)
     assert later.assign(value=transformer.transform(later)[:, 0]).groupby("c0")["value"].nunique().max() == 1
+    both = transformer.transform(pd.concat([later, table]))
+    np.testing.assert_array_equal(both, np.vstack([transformer.transform(later), transformer.transform(table)]))
 
 
 def test_a_cast_that_merges_two_amounts_but_no_rows_changes_nothing():

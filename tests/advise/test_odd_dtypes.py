@@ -78,14 +78,15 @@ def test_durations_may_come_back_as_text(values, tmp_path):
     text = pd.read_csv(io.StringIO(df.to_csv(index=False)))
     assert_same_outputs(advice, df, text)
     advice.save(tmp_path / "plan")
-    assert_array_equal(dense(load(tmp_path / "plan").transform(text)), dense(advice.transformer.transform(text)))
+    loaded = load(tmp_path / "plan", as_new=True)
+    assert_array_equal(dense(loaded.transform(text)), dense(advice.transformer.serving().transform(df)))
 
 
 def test_only_a_column_of_durations_reads_days_as_seconds():
     later = pd.DataFrame({"c": ["3 days", "60", "1,000"]})
     durations, numbers = (make_encoder("number").fit(table(each)[["c"]]) for each in (HOURS, LEVEL))
     assert_array_equal(durations.transform(later), durations.transform(pd.DataFrame({"c": [259200, 60, None]})))
-    assert_array_equal(numbers.transform(later), numbers.transform(pd.DataFrame({"c": [None, 60, None]})))
+    assert_array_equal(numbers.transform(later), numbers.transform(pd.DataFrame({"c": [None, 60, 1000]})))
 
 
 @pytest.mark.parametrize(

@@ -61,13 +61,12 @@ def test_rows_that_may_be_groups_are_raised_and_the_folds_stay():
     assert not quick(table, groups="patient_id").suspicions
 
 
-def test_copied_rows_are_raised_and_the_remedy_works():
+def test_copied_rows_need_no_remedy_to_be_scored_honestly():
     df = pd.concat([noise(200, 4, 60)] * 3)
     copied = quick(df)
-    (suspicion,) = (each for each in copied.suspicions if each.column is None)
-    assert suspicion.remedy == "groups=df.groupby(list(df), dropna=False).ngroup()"
-    settled = quick(df, groups=df.groupby(list(df), dropna=False).ngroup())
-    assert settled.score.value < -0.65 < -0.5 < copied.score.value
+    assert not copied.suspicions
+    split_at_random = quick(df, groups=np.arange(len(df)))
+    assert copied.score.value < -0.65 < -0.5 < split_at_random.score.value
 
 
 def test_rows_that_repeat_by_chance_are_not_raised():

@@ -14,6 +14,7 @@ from sklearn.base import clone
 from encadvisor import load
 from encadvisor.errors import ExportError, TrainingRowsError
 from encadvisor.export.saved import save
+from encadvisor.program.operations import Grams, in_order
 
 FILES = sorted(FOLDER.glob("format-1*.encadvisor"))
 EVERYTHING = FOLDER / "format-1-3.encadvisor"
@@ -58,6 +59,13 @@ def test_a_serial_number_that_was_missing_at_fit_stays_missing():
     transformer = load(SERIAL, as_new=True)
     trend = list(transformer.get_feature_names_out()).index("day_trend")
     assert transformer.transform(read_rows(SERIAL))[0, trend] == 0
+
+
+def test_it_keeps_its_reading_of_spaces_and_strays_when_saved_again(tmp_path):
+    save(load(EVERYTHING), tmp_path / "plan")
+    program = load(tmp_path / "plan").program_
+    assert {each.tidies for each in in_order(program.steps) if isinstance(each, Grams)} == {False}
+    assert not any(each.loses_strays for each in program.schema.inputs.values())
 
 
 def test_it_can_be_cloned_and_refitted():

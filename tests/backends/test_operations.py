@@ -95,6 +95,10 @@ CASES = {  # each with its outputs, one list for each
         op.Interpolate(X, np.array([0.0, 1, 2]), np.array([[4.0, 0], [8, 0], [6, 1], [-9, 7]])),
         [[4, 4, 5, 6, -9], [0, 0, 0, 1, 7]],
     ),
+    "interpolate, with NaN for missing": (
+        op.Interpolate(X, np.array([0.0, 0.25]), np.array([[4.0], [8], [nan]])),
+        [[4, 4, 8, 8, nan]],
+    ),
     "interpolate at one knot": (op.Interpolate(X, np.array([1.0]), np.array([[4.0], [2]])), [[4, 4, 4, 4, 2]]),
     "sum": (op.Sum((X, constant(0.5), Y, X)), [[0.5, 0.5, nan, 4.5, nan]]),
     "join": (op.Join((Y, constant(1, 2))), [[2, 0, nan, -2, 0], [1] * 5, [2] * 5]),

@@ -142,6 +142,19 @@ def test_strays_and_words_for_missing_are_no_contradiction(engine, fit, cells):
     assert_sql_agrees(engine, plan(fit), pd.DataFrame({"c": cells}))
 
 
+@pytest.mark.parametrize("fit", ["numbers", "sentinel", "packed times", "timestamps", "bare timestamps"])
+def test_a_stray_is_missing_to_a_look_up_too(engine, fit):
+    values, reader = FITS[fit]
+    measured = make_encoder("number", fields=[Field("c", reader)])
+    frame = pd.DataFrame({"c": values})
+    frame = frame.mask((frame.index < 3)[:, None])
+    transformer = fitted([(measured, ["c"]), (make_encoder("onehot", fields=[Field("c")]), ["c"])], frame)
+    later = pd.DataFrame({"c": ["soon", None, "2030-01-01" if "timestamps" in fit else "2359", "45366"]})
+    stray, missing, unseen, _ = as_new_rows(transformer, later)[:, 1:].tolist()
+    assert stray == missing != unseen
+    assert_sql_agrees(engine, transformer, later)
+
+
 def test_each_column_is_judged_alone(engine):
     transformer = plan("timestamps", "timestamps", "numbers", "numbers", "numbers")
     cells = {"c": ["15/03/2024", "03/04/2024"], "d": ["03/15/2024", "03/04/2024"], "e": ["1.200", "x"], "f": [1, 2]}

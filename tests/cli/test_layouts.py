@@ -11,6 +11,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from advise.tools import shop
 from cli.messy import CLEAN, HEADLESS, MESSY, SALES, around, line, lines, numbered, sales, subtotals
 
 import encadvisor
@@ -152,6 +153,20 @@ def test_the_flags_overrule_what_was_found(run):
     joined = ["What shop", "What product", "How much units", "How much revenue"]
     assert read(run, saved(MESSY["groups above distinct names"].lines), "--header-row", "1-2")[:2] == (joined, 30)
     assert "must be lines from 1" in run("profile", file, "--skip-rows", "5-2", status=2).err
+
+
+@pytest.mark.parametrize("has_header", [True, False], ids=["fitted with a header", "fitted without"])
+def test_transform_matches_a_file_with_no_header_by_position(run, has_header):
+    table = shop(60, "regression")[["y", "city", "spend"]]
+    table.to_csv("train.csv", index=False, header=has_header)
+    question = ["--target", "y" if has_header else "column_1", "--model", "linear", "--trials", 0]
+    run("advise", "train.csv", *question, "--save", "plan")
+    table.drop(columns="y").to_csv("later.csv", index=False, header=False)
+    expected, later = (run("transform", "plan", name, "--out", "-", "--as-new") for name in ("train.csv", "later.csv"))
+    assert later.out == expected.out
+    table.drop(columns=["y", "city"]).to_csv("short.csv", index=False, header=False)
+    refused = run("transform", "plan", "short.csv", "--out", "-", status=1)
+    assert "It has 1, and the plan has 2" in refused.err
 
 
 def test_a_first_line_that_could_be_either_asks(run):

@@ -56,9 +56,11 @@ def test_files_pickles_and_source_agree(path: Path, case: Any) -> None:
     transformer = fitted(catalogue_steps(kind), training, y)
     save(transformer, path)
     exec(to_python(transformer), variables := {})
-    for copy in (load(path), pickle.loads(pickle.dumps(transformer)), variables["transformer"].fit(training, y)):
+    copies = [pickle.loads(pickle.dumps(transformer)), variables["transformer"].fit(training, y)]
+    # A file holds nothing about single rows, so it is compared with the transformer that takes every row as new.
+    for copy, original in [*((each, transformer) for each in copies), (load(path, as_new=True), transformer.serving())]:
         for rows in (new, training):
-            assert_array_equal(as_array(copy.transform(rows)), as_array(transformer.transform(rows)))
+            assert_array_equal(as_array(copy.transform(rows)), as_array(original.transform(rows)))
 
 
 @quick

@@ -124,3 +124,11 @@ def test_intervals_from_arrow_are_durations():
     query = "select interval (i) hour + interval (i % 2) month as c from range(1, 4) t(i)"
     encoder = make_encoder("number").fit(duckdb.sql(query).df())
     assert_array_equal(encoder.transform(duckdb.sql(query).to_arrow_table()), encoder.transform(duckdb.sql(query).df()))
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "  ", "\n"])
+def test_the_kind_of_space_does_not_change_the_n_grams_of_free_text(space):
+    encoder = fitted("ngrams", ["parcel came late", "parcel was torn", "came in time"])
+    usual, other, none = read(encoder, [between.join(["parcel", "was", "late"]) for between in (" ", space, "")])
+    assert_array_equal(other, usual)
+    assert not np.allclose(none, usual)

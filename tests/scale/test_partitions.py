@@ -73,8 +73,8 @@ def test_sampled_rows_are_encoded_out_of_fold_and_the_others_as_new(df, repeated
     encoded = transformer.transform(frame).compute()
     assert list(encoded.columns) == list(transformer.get_feature_names_out())
     assert encoded.index.equals(frame.compute().index)
-    as_new = transformer.transform(df.assign(size=99.0).set_axis(df.index + len(df)))[:, 0]
-    out_of_fold = transformer.out_of_fold_[0][1][:, 0]
+    as_new = transformer.serving().transform(df)[:, 0]
+    out_of_fold = transformer.training_rows_.out_of_fold[0][:, 0]
     assert not np.allclose(out_of_fold, as_new[sampled])
     np.testing.assert_allclose(encoded["shop_target"][sampled], out_of_fold)
     np.testing.assert_allclose(encoded["shop_target"][~sampled], as_new[~sampled])

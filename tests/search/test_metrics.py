@@ -23,6 +23,7 @@ TRAIN, VALID = np.arange(100), np.arange(100, 150)
 
 
 def assert_agrees(table, scoring, reference, model="linear", weights=None):
+    table = table.assign(spend=table["spend"] + table.index / 1e6)  # copies of a row would move to one side
     advice = quick(table, model=model, scoring=scoring, cv=[(TRAIN, VALID)], sample_weight=weights, construct=False)
     X, y = table.drop(columns="y"), table["y"]
     steps = () if weights is None else ("encode", "model")
@@ -59,6 +60,14 @@ def test_auc(model):
 def test_a_metric_that_needs_a_positive_class_takes_the_second_label_and_says_so():
     advice = assert_agrees(shop(), "f1", make_scorer(f1_score, pos_label="stay"))
     assert any("counts 'stay' as positive" in note for note in advice.notes)
+
+
+def test_equal_rows_with_different_targets_stay_where_the_users_cv_puts_them():
+    table = shop(task="regression")
+    table.loc[147:, ["city", "spend"]] = table.loc[:2, ["city", "spend"]].to_numpy()
+    assert "on 50 held-back rows" in quick(table, cv=[(TRAIN, VALID)]).context.method
+    table.loc[147:, "y"] = table.loc[:2, "y"].to_numpy()
+    assert "on 47 held-back rows" in quick(table, cv=[(TRAIN, VALID)]).context.method
 
 
 def test_a_scorer_with_arguments():

@@ -203,6 +203,13 @@ def test_a_null_in_an_arrow_dictionary_is_missing() -> None:
     assert to_column("c", chunked).codes.tolist() == [0, -1, 1, 0, 2, -1]
 
 
+def test_times_in_nanoseconds_are_read_to_the_microsecond() -> None:
+    times = pa.array([3_600_000_001_999, None], pa.time64("ns"))
+    for form in (times, times.dictionary_encode(), pd.Series(times, dtype=pd.ArrowDtype(times.type)), pl.Series(times)):
+        column = to_column("c", form)
+        assert (column.texts, column.codes.tolist()) == (["01:00:00.000001"], [0, -1])
+
+
 def test_categories_of_periods_survive_arrow() -> None:
     quarters = pa.array(pd.Series(pd.period_range("2020", periods=2, freq="Q")))
     assert to_column("c", pa.DictionaryArray.from_arrays([0, 1], quarters)).texts == ["2020-01-01", "2020-04-01"]

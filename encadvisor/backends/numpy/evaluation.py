@@ -132,7 +132,7 @@ class _Run:
     def interpolate(self, operation: op.Interpolate) -> Block:
         below, toward = locate(self.dense(operation.source)[:, 0], operation.knots)
         low = operation.table.take(below, axis=0)
-        return low + toward[:, None] * (operation.table.take(below + 1, axis=0, mode="clip") - low)
+        return low + toward[:, None] * (operation.table.take(below + (toward > 0), axis=0) - low)
 
     def sum(self, operation: op.Sum) -> Block:
         total = np.zeros((self.table.n_rows, operation.width))

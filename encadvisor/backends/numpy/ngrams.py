@@ -9,6 +9,7 @@ from scipy import sparse
 
 from encadvisor.arrays import Array
 from encadvisor.program.operations import GRAM_BITS, Grams
+from encadvisor.reading.text.labels import fold
 from encadvisor.table import Column
 
 LEVELS_AT_ONCE = 20_000
@@ -17,9 +18,10 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _NO_GRAMS = np.empty(0), np.empty(0, dtype=np.int32), np.zeros(1, dtype=np.intp)
 
 
-def hashed_grams(texts: Sequence[str], sizes: tuple[int, int]) -> tuple[Array, Array]:
+def hashed_grams(texts: Sequence[str], sizes: tuple[int, int], tidies: bool = True) -> tuple[Array, Array]:
     """Each text's position beside each hash bucket of its grams, in order. One rolling hash covers all texts."""
-    padded = [f" {text[:_MAX_CHARACTERS].casefold()} " for text in texts]
+    folded = fold if tidies else str.casefold
+    padded = [f" {folded(text[:_MAX_CHARACTERS])} " for text in texts]
     characters = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.uint64)
     owner = np.repeat(np.arange(len(padded), dtype=np.int64), [len(text) for text in padded])
     rolling, found = np.zeros(len(characters), np.uint64), []
@@ -45,7 +47,7 @@ def tf_idf(grams: Grams, column: Column) -> sparse.csr_matrix:
 
 def _weights(grams: Grams, texts: Sequence[str]) -> tuple[Array, Array, Array]:
     """The known grams' weights and places, and how many each text has."""
-    rows, buckets = hashed_grams(texts, grams.sizes)
+    rows, buckets = hashed_grams(texts, grams.sizes, grams.tidies)
     place = grams.places.get_indexer(buckets)
     known = place >= 0
     rows, place = rows[known], place[known]

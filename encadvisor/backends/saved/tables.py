@@ -156,6 +156,7 @@ OPERATIONS = {
         buckets=checked(WHOLES, lambda buckets: np.diff(buckets).all()),
         idf=FLOATS,
         matrix=optional(FLOATS),
+        tidies=FLAG,
     ),
 }
 
@@ -196,6 +197,7 @@ INPUT = Record(
     reader=_READER,
     labels=optional(_LABELS),
     strays=TEXTS,
+    strays_are_unseen=FLAG,
 )
 SCHEMA = Record(
     Schema,

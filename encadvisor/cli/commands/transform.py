@@ -59,10 +59,9 @@ def _encoded(plan: EncodingTransformer, arguments: Namespace) -> Iterator[pd.Dat
 
 
 def _opened(plan: EncodingTransformer, arguments: Namespace) -> tuple[Source, Matcher]:
-    source = Source(arguments)
-    return source, Matcher(
-        plan.program_.schema, DecimalMarks(arguments.decimal, source.delimiter), dict(arguments.column)
-    )
+    schema = plan.program_.schema
+    source = Source(arguments, list(map(str, schema.columns)) if schema.named else ())
+    return source, Matcher(schema, DecimalMarks(arguments.decimal, source.delimiter), dict(arguments.column))
 
 
 def _values(plan: EncodingTransformer, table: Table) -> Array:

@@ -40,8 +40,12 @@ class RowFlags:
 
 
 class Layout:
-    def __init__(self, rows: Iterator[Row], where: str, flags: RowFlags, spacing: Spacing) -> None:
-        self._where, self._spacing = where, spacing
+    """`expected` holds a plan's columns, which name those of a file that has no header."""
+
+    def __init__(
+        self, rows: Iterator[Row], where: str, flags: RowFlags, spacing: Spacing, expected: Sequence[str] = ()
+    ) -> None:
+        self._where, self._spacing, self._expected = where, spacing, list(expected)
         if flags.header_row or flags.skip_rows:
             rows = (row for row in rows if not flags.skips(row[0]))
         head = list(islice(rows, _ROWS_SURVEYED))
@@ -57,7 +61,7 @@ class Layout:
         sample = [cells for cells in texts[header.stop :] if not any(cells[width:])]
         texts = [[*cells[:width], *[""] * (width - len(cells))] for cells in texts]
         places = [place for place in range(width) if any(cells[place] for cells in texts[header.start :])]
-        places = places if named else list(range(places[-1] + 1))
+        places = places if named else list(range(width if width == len(expected) else places[-1] + 1))
         units = unit_rows(texts, named)
         naming = self._naming_rows(texts, [row for row in named if row not in units or flags.header_row], places, flags)
         stop = naming[-1] + 1 if naming and flags.all_rows else header.stop
@@ -123,12 +127,24 @@ class Layout:
 
     def _names(self, header: Sequence[Cells], places: list[int]) -> list[str]:
         if not header:
-            return [f"column_{place + 1}" for place in places]
+            return self._names_by_position(places)
         given = [normalize("NFC", name) for name in joined_names(header, places)]
         names = distinct_names(given, places)
         if changed := [repr(name) for name, own in zip(names, given, strict=True) if own and name != own]:
             say(f"{self._where}: repeated names get a number: {', '.join(changed[:5])}{', ...' * (len(changed) > 5)}.")
         return names
+
+    def _names_by_position(self, places: list[int]) -> list[str]:
+        expected, numbered = self._expected, [f"column_{place + 1}" for place in places]
+        if len(expected) == len(places):
+            return expected
+        if not set(expected) <= set(numbered):  # else the plan was fitted on such a file, with its target
+            listed = ", ".join(map(repr, expected[:8])) + ", ..." * (len(expected) > 8)
+            raise InputError(
+                f"{self._where} has no header, so its columns go by position. It has {len(places)}, and the plan has "
+                f"{len(expected)}: {listed}. Add a header, or give just those columns in that order."
+            )
+        return numbered
 
     def _lines(self, rows: list[int], singular: str, plural: str) -> str:
         return lines_named([self._numbers[row] for row in rows], singular, plural)

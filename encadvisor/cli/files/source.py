@@ -1,7 +1,7 @@
 """Opens a file of any format as tables."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +10,7 @@ from encadvisor.cli.files.delimited import DelimitedFile
 from encadvisor.cli.files.formats import format_of
 from encadvisor.cli.files.layout import Layout, RowFlags
 from encadvisor.cli.files.records import arff_tables, json_tables, parquet_tables, stata_tables
+from encadvisor.cli.files.sifting import Spacing
 from encadvisor.cli.files.workbook import sheet_rows
 from encadvisor.errors import InputError
 from encadvisor.table import Table
@@ -20,17 +21,18 @@ _READERS = {"parquet": parquet_tables, "json lines": json_tables, "stata": stata
 class Source:
     """FILE, read as the flags say. `delimiter` is None unless it is delimited text."""
 
-    def __init__(self, arguments: Namespace) -> None:
+    def __init__(self, arguments: Namespace, expected: Sequence[str] = ()) -> None:
         path: Path = arguments.file
         self.path, self.delimiter, self._layout = path, None, None
         self._format = format_of(path)
         flags = RowFlags.of(arguments)
         if self._format == "workbook":
-            self._layout = Layout(sheet_rows(path, arguments.sheet), str(path), flags, "workbook")
+            self._layout = Layout(sheet_rows(path, arguments.sheet), str(path), flags, "workbook", expected)
         elif self._format == "text" or (self._format == "arff" and arguments.delimiter):
             text = DelimitedFile(path, arguments.encoding, arguments.delimiter, flags.skips)
             self.delimiter = text.delimiter
-            self._layout = Layout(text.rows(), str(path), flags, "spaces" if text.delimiter == " " else "delimiters")
+            spacing: Spacing = "spaces" if text.delimiter == " " else "delimiters"
+            self._layout = Layout(text.rows(), str(path), flags, spacing, expected)
         elif flags != RowFlags():
             raise InputError(f"{path} names its own columns. The flags for headers and rows are for text and .xlsx.")
 

@@ -76,7 +76,7 @@ def _program(old: Entry) -> Program:
 def _input(old: Entry, name: Hashable, fields: Sequence[Field]) -> Input:
     """Where reading more of a column's text would change what its training rows get, it is taken as it is spelt."""
     storage, origin = old["stored_as_"][name]
-    fitted = Input.stored(name, storage, origin, fields)
+    fitted = replace(Input.stored(name, storage, origin, fields), strays_are_unseen=True)
     respeller = old.fitted.get("respellers_", {}).get(name)
     if respeller or _was_empty(old, fitted) or _held_serials(old, fitted, fields):
         return replace(fitted, form="labels", reader=None, labels=respeller and respeller["known"])

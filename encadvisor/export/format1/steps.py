@@ -128,7 +128,7 @@ def _around(step: Entry, turns: op.Values) -> op.Values:
 
 
 def _grams(field: Field, grams: Entry, matrix: Array | None) -> op.Grams:
-    return op.Grams(field, grams["sizes"], grams["buckets"], grams["idf"], matrix)
+    return op.Grams(field, grams["sizes"], grams["buckets"], grams["idf"], matrix, tidies=False)
 
 
 def _key(field: Field, axis: Vocabulary | Entry) -> op.Find | op.Bin:

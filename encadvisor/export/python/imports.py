@@ -7,6 +7,8 @@ from typing import Any
 from encadvisor.errors import ExportError
 from encadvisor.export.python.layout import WIDTH
 
+_DOCUMENTED = ("encadvisor", "encadvisor.encoders", "encadvisor.reading")
+
 
 class Imports:
     def __init__(self) -> None:
@@ -34,11 +36,11 @@ def _import_line(home: str, names: list[str]) -> str:
 
 
 def _public_home(value: Any) -> str:
-    """The outermost package that offers it."""
+    """The outermost package that offers it. Ours that are documented come first, since a script outlives a version."""
     name = getattr(value, "__name__", "")
     path = (getattr(value, "__module__", None) or type(value).__module__).split(".")
-    for depth in range(1, len(path) + 1):
-        home = ".".join(path[:depth])
+    homes = [".".join(path[:depth]) for depth in range(1, len(path) + 1)]
+    for home in [*_DOCUMENTED, *homes] if path[0] == "encadvisor" else homes:
         if home != "__main__" and getattr(sys.modules.get(home), name, None) is value:
             return home
     raise ExportError(f"{name or type(value).__name__} cannot be imported from any module")

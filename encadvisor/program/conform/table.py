@@ -17,6 +17,7 @@ from encadvisor.reading.dates.printed import DurationReader, PeriodReader
 from encadvisor.reading.text.items import list_items
 from encadvisor.reading.vocabulary import is_off_scale
 from encadvisor.table import Column, Reader, Table, level_text
+from encadvisor.table.levels import level_number
 
 ENOUGH_TO_JUDGE = 10
 """With fewer values than this, a column that cannot be read may be only a few strays."""
@@ -88,17 +89,22 @@ def _measured(fitted: Input, column: Column, strict: bool) -> tuple[Column, dict
     if column.storage == ("moment" if of_dates else "number"):
         return column, {}
     if column.storage == "moment":
-        return column.with_texts(column.texts), dict(zip(column.texts, column.counts.tolist(), strict=True))
+        unread = dict(zip(column.texts, column.counts.tolist(), strict=True))
+        return column.with_texts([None if fitted.loses_strays else text for text in column.texts]), unread
     reader = fitted.reader or (_ON_UTC if of_dates else None)
     if unread := _unread(column, reader):
         if of_dates:
             dates = reader if isinstance(reader, DateReader) else _ON_UTC
             rewritten = rewrite_dates(column, unread, dates, strict)
+            if fitted.storage == "moment":  # a look-up knows a whole day by its date alone
+                rewritten = {text: iso.removesuffix(" 00:00:00") for text, iso in rewritten.items()}
         else:
             rewritten = rewrite_numbers(column, unread, reader, strict)
-        if rewritten:
-            name, column = column.name, column.with_texts([rewritten.get(text, text) for text in column.texts])
-            column.name, unread = name, {text: count for text, count in unread.items() if text not in rewritten}
+        unread = {text: count for text, count in unread.items() if text not in rewritten}
+        # A number is no stray among numbers, even where the reader makes nothing of it.
+        lost = [text for text in unread if fitted.loses_strays and (of_dates or not np.isfinite(level_number(text)))]
+        if changes := dict.fromkeys(lost) | rewritten:
+            column = column.with_texts([changes.get(text, text) for text in column.texts])
     if reader is _ON_UTC or isinstance(reader, DurationReader | PeriodReader):  # no field has a reader for this text
         read = column.read(reader)
         column = Column(column.name, read.storage, numbers=read.numbers, origin=fitted.origin)

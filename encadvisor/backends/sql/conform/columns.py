@@ -99,10 +99,10 @@ def _repairs(query: Query, rules: Rules, texts: Sequence[Sql], cells: Sequence[S
 
 def _column(fitted: Input, rules: Rules, cells: Stored, repaired: Sql) -> Value:
     typed, text, reader = cells.typed, cells.text, rules.reader
-    query = text.query
+    query, stray = text.query, None if fitted.loses_strays else text.sql
     if typed and (fitted.reader is None or reader is None or isinstance(rules, Amounts)):
         keeps_strays = fitted.storage == "number" and not fitted.origin.duration
-        return replace(typed, sql=query.name(coalesce(typed.sql, repaired)), stray=text.sql if keeps_strays else None)
+        return replace(typed, sql=query.name(coalesce(typed.sql, repaired)), stray=stray if keeps_strays else None)
 
     def reading(by: Reader | None) -> Value:
         own = read(by, typed if typed and not cells.is_spelt else text)
@@ -116,10 +116,8 @@ def _column(fitted: Input, rules: Rules, cells: Stored, repaired: Sql) -> Value:
         readings[fitted.reader] = read(fitted.reader, readings[reader])
     if typed and not cells.is_spelt:
         number = repaired if fitted.storage == "moment" else text.numbers
-        return replace(typed, sql=query.name(coalesce(typed.sql, number)), stray=text.sql, readings=readings)
+        return replace(typed, sql=query.name(coalesce(typed.sql, number)), stray=stray, readings=readings)
     text = text.with_texts(when(is_set(repaired), rules.rewritten(text, repaired), text.sql))
-    return (
-        replace(typed, sql=text.numbers, stray=text.sql, readings=readings)
-        if typed
-        else replace(text, readings=readings)
-    )
+    if not typed:
+        return replace(text, readings=readings)
+    return replace(typed, sql=text.numbers, stray=text.sql, readings=readings)
