@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from encadvisor.errors import InputError, suggest
-from encadvisor.profiling.dates.cycles import find_clock, find_named_cycle, find_numbered_cycle, numbered_cycle
+from encadvisor.profiling.dates.cycles import find_clock, find_named_cycle, find_packed_clock
 from encadvisor.profiling.dates.moments import (
     dates_by,
     find_number_dates,
@@ -17,6 +17,7 @@ from encadvisor.profiling.dates.moments import (
     stored_dates,
     years_as_dates,
 )
+from encadvisor.profiling.dates.numbered_cycles import find_numbered_cycle, numbered_cycle
 from encadvisor.profiling.detection import as_numbers, in_own_spelling, number_ordering, scale_behind
 from encadvisor.profiling.evidence import Evidence
 from encadvisor.profiling.numbers.amounts import read_amounts
@@ -131,7 +132,7 @@ def _cycle(evidence: Evidence, declared: str, detail: str) -> ColumnProfile:
     if period is not None and not (isfinite(period) and period > 0):
         raise _refusal(evidence, declared, 'the period must be a positive number, as in "cyclic:24".')
     if numbers := as_numbers(evidence):
-        found = None if period else find_numbered_cycle(numbers, insist=True)
+        found = None if period else find_numbered_cycle(numbers, insist=True) or find_packed_clock(numbers, insist=True)
         what = "With the period given" if period else "Judging by its range"
         return in_own_spelling(found or numbered_cycle(numbers, period or _period_of(numbers), what), evidence)
     found = None

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from encadvisor.profiling.dates.cycles import find_clock, find_named_cycle, find_numbered_cycle
+from encadvisor.profiling.dates.cycles import find_clock, find_named_cycle, find_packed_clock
 from encadvisor.profiling.dates.moments import find_number_dates, find_text_dates, stored_dates
+from encadvisor.profiling.dates.numbered_cycles import find_cycle_with_codes, find_numbered_cycle
 from encadvisor.profiling.evidence import Evidence
 from encadvisor.profiling.numbers.amounts import find_amounts, has_digit_codes
 from encadvisor.profiling.numbers.codes import classify_numbers
 from encadvisor.profiling.numbers.compounds import find_compounds
+from encadvisor.profiling.numbers.dotted import find_dotted_codes
 from encadvisor.profiling.order.ordering import Ordering
 from encadvisor.profiling.order.search import best_ordering, find_order, ranked
 from encadvisor.profiling.result import ColumnProfile
@@ -36,6 +38,8 @@ def detect(evidence: Evidence) -> ColumnProfile:
         return _detect_numbers(evidence)
     if numbers := as_numbers(evidence):
         found = _detect_numbers(numbers)
+        if found.kind not in ("cyclic", "datetime") and (codes := find_dotted_codes(evidence)):
+            return codes
         if found.kind in ("cyclic", "datetime") or not has_digit_codes(column.texts):
             return in_own_spelling(found, evidence)
     return (
@@ -43,6 +47,7 @@ def detect(evidence: Evidence) -> ColumnProfile:
         or find_named_cycle(evidence)
         or find_text_dates(evidence)
         or find_compounds(evidence)
+        or find_dotted_codes(evidence)
         or _amounts_or_codes(evidence)
         or find_order(evidence)
         or classify_strings(evidence)
@@ -50,7 +55,13 @@ def detect(evidence: Evidence) -> ColumnProfile:
 
 
 def _detect_numbers(evidence: Evidence) -> ColumnProfile:
-    found = find_number_dates(evidence) or find_numbered_cycle(evidence) or classify_numbers(evidence)
+    found = (
+        find_number_dates(evidence)
+        or find_numbered_cycle(evidence)
+        or find_cycle_with_codes(evidence)
+        or find_packed_clock(evidence)
+        or classify_numbers(evidence)
+    )
     if found.kind == "ordinal" and found.order is not None:
         return _ranked_by_number(evidence, found, found.order)
     return found

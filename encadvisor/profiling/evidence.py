@@ -10,7 +10,7 @@ import numpy as np
 from encadvisor.arrays import Array
 from encadvisor.profiling.result import ColumnProfile, Kind
 from encadvisor.reading.vocabulary import lexicon, list_names, spellings
-from encadvisor.reading.words import Lexicon, words_of
+from encadvisor.reading.words import Lexicon, Words, plain, words_of
 from encadvisor.table import Column, Reader
 
 RARE = 5
@@ -31,6 +31,7 @@ def name_hints(name: Hashable) -> dict[str, int]:
     """What the words of a column's name suggest, each with its distance from the end of the name, in words."""
     words = words_of(" ".join(map(str, name)) if isinstance(name, tuple) else str(name))
     words = tuple(word for word in words if not word.isdigit())
+    words = tuple(piece for word in words for piece in _parted(word))
     hints = {}
     for hint, known in _name_lists().items():
         # A key is named at either end: "id_client" and "client_id", but not "three_ssn_porch".
@@ -39,6 +40,20 @@ def name_hints(name: Hashable) -> dict[str, int]:
     if words and 0 not in hints.values() and words[-1] not in spellings("names", "ordinary"):
         hints |= dict.fromkeys(_glued_hints(words[-1]), 0)
     return hints
+
+
+def _parted(word: str) -> Words:
+    """A word that is two known ones run together, as "caseno" and "birthmo" are."""
+    known = _name_words()
+    if len(word) < 5 or word in known:
+        return (word,)
+    cuts = (cut for cut in range(len(word) - 2, 1, -1) if word[:cut] in known and word[cut:] in known)
+    return next(((word[:cut], word[cut:]) for cut in cuts if max(cut, len(word) - cut) > 3), (word,))
+
+
+@cache
+def _name_words() -> frozenset[str]:
+    return frozenset(plain(word) for word in spellings("names", "+".join(list_names("names"))))
 
 
 def _glued_hints(word: str) -> list[str]:

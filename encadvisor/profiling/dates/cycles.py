@@ -1,17 +1,20 @@
-"""Finds columns whose values go round: calendar names, clock times, compass points, and numbers named for them."""
+"""Finds columns whose values go round: calendar names, clock times and compass points."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from encadvisor.profiling.dates.initials import compass_by_initials, months_spanned, weekdays_by_initials
+from encadvisor.profiling.dates.numbered_cycles import find_numbered_cycle, numbers_in_labels
 from encadvisor.profiling.evidence import Evidence
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import ClockReader, CycleReader
 from encadvisor.reading.dates.names import SPACED_LOCALES, Unit, locales_for, name_key
 from encadvisor.reading.order.cycles import COMPASS, calendar_place, named_place
 from encadvisor.reading.vocabulary import is_off_scale, lexicon
-from encadvisor.reading.words import words_of
+from encadvisor.reading.words import plain, words_of
 from encadvisor.table import Reader
 
 _MOST_NAMES = 60
@@ -21,65 +24,15 @@ _CALENDAR: dict[Unit, int] = {"month": 12, "weekday": 7}
 _VOCABULARY_CYCLES = {"season": "Seasons", "quarter": "Quarters", "day": "Parts of the day", COMPASS: "Compass points"}
 
 
-class NumberedCycle(NamedTuple):
-    """Numbers under the name `hint` go round if they lie within `low` and `high`, and reach at least `reach`."""
-
-    hint: str
-    what: str
-    period: int
-    low: int
-    high: int
-    reach: int
-
-
-_NUMBERED = (
-    NumberedCycle("day_of_year", "days of the year", 365, 0, 366, 32),
-    NumberedCycle("weekday", "weekdays", 7, 0, 7, 3),
-    NumberedCycle("day_of_month", "weekdays", 7, 0, 7, 6),
-    NumberedCycle("day_of_month", "days of the month", 31, 1, 31, 28),
-    NumberedCycle("day_of_month", "days of the year", 365, 1, 366, 360),
-    NumberedCycle("month", "months", 12, 0, 12, 4),
-    NumberedCycle("hour", "hours of the day", 24, 0, 24, 12),
-    NumberedCycle("minute", "minutes of the hour", 60, 0, 59, 30),
-    NumberedCycle("week", "weeks of the year", 52, 0, 53, 40),
-    NumberedCycle("quarter", "quarters", 4, 1, 4, 3),
-    NumberedCycle("season", "seasons", 4, 0, 4, 3),
-    NumberedCycle("direction", "degrees", 360, -180, 360, 150),
-    NumberedCycle("angle", "degrees", 360, 0, 360, 330),
-)
-
-
-def find_numbered_cycle(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | None:
-    """Numbers that their name and their range both place in a cycle."""
+def find_packed_clock(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | None:
+    """830 for 08:30. Without a name that says so, it takes many values, of which none has 60 minutes or more."""
     levels = evidence.column.levels
-    low, high = levels.min(), levels.max()
-    for cycle in _NUMBERED:
-        within = evidence.hinted(cycle.hint) and cycle.low <= low <= high <= cycle.high
-        if within and (insist or _goes_round(evidence, cycle)):
-            return numbered_cycle(evidence, cycle.period, f"Named and ranged like {cycle.what}", confidence=0.85)
-    packed = evidence.hinted("clock", "hour") and evidence.whole and low >= 0 and 1300 <= high <= 2400
-    if packed and (levels % 100 < 60).all() and (evidence.n_levels >= 12 or insist):
-        return _clock(evidence, ClockReader(packed=True))
-    return None
-
-
-def _goes_round(evidence: Evidence, cycle: NumberedCycle) -> bool:
-    """Whether the numbers are places in the cycle, not amounts of time or steps since a start."""
-    levels, hints = evidence.column.levels, evidence.hints
-    if levels.max() < cycle.reach or (not evidence.whole and cycle.hint not in ("hour", "direction", "angle")):
-        return False
-    if cycle.period <= 12 and np.ptp(levels) >= cycle.period:  # months 0 to 12 are a duration
-        return False
-    if cycle.hint == "day_of_month" and cycle.period == 7 and evidence.n_levels < 7:
-        return False
-    # "sales per month" and "wind speed" are amounts; "wind direction degrees" is not.
-    amounts = [hints[hint] for hint in ("amount", "count") if hint in hints]
-    return not amounts or (cycle.hint == "direction" and hints[cycle.hint] <= min(amounts))
-
-
-def numbered_cycle(evidence: Evidence, period: float, what: str, **found: Any) -> ColumnProfile:
-    order = sorted(evidence.column.values) if evidence.n_levels <= 366 else None
-    return evidence.verdict("cyclic", f"{what}: a cycle of {period:g}.", period=period, order=order, **found)
+    if not (evidence.whole and levels.min() >= 0 and 1300 <= levels.max() <= 2400 and (levels % 100 < 60).all()):
+        return None
+    minutes = np.unique(levels % 100)
+    unmistakable = evidence.n_levels >= 50 and len(minutes) >= 12 and minutes[-1] >= 55 and np.ptp(levels) >= 800
+    named = evidence.hinted("clock", "hour") and (evidence.n_levels >= 6 or insist)
+    return _clock(evidence, ClockReader(packed=True)) if named or unmistakable else None
 
 
 def find_clock(evidence: Evidence) -> ColumnProfile | None:
@@ -106,7 +59,31 @@ def find_named_cycle(evidence: Evidence, *, insist: bool = False) -> ColumnProfi
     texts = [text for text in evidence.column.texts if not is_off_scale(text)]
     if len(texts) < (1 if insist else 2):
         return None
-    return _vocabulary_cycle(evidence, texts, insist) or _calendar_cycle(evidence, texts, insist)
+    return (
+        _vocabulary_cycle(evidence, texts, insist)
+        or _calendar_cycle(evidence, texts, insist)
+        or _shortened_cycle(evidence, texts)
+        or _labelled_numbers(evidence)
+    )
+
+
+def _shortened_cycle(evidence: Evidence, texts: list[str]) -> ColumnProfile | None:
+    """Labels that say too little one by one, but fit a cycle together."""
+    if evidence.hinted("weekday", "day_of_month") and (places := weekdays_by_initials(texts)):
+        return _named(evidence, places, 7, "Initials of weekdays", CycleReader(evidence.with_aliases(places)))
+    if places := months_spanned(texts):
+        return _named(evidence, places, len(places), "Parts of the year", CycleReader(evidence.with_aliases(places)))
+    return None
+
+
+def _labelled_numbers(evidence: Evidence) -> ColumnProfile | None:
+    if (reader := numbers_in_labels(evidence)) is None:
+        return None
+    found = find_numbered_cycle(Evidence(evidence.column.read(reader), evidence.hints))
+    if found is None or not evidence.hinted(*_CALENDAR, "hour", "week", "quarter"):
+        return None
+    places = {text: place for text, place in reader.places if text not in evidence.aliases}
+    return replace(found, values=reader, order=_around(evidence, places))
 
 
 def _likely_locales(names: list[str], *, few_suffice: bool) -> list[str]:
@@ -126,12 +103,12 @@ def _calendar_cycle(evidence: Evidence, texts: list[str], insist: bool) -> Colum
     for locale in _likely_locales(names, few_suffice=insist or evidence.hinted(*_CALENDAR, "day_of_month")):
         for field, period in _CALENDAR.items():
             exact = sum(calendar_place(text, field, locale) is not None for text in names)
-            if exact < 0.7 * len(texts):
+            if exact < (0 if evidence.hinted(field, "day_of_month") and locale == "en" else 0.7) * len(texts):
                 continue
             found = {text: calendar_place(text, field, locale, misspelt=True) for text in names}
             places = {text: float(place) for text, place in found.items() if place is not None}
             # Two names, or a few of two letters, may be a coincidence in one of so many languages.
-            short = max(map(len, places)) <= 2 and min(places).isascii()
+            short = max(map(len, places), default=0) <= 2 and all(map(str.isascii, places))
             needed = 1 if insist or evidence.hinted(field, "day_of_month") else 5 if short else 3
             if len(set(places.values())) >= needed and len(places) >= len(texts) - len(texts) // 6:
                 reader = CycleReader(evidence.with_aliases(places), field, locale)
@@ -142,6 +119,11 @@ def _calendar_cycle(evidence: Evidence, texts: list[str], insist: bool) -> Colum
 def _vocabulary_cycle(evidence: Evidence, texts: list[str], insist: bool) -> ColumnProfile | None:
     for cycle, what in _VOCABULARY_CYCLES.items():
         places = {text: place for text in texts if (place := named_place(text, cycle)) is not None}
+        if cycle == COMPASS and len(by_initials := compass_by_initials(texts)) >= len(places):
+            places = by_initials
+        elif cycle == "season" and evidence.hinted("season"):  # "spr", "sum"
+            shortened = {text: lexicon("cycles", cycle).nearest(plain(text).strip(". ")) for text in texts}
+            places = {text: place for text, place in shortened.items() if place is not None} | places
         distinct = sorted(set(places.values()))
         unplaced = [text for text in texts if text not in places and not lexicon("values", "calm").find(words_of(text))]
         if len(distinct) < (1 if insist else 3) or len(unplaced) > len(texts) // 6:

@@ -23,13 +23,8 @@ Affixes = tuple[str, str]
 
 
 def has_digit_codes(texts: Collection[str]) -> bool:
-    """Whether there are digits that a number would not keep: leading zeros, too many, or the 0 of version 3.10."""
-    return any(_DIGIT_CODE.fullmatch(half_width(text)) for text in texts) or _are_versions(texts)
-
-
-def _are_versions(texts: Collection[str]) -> bool:
-    tenths = [text[:-2] for text in texts if text.endswith(".10")] if len(texts) <= _FEW_LEVELS else []
-    return any(f"{major}1" in texts and (f"{major}9" in texts or f"{major}11" in texts) for major in tenths)
+    """Whether there are digits that a number would not keep: leading zeros, or too many."""
+    return any(_DIGIT_CODE.fullmatch(half_width(text)) for text in texts)
 
 
 def find_amounts(evidence: Evidence) -> ColumnProfile | None:

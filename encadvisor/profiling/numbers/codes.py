@@ -3,6 +3,14 @@
 import numpy as np
 
 from encadvisor.profiling.evidence import Evidence
+from encadvisor.profiling.numbers.shapes import (
+    avoids_repeats,
+    follows_rows,
+    is_bell_or_tail,
+    is_skewed,
+    round_share,
+    same_width,
+)
 from encadvisor.profiling.result import ColumnProfile
 
 NEAR_UNIQUE = 0.9
@@ -18,9 +26,12 @@ _YEARS = (1500, 2100)
 
 def classify_numbers(evidence: Evidence) -> ColumnProfile:
     if not evidence.whole:
+        if evidence.hints.get("code") == 0 and evidence.distinct_share <= 0.5:
+            reason = "Numbers that repeat, under a name that marks them as codes."
+            return evidence.verdict("nominal", reason, confidence=0.75, alternative="numeric")
         return evidence.verdict("numeric", "Numbers with fractions.")
     levels = evidence.column.levels
-    role = _role(evidence)
+    role = role_of(evidence)
     if set(levels[:3].tolist()) == {0, 1} and role != "count":
         return evidence.verdict("nominal", "A flag with two values.")
     if found := _key(evidence, role) or _named_code(evidence, role) or _rating(evidence, role):
@@ -34,11 +45,16 @@ def classify_numbers(evidence: Evidence) -> ColumnProfile:
     return evidence.verdict("numeric", "Whole numbers that measure or count.", confidence=0.95)
 
 
-def _role(evidence: Evidence) -> str | None:
+def role_of(evidence: Evidence) -> str | None:
     """The hint that heads the name. That is the last one, so "store_size" is an amount and "size_code" a code."""
     hints = evidence.hints
     roles = [role for role in _ROLES if role in hints]
-    if np.ptp(evidence.column.levels) > _MOST_STEPS and "rank" in roles and hints.get("category") == hints["rank"]:
+    if (
+        evidence.whole
+        and np.ptp(evidence.column.levels) > _MOST_STEPS
+        and "rank" in roles
+        and hints.get("category") == hints["rank"]
+    ):
         roles.remove("rank")  # a class with so many numbers is not a step
     if not roles:
         return None
@@ -47,6 +63,8 @@ def _role(evidence: Evidence) -> str | None:
         return "count"
     if role == "category" and "amount" in hints:  # "sales per store"
         return "amount"
+    if role in ("key", "category") and hints.get("serial") == 0 < hints[role]:
+        return "code"  # "invoice no", "site number"
     if role == "key" and hints[role] > 0 and "category" not in hints and not _opens_with_id(evidence):
         return None  # "subject_bmi"
     if role == "category" and (opening := next((first for first in ("key", "code") if first in hints), None)):
@@ -61,27 +79,34 @@ def _opens_with_id(evidence: Evidence) -> bool:
 def _qualified_category(evidence: Evidence) -> bool:
     """Whether the words after a category's qualify it ("race_mother") and count nothing ("team_wins")."""
     plural = str(evidence.column.name).lower().endswith("s")
-    return not plural and evidence.n_levels <= _FEW_CODES and evidence.column.levels.min() >= 1
+    return evidence.whole and not plural and evidence.n_levels <= _FEW_CODES and evidence.column.levels.min() >= 1
 
 
 def _key(evidence: Evidence, role: str | None) -> ColumnProfile | None:
+    """A key is dropped only if its values show it to be one. If the name alone does, it keeps its `override`."""
     levels = evidence.column.levels
     if evidence.distinct_share < NEAR_UNIQUE or levels.min() < 0 or role in ("amount", "count", "year", "place_code"):
         return None
-    if role in ("key", "code", "category") and evidence.n_present >= ENOUGH_ROWS / (4 if role == "key" else 1):
-        reason = "Named like a key, and nearly every row has its own value."
-        return evidence.verdict("identifier", reason, confidence=0.95, alternative="numeric")
-    if evidence.distinct_share < 1 or evidence.n_present < ENOUGH_ROWS or role == "rank" or _are_years(evidence):
+    named = role in ("key", "code", "category") or (evidence.hints.get("serial") == 0 and evidence.distinct_share == 1)
+    if evidence.n_present < ENOUGH_ROWS / (4 if role == "key" else 1):
         return None
-    if evidence.hints.get("serial") == 0:
-        reason = "Named like a serial number, and every row has its own."
-        return evidence.verdict("identifier", reason, confidence=0.8, alternative="numeric")
-    if np.ptp(levels) < 1.1 * evidence.n_levels and not evidence.hinted(*_TIME_STEPS):
+    if not named and (evidence.distinct_share < 1 or role == "rank" or _are_years(evidence)):
+        return None
+    if np.ptp(levels) < 1.1 * evidence.n_levels and (named or not evidence.hinted(*_TIME_STEPS)):
         reason = "Consecutive numbers, one for each row, like a row number."
-        return evidence.verdict("identifier", reason, confidence=0.85, alternative="numeric")
-    if levels.min() >= 1e8 and _same_width(evidence) == 1 and _round_share(evidence) < 0.5:
+        return evidence.verdict("identifier", reason, confidence=0.95 if named else 0.85, alternative="numeric")
+    is_round = round_share(evidence) > 0.6 and evidence.n_levels >= ENOUGH_ROWS
+    if levels.min() >= 1e8 and same_width(evidence) == 1 and not is_round:
         reason = "Long numbers of one width, one for each row, like a key."
-        return evidence.verdict("identifier", reason, confidence=0.7, alternative="numeric")
+        return evidence.verdict("identifier", reason, confidence=0.9 if named else 0.7, alternative="numeric")
+    if named and (avoids_repeats(evidence) or follows_rows(evidence)):
+        reason = "Named like a key, and its numbers are handed out one to a row."
+        return evidence.verdict("identifier", reason, confidence=0.95, alternative="numeric")
+    if named and role != "key" and (is_round or is_skewed(evidence)):
+        return evidence.verdict("numeric", "Spread like amounts, despite a name that suggests codes.", confidence=0.7)
+    if named or (avoids_repeats(evidence) and not evidence.hinted(*_TIME_STEPS)):
+        reason = "Nearly every row has its own number, like a key. It may be an amount, so its size is tried too."
+        return evidence.verdict("identifier", reason, confidence=0.7, alternative="numeric", override="numeric")
     return None
 
 
@@ -90,7 +115,7 @@ def _named_code(evidence: Evidence, role: str | None) -> ColumnProfile | None:
         return None
     if evidence.hinted("year") and _are_years(evidence):  # a year is a point in time even where it is a key
         return None
-    if role == "category" and (evidence.distinct_share > 0.5 or _are_years(evidence) or _is_bell_or_tail(evidence)):
+    if role == "category" and (evidence.distinct_share > 0.5 or _are_years(evidence) or is_bell_or_tail(evidence)):
         return None
     reason = "Whole numbers under a name that marks them as codes, not amounts."
     return evidence.verdict("nominal", reason, confidence=0.75 if role == "category" else 0.9, alternative="numeric")
@@ -111,7 +136,7 @@ def _unnamed_code(evidence: Evidence) -> ColumnProfile | None:
     levels = evidence.column.levels
     if levels.min() < 0 or evidence.n_levels < 5 or evidence.distinct_share > 0.3:
         return None
-    if evidence.share_of_rows(levels >= 10_000) < 0.8 or _same_width(evidence) < 0.8 or _round_share(evidence) > 0.6:
+    if evidence.share_of_rows(levels >= 10_000) < 0.8 or same_width(evidence) < 0.8 or round_share(evidence) > 0.6:
         return None
     if np.ptp(levels) < 5 * evidence.n_levels:
         return None
@@ -135,25 +160,3 @@ def _numbered_members(evidence: Evidence) -> ColumnProfile | None:
 
 def _are_years(evidence: Evidence) -> bool:
     return bool(_YEARS[0] <= evidence.column.levels.min() and evidence.column.levels.max() <= _YEARS[1])
-
-
-def _is_bell_or_tail(evidence: Evidence) -> bool:
-    """Whether rows thin out steadily from one peak, or from zero, as those of measures and counts do."""
-    column = evidence.column
-    counts = column.counts[np.argsort(column.levels)]
-    peak = int(counts.argmax())
-    # Codes are often numbered from the commonest down, so a peak at 1 says nothing.
-    shaped = len(counts) >= 6 if column.levels.min() == 0 else len(counts) >= 8 and peak > 1
-    steady = np.concatenate([np.diff(counts[: peak + 1]) >= 0, np.diff(counts[peak:]) <= 0])
-    return bool(shaped and steady.mean() >= 0.85 and counts.max() > 4 * counts.min())
-
-
-def _same_width(evidence: Evidence) -> float:
-    """The share of rows that have the commonest number of digits."""
-    widths = np.log10(np.maximum(evidence.column.levels, 1)).astype(int)
-    return float(np.bincount(widths, weights=evidence.column.counts).max() / evidence.n_present)
-
-
-def _round_share(evidence: Evidence) -> float:
-    """The share of levels that end as prices and estimates do. Chance gives 0.3."""
-    return float(np.isin(evidence.column.levels % 10, (0, 5, 9)).mean())

@@ -1,5 +1,6 @@
 """Finds a value that stands for a missing amount or date, such as -999 or 9999-12-31."""
 
+import re
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
@@ -13,6 +14,8 @@ from encadvisor.table import Column, Reader, level_text
 
 # Not 999, which is as often a price or the top of a scale.
 _SENTINELS = (-99, -999, -9999, -99_999, -999_999)
+# 9, 98, 9996, 999.9, 888; and the largest number that one, two or four bytes hold.
+_CODE_LIKE = re.compile(r"9+[05-9]?(?:\.9+)?|([678])\1*|255|32767|65535|2147483647|4294967295")
 _FIRST_DAYS = ("0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01")
 _LAST_DAYS = ("2099-12-31", "2262-04-11", "2999-12-31", "4712-12-31", "9999-01-01", "9999-12-01", "9999-12-31")
 SENTINEL_DAYS = tuple(map(date.fromisoformat, _FIRST_DAYS + _LAST_DAYS))
@@ -54,6 +57,11 @@ def sentinel_texts(reader: Reader | None) -> tuple[str, ...]:
     if isinstance(reader, DateReader):
         return tuple(str(_UNIX_ZERO + timedelta(seconds=start)) for start in reader.sentinels)
     return (level_text(reader.sentinel),) if isinstance(reader, AmountReader) and reader.sentinel else ()
+
+
+def is_code_like(number: float) -> bool:
+    """Whether a number is written as codes for "missing" are: below zero, in nines, or in one repeated digit."""
+    return number < 0 or bool(_CODE_LIKE.fullmatch(level_text(number)))
 
 
 def _far_amount(amounts: Column) -> float | None:

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from encadvisor.profiling.order.by_wording import by_wording
+from encadvisor.profiling.order.by_wording import OPINIONS, by_wording, topic_of
 from encadvisor.profiling.order.ordering import Ordering
 from encadvisor.reading.order.grades import GRADES, Grade
 from encadvisor.reading.order.ranges import TIME, Span, range_position, rate_position, span_of, units_of
-from encadvisor.reading.order.scales import MIXED_SCALE
+from encadvisor.reading.order.scales import MIXED_SCALE, OPEN_SCALE, scale_placing
+from encadvisor.reading.order.wording import label_words
 from encadvisor.reading.vocabulary import find_words, lexicon
 from encadvisor.reading.words import stems_of, words_of
 
@@ -27,6 +28,7 @@ _GRADES_IN_WORDS = {
 def by_range(labels: list[str], *, named: bool) -> Iterator[Ordering]:
     dimension = _dimension(labels)
     spans = {label: span for label in labels if (span := span_of(label, dimension)) and span.low <= span.high}
+    spans = _with_open_ends(spans)
     found = list(spans.values())
     if len(spans) < max(2, len(labels) / 3) or not (named or _same_subject(found)):
         return
@@ -42,13 +44,37 @@ def by_range(labels: list[str], *, named: bool) -> Iterator[Ordering]:
     # "none", "1 cup", "2 cups" is a count and "N0", "N1", "N2" a dose, but "control", "trt1", "trt2" is neither.
     from_nothing = (bare and len(positions) > len(spans)) or (lowest == 0 and 2 < len(spans) <= _FEW_STEPS)
     sentences = sum(len(span.rest) for span in found) > _MOST_OTHER_WORDS * len(found)
+    # "Single parent" and "Two parents" count nothing if other labels stand beside them.
+    if len(spans) == 2 and len(positions) < len(labels) and not named and not any(map(str.isdigit, "".join(spans))):
+        return
     counted = not sentences and (named or units or from_nothing or _are_steps(list(spans)))
     # Numbers that overlap count different things, unless their units differ: "Grades 1-8", "College 1-3 years".
     if (banded or counted) and (len(units) > 1 or not _overlap(found, strictly=not _one_subject(found))):
         # "Several days" and "nearly every day" name a unit, but a worded scale fits them better.
         vague = len(spans) if units and not any(map(str.isdigit, "".join(spans))) else 0
         what = "Ranges or counts, in the order of their numbers"
-        yield Ordering(f"range:{dimension}:{unit!r}", what, positions, measured=True, unexplained=vague)
+        scale, vacant = f"range:{dimension}:{unit!r}", _vacant_ends(spans, positions)
+        yield Ordering(scale, what, positions, measured=True, unexplained=vague, vacant=vacant)
+
+
+def _with_open_ends(spans: dict[str, Span]) -> dict[str, Span]:
+    """Single numbers that touch both ends of a run of ranges are bounds, in any language: "sotto 25", "oltre 65"."""
+    ranges = [span for span in spans.values() if span.low < span.high]
+    singles = sorted((span.low, label) for label, span in spans.items() if span.low == span.high)
+    if not ranges or len(singles) != 2:
+        return spans
+    ends = min(span.low for span in ranges), max(span.high for span in ranges)
+    if any(abs(number - end) > 1 or not spans[label].rest for (number, label), end in zip(singles, ends, strict=True)):
+        return spans
+    return spans | {label: spans[label]._replace(side=side) for (_, label), side in zip(singles, (-1, 1), strict=True)}
+
+
+def _vacant_ends(spans: dict[str, Span], positions: dict[str, float]) -> tuple[float, ...]:
+    """The ends that no label closes. "Under 5", zero and a word close one, and so does "over 60"."""
+    first, last = (pick(positions, key=positions.__getitem__) for pick in (min, max))
+    below = first in spans and spans[first].side >= 0 and spans[first].low > 0
+    above = last in spans and spans[last].side <= 0
+    return (positions[first] - 1,) * below + (positions[last] + 1,) * above
 
 
 def _dimension(labels: list[str]) -> str:
@@ -69,11 +95,19 @@ def _worded_positions(
         # "Never" is longer ago than any time.
         found |= {label: 2 * highest for label in found if _says_none(label)}
     points = all(label.isdigit() for label in spans) and highest - lowest == len(spans) - 1 and 1 <= lowest <= 2
-    if points and len(spans) > 2 and len(labels) == 2 and len(found) == 1:
-        # A rating with worded ends, of which one is known: "Not at all", 2, 3, 4, "Completely".
-        other_end = highest + 1 if min(found.values()) < lowest else lowest - 1
-        found = dict.fromkeys(labels, other_end) | found
+    if points and len(spans) > 2 and len(labels) == 2 and not (len(found) == 2 and len(set(found.values())) == 2):
+        # A rating with worded ends: "Not at all", 2, 3, 4, "Completely".
+        heights = {label: found[label] - lowest if label in found else _height(label, labels) for label in labels}
+        if len(set(heights.values())) == 2:
+            return dict(zip(sorted(labels, key=heights.__getitem__), (lowest - 1, highest + 1), strict=True))
     return found
+
+
+def _height(label: str, labels: list[str]) -> float:
+    """Which end of a rating a label is, by its sign. Zero if its words do not say."""
+    topic = topic_of([label_words(each) for each in labels])
+    placings = (scale_placing(label, scale, topic) for scale in (*OPINIONS, OPEN_SCALE))
+    return next((placing.position for placing in placings if placing and placing.headed), 0.0)
 
 
 def _worded_position(label: str, unit: float, lowest: float, highest: float) -> float | None:
@@ -133,10 +167,13 @@ def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[O
             continue
         if _are_ordered(family, grades, labels, named, categorical):
             positions = {label: float(grade.position) for label, grade in grades.items()}
+            vacant: tuple[float, ...] = ()
             if family == "numbered":
-                positions |= {label: -1.0 for label in labels if label not in grades and _says_none(label)}
+                bases = [label for label in labels if label not in grades and (_says_none(label) or _is_normal(label))]
+                vacant = (max(positions.values()) + 1,) * len(bases[:1])
+                positions |= dict.fromkeys(bases, -1.0)
             whole = family in ("numbered", "listed") and all(position.is_integer() for position in positions.values())
-            yield Ordering(f"grade:{family}", _GRADES_IN_WORDS[family], positions, measured=whole)
+            yield Ordering(f"grade:{family}", _GRADES_IN_WORDS[family], positions, measured=whole, vacant=vacant)
 
 
 def _are_ordered(family: str, grades: dict[str, Grade], labels: list[str], named: bool, categorical: bool) -> bool:
@@ -148,6 +185,8 @@ def _are_ordered(family: str, grades: dict[str, Grade], labels: list[str], named
         return True
     if family == "rating":
         return _are_ratings(grades, named)
+    if family == "lettered" and not _is_run(grades):
+        return False
     stems = {grade.stem for grade in grades.values()}
     graded = named or any(lexicon("names", "grade+step", inflected=False).find(words_of(stem)) for stem in stems)
     patterned = (
@@ -155,12 +194,26 @@ def _are_ordered(family: str, grades: dict[str, Grade], labels: list[str], named
         or (family == "lettered" and _is_grid(grades))
         or (stems == {"q"} and len(grades) == 5)  # quintiles
         or (family == "numbered" and (_is_subdivided(grades) or _has_worded_ends(labels)))
+        or (family == "numbered" and any(map(_is_normal, labels)))
     )
     return len(stems - {""}) <= 1 and (graded or (patterned and not categorical))
 
 
 def _says_none(label: str) -> bool:
     return bool(find_words("nothing", words_of(label)))
+
+
+def _is_normal(label: str) -> bool:
+    """Beside "normal" or "negative", numbered labels are degrees of a finding."""
+    return lexicon("ladders", "finding").get(words_of(label)) == 0
+
+
+def _is_run(grades: dict[str, Grade]) -> bool:
+    """Grades take the alphabet nearly in turn. Letters from all over it are initials."""
+    letters = sorted({int(grade.position) for grade in grades.values()})
+    # The last may stand apart, as U for "ungraded" does.
+    letters = letters[:-1] if len(letters) > 4 else letters
+    return letters[-1] - letters[0] <= len(letters) + (letters[0] == 0)
 
 
 def _are_ratings(grades: dict[str, Grade], named: bool) -> bool:

@@ -14,14 +14,15 @@ from encadvisor.reading.order.wording import label_words, scale_words
 from encadvisor.reading.vocabulary import find_modifiers, find_words, lexicon, list_names, lists_opened_by, spellings
 from encadvisor.reading.words import Words, stems_of, without, words_of
 
-_OPINIONS = ("agreement", "sentiment", "change", "likelihood", "quality", "level")
+OPINIONS = ("agreement", "sentiment", "change", "likelihood", "quality", "level")
 _MOST_POLES = 12
 _LONGEST_NAME = 3
+_NONE = -3.0  # "none" and "never" lie here or below, and do not make up a side by themselves
 
 
 def by_wording(labels: list[str], *, named: bool, column_name: Words = ()) -> Iterator[Ordering]:
     worded = [label_words(label) for label in labels]
-    topic = _topic(worded)
+    topic = topic_of(worded)
     for section, name in _candidates(labels, column_name):
         place = scale_placing if section == "scales" else ladder_placing
         placings = {label: placing for label in labels if (placing := place(label, name, topic))}
@@ -29,8 +30,6 @@ def by_wording(labels: list[str], *, named: bool, column_name: Words = ()) -> It
             placings = _on_rungs(placings)
         if _convincing(placings, topic, named) and (named or not _coincidence(placings, labels, topic, name)):
             what = f"Steps of a scale of {'degree' if name == MIXED_SCALE else name.replace('_', ' ')}"
-            if section == "scales":
-                placings = _with_middle(placings, labels, name)
             placings = {label: _flag_guess(placing, label, section, name) for label, placing in placings.items()}
             yield _ordering(f"{section[:-1]}:{name}", what, placings, topic)
     yield from _by_modifiers(labels, topic, _with_poles(topic, worded), named)
@@ -44,10 +43,17 @@ def _by_modifiers(labels: list[str], topic: Words, topic_with_poles: Words, name
         positions = {placing.position for placing in placings.values()}
         # "Yes", "No" and "No phone" differ in their modifiers too, but not by degree.
         by_degree = any(position > -1 and position != 1 for position in positions)
-        enough = len(positions) >= (3 if context == topic else 4)
-        if enough and by_degree and (named or not _are_names(placings, context)):
+        enough = len(positions) >= (3 if context == topic else 4) or _are_half_and_whole(placings, context)
+        if enough and by_degree and (named or not _are_names(placings, labels, context)):
             what = "Degrees of one thing, ordered by their modifiers"
-            yield _ordering(f"scale:{OPEN_SCALE}", what, _with_middle(placings, labels, OPEN_SCALE), context)
+            yield _ordering(f"scale:{OPEN_SCALE}", what, placings, context)
+
+
+def _are_half_and_whole(placings: dict[str, Placing], topic: Words) -> bool:
+    """Two degrees of the very same words, as in "semi-automatic" and "fully automatic"."""
+    subjects = {placing.rest for placing in placings.values()}
+    degrees = sorted(placing.position for placing in placings.values())
+    return len(degrees) == 2 and len(subjects) == 1 and bool(topic) and 0 < degrees[0] < min(1, degrees[1])
 
 
 def by_contrast(labels: list[str]) -> Iterator[Ordering]:
@@ -61,15 +67,23 @@ def by_contrast(labels: list[str]) -> Iterator[Ordering]:
 
 
 def by_prefix(labels: list[str]) -> Iterator[Ordering]:
+    bare = {"".join(label_words(label)) for label in labels}
     for root, count in Counter(root for label in labels for root in roots_of(label)).items():
-        if count > 1:
+        if count > 1 or root in bare:
             positions = {label: place for label in labels if (place := prefix_position(label, root)) is not None}
-            if len(positions) > 2:
-                yield Ordering(f"prefix:{root}", "One word, ordered by its prefixes", positions, unexplained=0.5)
+            # "Pre-frail" and "Frail" leave the start to another word, but "Unpaid" and "Paid" leave nothing.
+            starts_late = -1 <= min(positions.values()) < 0 and max(positions.values()) == 0
+            if len(positions) > 2 or starts_late:
+                what = "One word, ordered by its prefixes"
+                yield Ordering(f"prefix:{root}", what, positions, unexplained=0.4, vacant=(-2.0,) * starts_late)
 
 
 def _on_rungs(placings: dict[str, Placing]) -> dict[str, Placing]:
     """The placings on a ladder, without those that show it to be the wrong one."""
+    if sum(not placing.headed and placing.position >= 0 for placing in placings.values()) > 1 and not any(
+        map(str.isdigit, "".join(placings))
+    ):
+        return {}  # only one label can be the plain case
     on_rungs = {label: placing for label, placing in placings.items() if placing.position >= 0 or placing.headed}
     if len({round(placing.position) for placing in on_rungs.values() if placing.position > -1}) < 2:
         return {}  # degrees of one rung are for the open scale
@@ -105,14 +119,25 @@ def _with_hedge(placings: dict[str, Placing], labels: list[str]) -> dict[str, Pl
     return placings | {others[0]: Placing(0.5, False, ())} if any(0 < hit.meaning < 1 for hit in hedges) else placings
 
 
-def _with_middle(placings: dict[str, Placing], labels: list[str], scale: str) -> dict[str, Placing]:
-    """One unknown answer between as many for as against is the middle."""
-    unplaced = [label for label in labels if label not in placings]
-    sides = Counter((placing.position > 0) - (placing.position < 0) for placing in placings.values())
-    balanced = sides[1] == sides[-1] >= (1 if scale in _OPINIONS else 2) and not sides[0]
-    if not balanced or len(unplaced) != 1:
-        return placings
-    return placings | {unplaced[0]: Placing(0.0, False, words_of(unplaced[0]))}
+def _vacant_on_scale(positions: list[float], scale: str) -> tuple[float, ...]:
+    """What a scale lacks to be symmetric: its middle, or one side."""
+    lowest, *higher = sorted(positions)
+    graded = higher if lowest <= _NONE and higher and higher[0] >= 0 else positions
+    sides = Counter((position > 0) - (position < 0) for position in graded)
+    if sides[1] == sides[-1] >= (1 if scale in OPINIONS else 2) and not sides[0]:
+        return (1.0,) if max(graded) < 1 == sides[1] and min(graded) <= -1 else (0.0,)
+    if scale == OPEN_SCALE:  # its degrees run from "not" to the thing itself
+        return (-1.0,) * (not sides[-1]) + (2.5,) * (max(positions) < 1)
+    return (-1.0,) * (not sides[-1]) + (1.0,) * (not sides[1]) if sides[0] else ()
+
+
+def _vacant_on_ladder(rungs: list[float], ladder: str) -> tuple[float, ...]:
+    """The half of the ladder that has no label, if the labels reach its other end."""
+    listed = spellings("ladders", ladder).values()
+    low, high = min(listed), max(listed)
+    if min(rungs) <= low and max(rungs) <= (low + high) / 2:
+        return (high,)
+    return (low,) if max(rungs) >= high and min(rungs) >= (low + high) / 2 else ()
 
 
 def _candidates(labels: list[str], column_name: Words) -> Iterator[tuple[str, str]]:
@@ -136,7 +161,7 @@ def _is_cued(scale: str, column_name: Words) -> bool:
     return scale not in list_names("cues") or bool(lexicon("cues", scale).find(column_name))
 
 
-def _topic(worded: list[Words]) -> Words:
+def topic_of(worded: list[Words]) -> Words:
     """The stems that several labels share, counting "unlikely" towards "likely"."""
     prefixes = spellings("words", "opposite_prefixes")
     stems = [set(stems_of(without(words, find_modifiers(words)))) for words in worded]
@@ -162,20 +187,29 @@ def _coincidence(placings: dict[str, Placing], labels: list[str], topic: Words, 
     """Whether the labels only happen to hold words of a scale, as initials and names do."""
     if all(len(label) <= 3 and label.isascii() and label.isalpha() for label in labels):
         return sum(placing.headed for placing in placings.values()) < len(labels) - any(map(_is_nothing, labels))
-    return scale != EDUCATION and _are_names(placings, topic)
+    return scale != EDUCATION and _are_names(placings, labels, topic)
 
 
 def _is_nothing(label: str) -> bool:
     return lexicon("words", "nothing", inflected=False).get(words_of(label)) is not None
 
 
-def _are_names(placings: dict[str, Placing], topic: Words) -> bool:
-    """Short labels that each describe another thing: "Little Rock", "Long Beach", "Great Falls"."""
-    described = sum(
-        len(words_of(label)) <= _LONGEST_NAME and any(stem not in topic for stem in stems_of(placing.rest))
-        for label, placing in placings.items()
-    )
-    return described >= max(3, 0.75 * len(placings))
+def _are_names(placings: dict[str, Placing], labels: list[str], topic: Words) -> bool:
+    """Short labels that describe different things: "Little Rock" and "Long Beach", or "Big box" and "Big bag"."""
+    subjects = [set(stems_of(each.rest)) for label, each in placings.items() if len(words_of(label)) <= _LONGEST_NAME]
+    subjects = [subject for subject in subjects if subject]
+    if sum(not subject <= set(topic) for subject in subjects) >= max(3, 0.75 * len(placings)):
+        return True
+    # Two subjects may be synonyms or opposites, but then every label has a place of its own.
+    is_whole = len({placing.position for placing in placings.values()}) == len(labels)
+    if is_whole or any(stem.startswith(OPPOSED) for stem in topic):
+        return False
+    return len(subjects) >= max(2, len(placings) / 2) and _have_little_in_common(subjects)
+
+
+def _have_little_in_common(subjects: list[set[str]]) -> bool:
+    commonest = max(Counter(stem for subject in subjects for stem in subject).values())
+    return 3 * commonest < 2 * len(subjects)
 
 
 def _ordering(scale: str, what: str, placings: dict[str, Placing], topic: Words) -> Ordering:
@@ -185,4 +219,8 @@ def _ordering(scale: str, what: str, placings: dict[str, Placing], topic: Words)
     foreign = sum(stem not in topic for placing in placings.values() for stem in stems_of(placing.rest))
     unexplained = headless + foreign + sum(placing.guessed for placing in placings.values())
     shared = sum(len(placing.rest) for placing in placings.values()) - foreign
-    return Ordering(scale, what, positions, topic, unexplained=unexplained + shared / 10)
+    family, _, name = scale.partition(":")
+    vacant = _vacant_on_scale(list(positions.values()), name) if family == "scale" else ()
+    if family == "ladder" and not foreign:
+        vacant = _vacant_on_ladder(list(positions.values()), name)
+    return Ordering(scale, what, positions, topic, unexplained=unexplained + shared / 10, vacant=vacant)

@@ -12,6 +12,8 @@ class Ordering:
         what: The scale in words, to begin a reason.
         measured: Whether the labels state their positions, so that distances mean something.
         unexplained: The words that the scale did not understand, which decide between scales that place as much.
+        vacant: Positions at which the scale is plainly missing a step, such as below "1-3" and "4+".
+        guessed: How many of the labels were placed without being on the scale.
     """
 
     scale: str
@@ -20,3 +22,5 @@ class Ordering:
     topic: tuple[str, ...] = ()
     measured: bool = False
     unexplained: float = 0
+    vacant: tuple[float, ...] = ()
+    guessed: int = 0

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from encadvisor.profiling.across.rewordings import rewordings
 from encadvisor.profiling.evidence import RARE, Evidence
+from encadvisor.profiling.order.by_form import by_initials, by_signs
 from encadvisor.profiling.order.by_number import by_grade, by_range, by_rate
 from encadvisor.profiling.order.by_wording import by_contrast, by_prefix, by_wording
+from encadvisor.profiling.order.leftovers import with_leftovers
 from encadvisor.profiling.order.ordering import Ordering
+from encadvisor.profiling.order.rewordings import rewordings
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import RankReader
 from encadvisor.reading.order.ranks import position_on
@@ -34,7 +36,7 @@ def find_order(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | N
     order = sorted(best.positions, key=lambda label: (best.positions[label], len(label), label))
     rows, lowest, highest = _rows_by_label(evidence), order[0], order[-1]
     ends = f", from {lowest.strip()!r} to {highest.strip()!r}" if min(rows[lowest], rows[highest]) >= RARE else ""
-    clean = len(order) == len(labels) == len(set(best.positions.values()))
+    clean = not best.guessed and len(order) == len(labels) == len(set(best.positions.values()))
     return ranked(evidence, order, f"{best.what}{ends}", best, confidence=0.9 if clean else 0.65)
 
 
@@ -53,8 +55,12 @@ def best_ordering(evidence: Evidence, labels: list[str], *, named: bool) -> Orde
     if len(labels) < 2:
         return None
     rows = _rows_by_label(evidence)
-    fitting = [ordering for ordering in _orderings(evidence, labels, named) if _fits(ordering, labels, rows, named)]
-    return max(fitting, key=lambda found: (len(set(found.positions.values())), -found.unexplained), default=None)
+    completed = (with_leftovers(ordering, labels) for ordering in _orderings(evidence, labels, named))
+    return max((found for found in completed if _fits(found, labels, rows, named)), key=_merit, default=None)
+
+
+def _merit(ordering: Ordering) -> tuple[float, float]:
+    return len(set(ordering.positions.values())) - ordering.guessed / 4, -ordering.unexplained
 
 
 def _orderings(evidence: Evidence, labels: list[str], named: bool) -> Iterator[Ordering]:
@@ -62,6 +68,8 @@ def _orderings(evidence: Evidence, labels: list[str], named: bool) -> Iterator[O
     yield from by_rate(labels)
     yield from by_range(labels, named=named)
     if len(labels) <= _MOST_WORDED_LEVELS:
+        yield from by_initials(labels)
+        yield from by_signs(labels)
         yield from _by_meaning(evidence, labels, named)
         for reworded, doubt in rewordings(labels):
             label_of = dict(zip(reworded, labels, strict=True))
@@ -104,7 +112,7 @@ def ranked(
     reader = RankReader(table, off_scale)
     if ordering is not None and (anchors := _anchors(ordering, ranks)):
         reader = RankReader(table, off_scale, True, ordering.scale, ordering.topic, anchors)
-        if ordering.measured and ranks.keys() <= ordering.positions.keys():
+        if ordering.measured and not ordering.guessed and ranks.keys() <= ordering.positions.keys():
             positions = [ordering.positions[label] for label in ranks]
             steps = np.diff(positions)
             if (np.abs(steps) > 0).all():

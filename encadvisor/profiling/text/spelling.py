@@ -1,9 +1,16 @@
 """Finds placeholders for missing values, and spelling variants of one label."""
 
+import re
+
 from encadvisor.reading import LabelReader
 from encadvisor.reading.text.labels import fold, same_label
 from encadvisor.reading.vocabulary import spellings
 from encadvisor.table import Column
+
+_QUOTES = "\"'`‘’“”«»"
+_STOPS = ".,;:!。，、；"
+_JOINT = re.compile(r"(?<=[^\W\d_]{2})(?: ?[-–] ?|_)(?=[^\W\d_]{2})")
+_MOST_LABELS = 20_000  # more are keys or prose, which gain nothing from merging
 
 
 def find_label_reader(column: Column, keep: frozenset[str] = frozenset()) -> LabelReader | None:
@@ -12,11 +19,22 @@ def find_label_reader(column: Column, keep: frozenset[str] = frozenset()) -> Lab
         return None
     keys = [fold(text) for text in column.texts]
     placeholders = tuple(sorted(set(_placeholders(column.texts, keys)) - keep))
+    keys = [_unpunctuated(key) for key in keys] if len(keys) <= _MOST_LABELS else keys
     aliases = _aliases(column, keys, {*placeholders, *keep}) if len(set(keys)) < len(keys) else {}
     if not placeholders and not aliases:
         return None
     known = sorted(set(column.texts).difference(placeholders, aliases))
     return LabelReader(tuple(sorted(aliases.items())), placeholders, tuple(known))
+
+
+def _unpunctuated(text: str) -> str:
+    """Without quotes around it, a stop after it, or the choice of dash between its words. "A+" and ".5" keep theirs."""
+    if text.isalnum():
+        return text
+    bare = text.strip().lstrip(_QUOTES).rstrip(_QUOTES + _STOPS + " ")
+    if not bare[-1:].isalpha() and text.rstrip()[-1:] not in _STOPS:  # 5' is not 5"
+        return text
+    return _JOINT.sub(" ", bare) if any(map(str.isalnum, bare)) else text
 
 
 def _placeholders(texts: list[str], keys: list[str]) -> list[str]:
@@ -55,7 +73,8 @@ def _aliases(column: Column, keys: list[str], untouched: set[str]) -> dict[str, 
         labels: list[str] = []
         # The commonest spelling stands for the others; ties must not depend on the order of the rows.
         for _, text in sorted(group, key=lambda entry: (entry[1] not in untouched, -entry[0], len(entry[1]), entry[1])):
-            label = None if text in untouched else next((label for label in labels if same_label(text, label)), None)
+            alike = (label for label in labels if same_label(_unpunctuated(text), _unpunctuated(label)))
+            label = None if text in untouched else next(alike, None)
             if label is None:
                 labels.append(text)
             else:

@@ -57,7 +57,12 @@ def _key_or_names(evidence: Evidence, words: float) -> ColumnProfile | None:
         return None
     texts = list(evidence.sample)
     coded = np.mean([any(map(str.isdigit, text[:_LONGEST_READ])) or bool(_ADDRESS.search(text)) for text in texts])
-    if keyed or (coded > 0.7 and words < 2) or max(map(len, texts)) <= 4:
+    # A name alone drops nothing: under it, values must still be single words.
+    if (
+        (keyed and (coded > 0.7 or not any(" " in text.strip() for text in texts)))
+        or (coded > 0.7 and words < 2)
+        or max(map(len, texts)) <= 4
+    ):
         return evidence.verdict("identifier", "Nearly every row has its own code.", confidence=0.9)
     reason = "Names that differ in nearly every row: only their spelling can be learnt from."
     return evidence.verdict("text", reason, confidence=0.7)

@@ -42,6 +42,14 @@ def name_key(text: str) -> str:
     return plain(text).strip().rstrip(".")
 
 
+def full_names(field: Unit, locale: str) -> list[str]:
+    """The longest name of each month or weekday, in turn."""
+    by_number = {
+        number: name for name, number in sorted(calendar_names(field, locale).items(), key=lambda e: len(e[0]))
+    }
+    return [by_number[number] for number in sorted(by_number)]
+
+
 @cache
 def calendar_names(field: Unit, locale: str) -> dict[str, int]:
     """The number of each name and abbreviation: 1 for January, and 0 for Monday."""

@@ -15,7 +15,7 @@ from encadvisor.table import Column, Reader
 COMPASS = "compass"
 _NUMBERED = re.compile(r"([0-9]{1,2})[-_.:) ]+(\D+)")
 _POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
-_POINT_PLACES = {point: place for place, point in enumerate(_POINTS.split())}
+POINT_PLACES = {point: place for place, point in enumerate(_POINTS.split())}
 
 
 def calendar_place(text: str, field: Unit, locale: str, *, misspelt: bool = False) -> float | None:
@@ -37,7 +37,7 @@ def named_place(text: str, cycle: str) -> float | None:
     hits = [hit for hit in names.find(words) if len("".join(words[hit.start : hit.stop])) > 2 or not text.isascii()]
     if cycle == COMPASS:  # "north-north-east" spells NNE
         hits = [hit for hit in hits if len(words[hit.start]) > 1 or words[hit.start] > "\u3400"]
-        return _POINT_PLACES.get("".join(_POINTS.split()[int(hit.meaning)] for hit in hits))
+        return POINT_PLACES.get("".join(_POINTS.split()[int(hit.meaning)] for hit in hits))
     return hits[0].meaning if len(hits) == 1 and len(words) <= 2 else None
 
 

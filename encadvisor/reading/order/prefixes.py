@@ -2,6 +2,7 @@
 
 from encadvisor.reading.order.wording import label_words
 from encadvisor.reading.vocabulary import find_modifiers, spellings
+from encadvisor.reading.words import Words
 
 _SHORTEST_ROOT = 4
 
@@ -23,4 +24,16 @@ def prefix_position(text: str, root: str) -> float | None:
             return 0.0
         if joined.endswith(root) and (prefix := joined.removesuffix(root)) in prefixes and strength > 0:
             return prefixes[prefix] * strength
-    return None
+    return _qualified(words, root)
+
+
+def _qualified(words: Words, root: str) -> float | None:
+    """A first word moves a label a little: "half ripe" lies short of "ripe", "late preterm" after "preterm"."""
+    if len(words) < 2 or (position := prefix_position(" ".join(words[1:]), root)) is None:
+        return None
+    if (shift := spellings("values", "shifts").get(words[0])) is not None:
+        return position + shift
+    strength = spellings("values", "modifiers").get(words[0])
+    if position:
+        return position * 1.2 if strength is None else None
+    return None if strength is None else (strength - 1) / 2
