@@ -20,13 +20,14 @@ from encadvisor.profiling.dates.moments import (
 from encadvisor.profiling.dates.numbered_cycles import find_numbered_cycle, numbered_cycle
 from encadvisor.profiling.detection import as_numbers, in_own_spelling, number_ordering, scale_behind
 from encadvisor.profiling.evidence import Evidence
-from encadvisor.profiling.numbers.amounts import read_amounts
+from encadvisor.profiling.numbers.amounts import find_amounts, read_amounts
 from encadvisor.profiling.numbers.compounds import find_compounds
+from encadvisor.profiling.numbers.frames import find_framed_amounts
 from encadvisor.profiling.order.search import find_order, ranked
 from encadvisor.profiling.result import KINDS, ColumnProfile
 from encadvisor.profiling.text.strings import find_separator
 from encadvisor.reading import CycleReader, DateReader
-from encadvisor.reading.dates.formats import EPOCH, format_pattern
+from encadvisor.reading.dates.formats import EPOCH, SERIAL_DAYS, format_pattern
 from encadvisor.reading.dates.names import locales_for
 from encadvisor.reading.text.label_table import LabelTable
 from encadvisor.reading.text.labels import fold
@@ -71,11 +72,16 @@ def _amounts(evidence: Evidence) -> ColumnProfile:
         return evidence.verdict("numeric", "Read as seconds since 1970.", values=stored_dates(evidence).values)
     if numbers := as_numbers(evidence):
         return in_own_spelling(numbers.verdict("numeric", ""), evidence)
-    if found := find_compounds(evidence) or read_amounts(evidence):
+    if found := find_compounds(evidence) or _framed(evidence) or read_amounts(evidence):
         return found
     raise _refusal(
         evidence, "numeric", 'none of its values is a number. Give a list of its values in order, or "nominal".'
     )
+
+
+def _framed(evidence: Evidence) -> ColumnProfile | None:
+    found = None if find_amounts(evidence) else find_framed_amounts(evidence)
+    return found and evidence.verdict("numeric", "Numbers among fixed words.", values=found.values)
 
 
 def _order(evidence: Evidence) -> ColumnProfile:
@@ -174,9 +180,11 @@ def _dates(evidence: Evidence, declared: str, date_format: str) -> ColumnProfile
 
 
 def _dates_in_format(evidence: Evidence, declared: str, date_format: str) -> ColumnProfile:
-    if date_format == EPOCH:
+    if date_format in (EPOCH, SERIAL_DAYS):
         if as_numbers(evidence) is None:
             raise _refusal(evidence, declared, "its values are not all numbers.")
+        if date_format == SERIAL_DAYS:
+            return evidence.verdict("datetime", "Counts of days since 1900.", values=DateReader(SERIAL_DAYS))
         return evidence.verdict("datetime", "Counts of seconds since 1970.", values=DateReader(EPOCH, "UTC"))
     try:
         format_pattern(date_format)

@@ -9,12 +9,13 @@ from encadvisor.profiling.dates.cycles import find_clock, find_named_cycle, find
 from encadvisor.profiling.dates.moments import find_number_dates, find_text_dates, stored_dates
 from encadvisor.profiling.dates.numbered_cycles import find_cycle_with_codes, find_numbered_cycle
 from encadvisor.profiling.evidence import Evidence
-from encadvisor.profiling.numbers.amounts import find_amounts, has_digit_codes
+from encadvisor.profiling.numbers.amounts import FEW_LEVELS, find_amounts, has_digit_codes
 from encadvisor.profiling.numbers.codes import classify_numbers
 from encadvisor.profiling.numbers.compounds import find_compounds
 from encadvisor.profiling.numbers.dotted import find_dotted_codes
+from encadvisor.profiling.numbers.frames import find_framed_amounts
 from encadvisor.profiling.order.ordering import Ordering
-from encadvisor.profiling.order.search import best_ordering, find_order, ranked
+from encadvisor.profiling.order.search import best_ordering, find_order, ranked, with_possible_order
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.profiling.text.strings import classify_strings
 from encadvisor.reading import AmountReader
@@ -49,8 +50,8 @@ def detect(evidence: Evidence) -> ColumnProfile:
         or find_compounds(evidence)
         or find_dotted_codes(evidence)
         or _amounts_or_codes(evidence)
-        or find_order(evidence)
-        or classify_strings(evidence)
+        or _order_or_framed_amounts(evidence)
+        or with_possible_order(classify_strings(evidence), evidence)
     )
 
 
@@ -72,8 +73,19 @@ def _ranked_by_number(evidence: Evidence, found: ColumnProfile, order: Sequence[
     return ranked(evidence, order, what, number_ordering(order), confidence=found.confidence)
 
 
+def _order_or_framed_amounts(evidence: Evidence) -> ColumnProfile | None:
+    """ "Week 1" to "Week 8" are steps, but "3 days ago" to "90 days ago" are amounts."""
+    if evidence.n_levels <= FEW_LEVELS:
+        return find_order(evidence) or find_framed_amounts(evidence)
+    framed = find_framed_amounts(evidence)
+    return framed if framed and framed.kind == "numeric" else find_order(evidence) or framed
+
+
 def _amounts_or_codes(evidence: Evidence) -> ColumnProfile | None:
     """Bare numbers among a few words ("unknown") may be codes, ratings or months, as stored numbers may."""
+    # In a ledger, brackets mark a few amounts as negative. Around every value, they are only brackets.
+    if all(text.startswith("(") for text in evidence.sample) and (framed := find_framed_amounts(evidence)):
+        return framed
     found = find_amounts(evidence)
     if found is None or found.values != AmountReader():
         return found

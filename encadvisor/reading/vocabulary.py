@@ -26,6 +26,7 @@ _PLAIN = {
         *("key", "code", "place_code", "category", "amount", "count", "rank", "grade", "prose", "date", "day_first"),
         *("year", "month", "weekday", "hour", "minute", "day_of_month", "day_of_year", "week", "quarter", "season"),
         *("direction", "clock", "latitude", "longitude", "birth", "ordinary", "duration", "angle", "serial", "step"),
+        "sort",
     },
 }
 _CUES = "cues"  # plain lists too, each named after a scale or ladder

@@ -25,13 +25,15 @@ _ENDING = re.compile(
 )
 
 
-FULL_WIDTH, HALF_WIDTH = "０１２３４５６７８９．，－＋／：％", "0123456789.,-+/:%"
+_ZEROS = "\uff10\u0660\u06f0\u0966\u09e6\u0e50"  # full-width, Arabic, Persian, Devanagari, Bengali and Thai
+FULL_WIDTH = "".join(chr(ord(zero) + digit) for zero in _ZEROS for digit in range(10)) + "．，－＋／：％\u066b"
+HALF_WIDTH = "0123456789" * len(_ZEROS) + ".,-+/:%."
 """Not all of NFKC, which would make "10²" 102, and which SQL engines do not share."""
 _TO_HALF_WIDTH = str.maketrans(FULL_WIDTH, HALF_WIDTH)
 
 
 def half_width(text: str) -> str:
-    """Text with the digits and signs of an East Asian keyboard in their ASCII forms."""
+    """Text with the digits and signs of other keyboards in their ASCII forms."""
     return text if text.isascii() else text.translate(_TO_HALF_WIDTH)
 
 

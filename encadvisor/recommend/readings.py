@@ -79,7 +79,10 @@ def readings_of(
             if kind in ("numeric", "datetime"):
                 follows_time = training.follows_time(column.numbers)
                 reading = replace(reading, follows_time=follows_time, has_outliers=_has_outliers(column.numbers))
-            readings.append(replace(reading, barred=_why_barred(reading, column.codes, training, is_group)))
+            barred = _why_barred(reading, column.codes, training, is_group)
+            if found.kind == "identifier" and role == "alternative" and not found.override:
+                barred = "Its values show it to be a key, whose size may only tell how the table was sorted."
+            readings.append(replace(reading, barred=barred))
     return readings
 
 
@@ -95,7 +98,7 @@ def _readings(found: ColumnProfile, table: Table, declared: bool) -> Iterator[tu
         yield labels, "nominal", "alternative", None
     elif kind in ("numeric", "datetime") and not declared:
         yield values, "nominal", "alternative", None
-    elif found.alternative == "numeric" and not declared:
+    elif found.alternative in ("numeric", "ordinal") and not declared:
         yield values, "numeric", "alternative", None
     if kind == "nominal" and is_text and not found.separator and found.n_levels >= _LEVELS_FOR_SPELLING:
         yield labels, "text", "spelling", None

@@ -1,5 +1,6 @@
 """Finds columns whose values go round: calendar names, clock times and compass points."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,12 +12,16 @@ from encadvisor.profiling.dates.numbered_cycles import find_numbered_cycle, numb
 from encadvisor.profiling.evidence import Evidence
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import ClockReader, CycleReader
+from encadvisor.reading.dates.clock import HALF_OF_DAY
 from encadvisor.reading.dates.names import SPACED_LOCALES, Unit, locales_for, name_key
 from encadvisor.reading.order.cycles import COMPASS, calendar_place, named_place
 from encadvisor.reading.vocabulary import is_off_scale, lexicon
 from encadvisor.reading.words import plain, words_of
 from encadvisor.table import Reader
 
+# "14.30" and "14 h" may as well be amounts.
+_CLOCK_MARK = re.compile(f"[:：时時시]|h ?[0-9]|uhr|uur|{HALF_OF_DAY}")
+_LONGEST_TIME = 30
 _MOST_NAMES = 60
 _LONGEST_NAME = 16
 _MOST_OPENINGS = 16
@@ -38,7 +43,9 @@ def find_packed_clock(evidence: Evidence, *, insist: bool = False) -> ColumnProf
 def find_clock(evidence: Evidence) -> ColumnProfile | None:
     reader = ClockReader()
     first = list(evidence.sample)[:20]
-    if sum(":" in text or "h" in text or text.lower().rstrip(". ").endswith("m") for text in first) < 0.8 * len(first):
+    if sum(bool(_CLOCK_MARK.search(text[:_LONGEST_TIME].lower())) for text in first) < 0.8 * len(first):
+        return None
+    if evidence.n_levels <= 12 and all("-" in text for text in first):  # a few bands, such as "06:00-09:00"
         return None
     if np.isnan([reader.hours(text) for text in evidence.sample]).mean() > 0.05:
         return None

@@ -1,7 +1,6 @@
 """Places labels in a cycle by their initials, which have one meaning only when they are taken together."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from encadvisor.reading.dates.names import full_names, locales_for, name_key
 from encadvisor.reading.order.cycles import POINT_PLACES, calendar_place
@@ -28,6 +27,8 @@ def weekdays_by_initials(texts: list[str]) -> dict[str, float]:
     keys = [name_key(text) for text in sorted(texts)]
     if not 5 <= len(keys) <= 7 or not all(key.isalpha() and len(key) <= 3 for key in keys):
         return {}
+    from scipy.optimize import linear_sum_assignment  # slower to import than the whole profiler
+
     for locale in locales_for(keys[0]):
         fit = np.array([[_fit(key, name) for name in full_names("weekday", locale)] for key in keys])
         # Of two days with one initial, the earlier has it.

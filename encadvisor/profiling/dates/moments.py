@@ -1,5 +1,6 @@
 """Finds dates, and fixes one format and one time-zone rule for the column."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
@@ -12,16 +13,27 @@ from encadvisor.profiling.evidence import Evidence, spread
 from encadvisor.profiling.numbers.sentinels import SENTINEL_DAYS
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import DateReader
-from encadvisor.reading.dates.formats import EPOCH, ISO, LAST_SHORT_YEAR, format_pattern, swap_day_and_month
-from encadvisor.reading.dates.moments import DAY
+from encadvisor.reading.dates.formats import (
+    EPOCH,
+    ISO,
+    LAST_SHORT_YEAR,
+    SERIAL_DAYS,
+    format_pattern,
+    swap_day_and_month,
+)
+from encadvisor.reading.dates.moments import DAY, SERIAL_OF_1970, SERIAL_RANGE
 
 _EXAMPLES = 6
+_MOST_OTHER_FORMATS = 2
 _NEAR_YEARS = 5
 _MOST_COMPARED = 20_000
 _COMMONEST = 20
 _YEARS = range(1600, 2201)
 _PACKED_YEARS = range(1900, 2101)
-_PACKED_SENTINELS = [int(day.isoformat().replace("-", "")) for day in SENTINEL_DAYS if day.year > 999]
+_STAND_INS = [0, -1, 99_999_999, *(int(f"{day:%Y%m%d}") for day in SENTINEL_DAYS if day.year > 999)]
+_FEWEST_BESIDE_ZERO = 5
+# 1970 to 2050. Lower counts may be days since 1960 or 1970, as Stata and R store them.
+_SERIALS = (SERIAL_OF_1970, 55_000)
 _TICKS = {1: "seconds", 10**3: "milliseconds", 10**6: "microseconds", 10**9: "nanoseconds"}
 # In seconds since 1970: 1980 to 2050 under a date's name, and 2001 to 2035 under any other.
 _NAMED_EPOCH, _UNNAMED_EPOCH = (3.2e8, 2.5e9), (1e9, 2.05e9)
@@ -35,10 +47,12 @@ def stored_dates(evidence: Evidence) -> ColumnProfile:
 
 
 def find_number_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | None:
-    """Integers such as 20240131, and counts of seconds since 1970."""
+    """Integers such as 20240131, counts of seconds since 1970, and a spreadsheet's counts of days."""
     levels = evidence.column.levels
-    others = levels[~np.isin(levels, _PACKED_SENTINELS)]
-    levels = others if len(others) and 1e7 < others.min() <= others.max() < 1e8 else levels
+    # A 0, a -1 or a row of nines stands for no date.
+    is_stand_in = np.isin(levels, _STAND_INS)
+    if np.count_nonzero(~is_stand_in) >= (1 if levels.min() > 0 else _FEWEST_BESIDE_ZERO):
+        levels = levels[~is_stand_in]
     low, high = levels.min(), levels.max()
     named = insist or evidence.hinted("date", "clock", "month")
     if not insist and evidence.hinted(*_NOT_DATES) and not evidence.hinted("date"):
@@ -64,19 +78,20 @@ def find_number_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProf
                 confidence=0.9 if named else 0.55,
                 override=None if named else "numeric",
             )
+    in_range = SERIAL_RANGE[0] <= low and high <= _SERIALS[1] and np.median(levels) >= _SERIALS[0]
+    if in_range and (insist or (evidence.hinted("date", "birth") and not evidence.hinted(*_NOT_DATES))):
+        reason = "Counts of days since 1900, as a spreadsheet stores dates (its serial dates)."
+        override = None if insist else "numeric"
+        return evidence.verdict("datetime", reason, values=DateReader(SERIAL_DAYS), confidence=0.7, override=override)
     return None
 
 
 def find_text_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | None:
     texts = list(evidence.sample)
-    examples = [texts[place] for place in spread(len(texts), _EXAMPLES)]
-    guesses = dict.fromkeys(guess for text in examples for guess in guess_formats(text))
-    readers = [
-        DateReader(guess, locale=locale, variants=shorter_forms(guess)) for guess, locale in guesses if _is_valid(guess)
-    ]
-    readers = _reading_most(_reading_most(readers, examples + texts[:30], slack=2), texts)
-    if not readers:
+    if not (readers := _best_readers(texts)):
         return None
+    others = _other_formats(readers[0], texts)
+    readers = [replace(reader, variants=reader.variants + others) for reader in readers]
     read = {text: moment for text in texts if (moment := _plausible(readers[0], text))}
     needed = 0.7 if evidence.hinted("date") else 0.9
     reads_enough = len(read) >= 0.6 * len(texts) and evidence.share_of_sample(read) >= needed
@@ -101,17 +116,49 @@ def find_text_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfil
     return replace(found, reason=reason, confidence=0.5, override=override)
 
 
+def _best_readers(texts: list[str]) -> list[DateReader]:
+    """The formats that read most of these texts."""
+    examples = [texts[place] for place in spread(len(texts), _EXAMPLES)]
+    guesses = dict.fromkeys(guess for text in examples for guess in guess_formats(text))
+    readers = [
+        DateReader(guess, locale=locale, variants=shorter_forms(guess)) for guess, locale in guesses if _is_valid(guess)
+    ]
+    return _reading_most(_reading_most(readers, examples + texts[:30], slack=2), texts)
+
+
+def _other_formats(reader: DateReader, texts: list[str]) -> tuple[str, ...]:
+    """The further formats of a column that was joined from several sources, where each leaves no doubt."""
+    found: tuple[str, ...] = ()
+    while len(found) < _MOST_OTHER_FORMATS:
+        so_far = replace(reader, variants=reader.variants + found)
+        unread = [text for text in texts if so_far.moment(text) is None]
+        if not 3 <= len(unread) <= 0.7 * len(texts):
+            break
+        dated = [each.format for each in _best_readers(unread) if re.search("%[Yy]|ISO", each.format)]
+        if not dated or (swap_day_and_month(dated[0]) in dated[1:] and "%m" in dated[0] and "%d" in dated[0]):
+            break
+        # Were "05/06/2020" read day first in some rows and month first in others, no row could be trusted.
+        shape = re.sub("%[dmy]", "%", reader.format)
+        if dated[0] in so_far.variants or re.sub("%[dmy]", "%", dated[0]) == shape or len(dated[0]) < len("%b %y"):
+            break
+        found += (dated[0],)
+    return found
+
+
 def dates_by(evidence: Evidence, reader: DateReader) -> ColumnProfile:
     """The verdict for a known format. The zone is the one that all values state, or else UTC."""
     strict = replace(reader, variants=())
     misfits = [text for text in evidence.sample if strict.moment(text) is None]
-    forms = (form for form in shorter_forms(reader.format) if any(map(replace(strict, format=form).moment, misfits)))
+    possible = dict.fromkeys(shorter_forms(reader.format) + reader.variants)
+    forms = (form for form in possible if any(map(replace(strict, format=form).moment, misfits)))
     reader = replace(reader, variants=tuple(forms))
     moments = {text: reader.moment(text) for text in evidence.sample}
     zones = {str(moment.tzinfo) for moment in moments.values() if moment and moment.tzinfo}
     zone = None if not zones else zones.pop() if len(zones) == 1 else "UTC"
     reason = f"Dates written as {'ISO 8601' if reader.format == ISO else reader.format}"
-    if "%y" in reader.format and (last := _last_short_year(moments.values())) != LAST_SHORT_YEAR:
+    if others := [form for form in reader.variants if form not in shorter_forms(reader.format)]:
+        reason += f", or as {' or '.join(others)}"
+    if "%y" in "".join((reader.format, *others)) and (last := _last_short_year(moments.values())) != LAST_SHORT_YEAR:
         reader = replace(reader, last_short_year=last)
         reason += f", with years from {1901 + last} to {2000 + last}"
     reason += f", read on the clock of {zone}." if zone else "."

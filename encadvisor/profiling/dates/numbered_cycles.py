@@ -70,11 +70,19 @@ def find_cycle_with_codes(evidence: Evidence) -> ColumnProfile | None:
     """Months 1 to 12 beside a 99, or directions beside a -1."""
     column = evidence.column
     for cycle in (each for each in _NUMBERED if evidence.whole and evidence.hinted(each.hint)):
-        outside = (column.levels < max(cycle.low, 0)) | (column.levels > cycle.high)
+        # Beside a 12th month, a rare 0 is a code too.
+        first = int(
+            cycle.period <= 12 and cycle.high in column.levels and evidence.share_of_rows(column.levels == 0) < 0.02
+        )
+        outside = (column.levels < first) | (column.levels > cycle.high)
         codes = column.levels[outside]
-        if not 0 < len(codes) <= 2 or not all(map(is_code_like, codes)) or evidence.share_of_rows(outside) > 0.3:
+        if (
+            not 0 < len(codes) <= 2
+            or not all(map(is_code_like, codes[codes != 0]))
+            or evidence.share_of_rows(outside) > 0.3
+        ):
             continue
-        places = range(max(cycle.low, 0), cycle.high + 1)
+        places = range(first, cycle.high + 1)
         reader = CycleReader(tuple((str(place), float(place)) for place in places))
         rest = Evidence(column.read(reader), evidence.hints)
         if rest.n_levels > 3 and codes.max() != cycle.high + 1 and _fills(rest, cycle):
@@ -109,7 +117,8 @@ def _goes_round(evidence: Evidence, cycle: NumberedCycle) -> bool:
         return False
     if cycle.hint == "day_of_month" and cycle.period == 7 and evidence.n_levels < 7:
         return False
-    if cycle.period != 360 and levels.min() <= 1 and is_bell_or_tail(evidence) and upper_share(evidence, 0.4) < 0.05:
+    thins_out = upper_share(evidence, 0.5) < 0.01 or (upper_share(evidence, 0.25) < 0.02 and is_bell_or_tail(evidence))
+    if cycle.period != 360 and levels.min() <= 1 and thins_out:  # a count, such as "week nights"
         return False
     # "sales per month" and "wind speed" are amounts; "wind direction degrees" is not.
     amounts = [hints[hint] for hint in ("amount", "count") if hint in hints]

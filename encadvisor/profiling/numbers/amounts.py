@@ -16,7 +16,7 @@ from encadvisor.reading.words import half_width, plain, words_of
 
 _DIGIT_CODE = re.compile(r"\s*(?:0[0-9]+|[0-9]{16,})\s*")
 _UNIT_NAME = re.compile(r"[^\W\d_]{2,}(?:[ ./-]{1,2}[^\W\d_]+){0,2}[23²³]?|[%°‰x].{0,2}|/\w+|[^\x00-\x7f]")
-_FEW_LEVELS = 25
+FEW_LEVELS = 25
 _MOST_STRAYS = 3
 
 Affixes = tuple[str, str]
@@ -32,7 +32,7 @@ def find_amounts(evidence: Evidence) -> ColumnProfile | None:
     sample = [text for text in evidence.sample if split_amount(text, ".") or split_amount(text, ",")]
     if len(sample) < len(evidence.sample) / 2 or has_digit_codes(evidence.column.texts):
         return None
-    if evidence.n_levels <= _FEW_LEVELS and _are_steps(sample):
+    if evidence.n_levels <= FEW_LEVELS and _are_steps(sample):
         return None
     found = read_amounts(evidence)
     if found is None:
@@ -92,7 +92,7 @@ def read_amounts(evidence: Evidence) -> ColumnProfile | None:
     reason += f"; other text, in {n_unread:,} of the rows, is read as missing." if n_unread else "."
     off_scale = tuple(sorted(column.texts[level] for level in unread))
     found = evidence.verdict("numeric", reason, confidence=0.95, values=reader, off_scale=off_scale, parts=parts)
-    if not (main or off_scale) or evidence.n_levels > _FEW_LEVELS:
+    if not (main or off_scale) or evidence.n_levels > FEW_LEVELS:
         return found
     # A few doses or terms, with a unit or beside a word, are also labels in an order.
     placed = sorted((reader.amount(text), text) for text in column.texts if text not in off_scale)
@@ -138,7 +138,7 @@ def _decimal_mark(texts: list[str]) -> str:
 def _unit_factors(rows: Counter[str], n_levels: int) -> tuple[str, float, dict[str, float]]:
     """The dimension that explains most rows, the size of its main unit, and each unit's factor."""
     # In a few labels, or among amounts with a unit, "10-" and "20-" are the starts of ranges.
-    is_ledger = CLOSING_MINUS in rows and n_levels > _FEW_LEVELS and rows[""] + rows[CLOSING_MINUS] > rows.total() / 2
+    is_ledger = CLOSING_MINUS in rows and n_levels > FEW_LEVELS and rows[""] + rows[CLOSING_MINUS] > rows.total() / 2
     signs = {"": 1.0, CLOSING_MINUS: -1.0} if is_ledger else {"": 1.0}
     named = [unit for unit, _ in rows.most_common(50) if unit not in signs]
 
@@ -160,7 +160,7 @@ def _unlisted_units(named: list[str], n_levels: int) -> list[str]:
     """One or two units that no list holds are kept as they are. More would be a code, like seats 12A to 12F."""
     kinds = {unit.casefold().rstrip("s") for unit in named}
     are_names = n_levels <= 2 and " " in "".join(kinds)  # "2 point shot", "3 point shot"
-    if are_names or len(kinds) > (2 if n_levels > _FEW_LEVELS else 1):
+    if are_names or len(kinds) > (2 if n_levels > FEW_LEVELS else 1):
         return []
     endings = spellings("words", "ordinal_endings")
     return [unit for unit in named if _UNIT_NAME.fullmatch(unit) and plain(unit).split()[0] not in endings]

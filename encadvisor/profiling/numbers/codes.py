@@ -6,6 +6,7 @@ from encadvisor.profiling.evidence import Evidence
 from encadvisor.profiling.numbers.shapes import (
     avoids_repeats,
     follows_rows,
+    is_bell,
     is_bell_or_tail,
     is_skewed,
     round_share,
@@ -59,12 +60,14 @@ def role_of(evidence: Evidence) -> str | None:
     if not roles:
         return None
     role = min(roles, key=hints.__getitem__)
+    if hints.get("serial") == 0 and (hints.get("key") or hints.get("category")):
+        return "code"  # "invoice no", "site number"
+    if hints.get("sort") == 0:  # "payment type"
+        return "category"
     if role in ("category", "rank") and "count" in hints:  # "number of stores"
         return "count"
     if role == "category" and "amount" in hints:  # "sales per store"
         return "amount"
-    if role in ("key", "category") and hints.get("serial") == 0 < hints[role]:
-        return "code"  # "invoice no", "site number"
     if role == "key" and hints[role] > 0 and "category" not in hints and not _opens_with_id(evidence):
         return None  # "subject_bmi"
     if role == "category" and (opening := next((first for first in ("key", "code") if first in hints), None)):
@@ -116,6 +119,9 @@ def _named_code(evidence: Evidence, role: str | None) -> ColumnProfile | None:
     if evidence.hinted("year") and _are_years(evidence):  # a year is a point in time even where it is a key
         return None
     if role == "category" and (evidence.distinct_share > 0.5 or _are_years(evidence) or is_bell_or_tail(evidence)):
+        return None
+    levels = evidence.column.levels
+    if role == "code" and evidence.n_levels > 0.5 * np.ptp(levels) and is_bell(evidence):  # "phone calls"
         return None
     reason = "Whole numbers under a name that marks them as codes, not amounts."
     return evidence.verdict("nominal", reason, confidence=0.75 if role == "category" else 0.9, alternative="numeric")

@@ -4,16 +4,23 @@ import re
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import product
 
 import numpy as np
 
+from encadvisor.arrays import Array
+from encadvisor.profiling.evidence import RARE
 from encadvisor.profiling.result import ColumnProfile, Part
 from encadvisor.reading import AmountReader, DateReader
 from encadvisor.reading.dates.moments import DAY, WhichSentinel, is_on_day
+from encadvisor.reading.numbers.amounts import WhichCode
 from encadvisor.table import Column, Reader, level_text
 
-# Not 999, which is as often a price or the top of a scale.
-_SENTINELS = (-99, -999, -9999, -99_999, -999_999)
+_FEWEST_OTHER_AMOUNTS = 3
+_NEIGHBOURS = 5
+_MANY_OTHERS = 10
+# How many of the lowest and of the highest values are tried as codes, such as -9, -8 and -7. The most come first.
+_CANDIDATES = sorted(product(range(4), repeat=2), key=sum, reverse=True)[:-1]
 # 9, 98, 9996, 999.9, 888; and the largest number that one, two or four bytes hold.
 _CODE_LIKE = re.compile(r"9+[05-9]?(?:\.9+)?|([678])\1*|255|32767|65535|2147483647|4294967295")
 _FIRST_DAYS = ("0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01")
@@ -30,13 +37,12 @@ def with_sentinel(found: ColumnProfile, column: Column) -> ColumnProfile | None:
     """A profile of amounts or dates with its sentinels read as missing, if it has any."""
     reader = found.values or AmountReader()
     if found.kind == "numeric" and isinstance(reader, AmountReader):
-        if amount := _far_amount(column.read(found.values)):
-            return _read_by(replace(reader, sentinel=amount), found)
+        if codes := _far_amounts(written := column.read(found.values)):
+            reader = replace(reader, sentinels=codes)
+            return _read_by(reader, found, tells_apart=len(codes) > 1 or written.missing.any())
     elif isinstance(reader, DateReader) and (days := _far_days(written := reader.as_written(column))):
         reader = replace(reader, sentinels=days)
-        if len(days) > 1 or written.missing.any():  # a contract with no end differs from one whose end is not known
-            found = replace(found, parts=(Part("placeholder", "nominal", WhichSentinel(reader)),))
-        return _read_by(reader, found)
+        return _read_by(reader, found, tells_apart=len(days) > 1 or written.missing.any())
     return None
 
 
@@ -56,7 +62,7 @@ def sentinel_notes(readers: Mapping[Hashable, Reader | None]) -> list[str]:
 def sentinel_texts(reader: Reader | None) -> tuple[str, ...]:
     if isinstance(reader, DateReader):
         return tuple(str(_UNIX_ZERO + timedelta(seconds=start)) for start in reader.sentinels)
-    return (level_text(reader.sentinel),) if isinstance(reader, AmountReader) and reader.sentinel else ()
+    return tuple(map(level_text, reader.sentinels)) if isinstance(reader, AmountReader) else ()
 
 
 def is_code_like(number: float) -> bool:
@@ -64,16 +70,49 @@ def is_code_like(number: float) -> bool:
     return number < 0 or bool(_CODE_LIKE.fullmatch(level_text(number)))
 
 
-def _far_amount(amounts: Column) -> float | None:
-    """It repeats, lies further from the others than they are wide, and is over ten times any other negative value.
+def _far_amounts(amounts: Column) -> tuple[float, ...]:
+    """The few repeated values at either end that stand apart from all others."""
+    if len(amounts.levels) < _FEWEST_OTHER_AMOUNTS + 1:
+        return ()
+    order = np.argsort(amounts.levels)
+    levels, counts = amounts.levels[order], amounts.counts[order]
+    # Each end is judged without the other's candidates, which would make the rest look wide.
+    for n_low, n_high in _CANDIDATES:
+        rest = slice(n_low, len(levels) - n_high)
+        if len(levels[rest]) < _FEWEST_OTHER_AMOUNTS:
+            continue
+        ends = [(levels, counts, n_low), (levels[::-1], counts[::-1], n_high)]
+        if all(
+            _stand_apart(values[:n], rows[:n], values[n:][: len(levels[rest])], rows[n:])
+            for values, rows, n in ends
+            if n
+        ):
+            return (*levels[:n_low].tolist(), *levels[len(levels) - n_high :].tolist())
+    return ()
 
-    A column with gaps has none: its rows could no longer be told from those that are missing.
+
+def _stand_apart(codes: Array, rows: Array, others: Array, rows_of_others: Array) -> bool:
+    """All four are in order from the end of the column inwards.
+
+    The more a value looks like a code, the smaller the gap that it needs. A tail has gaps too, but they grow by degrees.
     """
-    if amounts.missing.any() or len(amounts.levels) < 3 or (lowest := float(amounts.levels.min())) not in _SENTINELS:
-        return None
-    others = amounts.levels[amounts.levels != lowest]
-    stands_apart = others.min() - lowest > np.ptp(others) and others.min() > lowest / 10
-    return lowest if stands_apart and amounts.counts[amounts.levels.argmin()] >= 2 else None
+    if rows.max() < 2 or not all(code % 1 == 0 or is_code_like(code) for code in codes):
+        return False
+    gap, width = abs(others[0] - codes[-1]), abs(others[0] - others[-1])
+    step = np.abs(np.diff(others[:_NEIGHBOURS])).max()
+    if gap > 10 * width and len(others) >= _MANY_OTHERS:
+        return len(codes) == 1 or all(map(is_code_like, codes))
+    if codes[0] > others[0]:
+        is_price = np.mean(np.floor(others) % 10 == 9) > 0.4  # 999 among 199 and 499
+        return (
+            all(map(is_code_like, codes)) and gap > max(width, 5 * step) and len(others) >= _NEIGHBOURS and not is_price
+        )
+    if others[0] < 0:
+        return bool(gap > width and codes[-1] < 10 * others[0])
+    # The only negative value is a code even where the rest is wide, if it lies apart or holds far too many rows.
+    piles_up = rows.max() >= max(_MANY_OTHERS, 5 * rows_of_others[:_NEIGHBOURS].max())
+    is_alone = len(others) >= _MANY_OTHERS and (piles_up or (gap > 5 * step and rows.min() >= RARE))
+    return bool(codes[-1] < 0 and (is_alone or gap > max(width, 5 * step / _NEIGHBOURS, 5)))
 
 
 def _far_days(moments: Column) -> tuple[float, ...]:
@@ -87,7 +126,10 @@ def _far_days(moments: Column) -> tuple[float, ...]:
     return tuple(float(day) for day in sorted(days) if np.abs(others - day).min() > max(np.ptp(others), _TEN_YEARS))
 
 
-def _read_by(reader: AmountReader | DateReader, found: ColumnProfile) -> ColumnProfile:
+def _read_by(reader: AmountReader | DateReader, found: ColumnProfile, *, tells_apart: bool) -> ColumnProfile:
+    if tells_apart:  # a contract with no end differs from one whose end is not known
+        which = WhichSentinel(reader) if isinstance(reader, DateReader) else WhichCode(reader)
+        found = replace(found, parts=(*found.parts, Part("placeholder", "nominal", which)))
     texts = sentinel_texts(reader)
     said = [f"{text} stands apart from the rest, and is read as missing." for text in texts]
     reason = " ".join([found.reason, *said])

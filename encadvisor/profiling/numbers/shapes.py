@@ -26,6 +26,12 @@ def is_bell_or_tail(evidence: Evidence) -> bool:
     return bool(len(counts) >= fewest and (steady or nearly_steady) and counts.max() > 4 * counts.min())
 
 
+def is_bell(evidence: Evidence) -> bool:
+    """Whether rows thin out on both sides of the peak, which no numbering brings about."""
+    counts = counts_in_order(evidence)
+    return is_bell_or_tail(evidence) and counts.max() >= 30 and max(counts[0], counts[-1]) < counts.max() / 4
+
+
 def upper_share(evidence: Evidence, part: float) -> float:
     """The share of rows in the top `part` of the range."""
     levels = evidence.column.levels

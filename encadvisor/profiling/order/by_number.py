@@ -1,21 +1,35 @@
 """Orders labels by the numbers and letters in them: ranges, rates and grades."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
+from statistics import fmean
 
 from encadvisor.profiling.order.by_wording import OPINIONS, by_wording, topic_of
 from encadvisor.profiling.order.ordering import Ordering
 from encadvisor.reading.order.grades import GRADES, Grade
-from encadvisor.reading.order.ranges import TIME, Span, range_position, rate_position, span_of, units_of
+from encadvisor.reading.order.ranges import (
+    TIME,
+    TIME_IN_LETTERS,
+    Span,
+    range_position,
+    rate_position,
+    span_of,
+    units_of,
+)
+from encadvisor.reading.order.ranks import NO_SCALE
 from encadvisor.reading.order.scales import MIXED_SCALE, OPEN_SCALE, scale_placing
 from encadvisor.reading.order.wording import label_words
-from encadvisor.reading.vocabulary import find_words, lexicon
-from encadvisor.reading.words import stems_of, words_of
+from encadvisor.reading.vocabulary import find_words, lexicon, spellings
+from encadvisor.reading.words import plain, stems_of, words_of
 
+_DIGIT_IN_WORD = re.compile("[A-Za-z][0-9][A-Za-z]")  # "b2b"
+_TWO_NUMBERS = re.compile(" *[0-9]+-[0-9]")
 _FEW_STEPS = 8
 _MOST_OTHER_WORDS = 4
-_DIMENSIONS = ("length", "mass", "volume", "data")
+_DIMENSIONS = ("length", "mass", "volume", "data", TIME_IN_LETTERS)
 _GRADES_IN_WORDS = {
     "numbered": "Numbered grades",
     "lettered": "Lettered grades",
@@ -26,6 +40,8 @@ _GRADES_IN_WORDS = {
 
 
 def by_range(labels: list[str], *, named: bool) -> Iterator[Ordering]:
+    if sum(bool(_DIGIT_IN_WORD.fullmatch(label)) for label in labels) > 1 and not named:
+        return
     dimension = _dimension(labels)
     spans = {label: span for label in labels if (span := span_of(label, dimension)) and span.low <= span.high}
     spans = _with_open_ends(spans)
@@ -74,6 +90,8 @@ def _vacant_ends(spans: dict[str, Span], positions: dict[str, float]) -> tuple[f
     first, last = (pick(positions, key=positions.__getitem__) for pick in (min, max))
     below = first in spans and spans[first].side >= 0 and spans[first].low > 0
     above = last in spans and spans[last].side <= 0
+    if below and spans[first].low == 1:  # a count from 1 lacks its zero before all else
+        return (0.0,)
     return (positions[first] - 1,) * below + (positions[last] + 1,) * above
 
 
@@ -82,7 +100,11 @@ def _dimension(labels: list[str]) -> str:
     words = [words_of(label) for label in labels]
     following = {later for own in words for earlier, later in pairwise(own) if earlier.isdigit()}
     mixed = (name for name in _DIMENSIONS if len({units_of(name).get((word,)) for word in following} - {None}) > 1)
-    return next(mixed, TIME) if len(following) > 1 else TIME
+    found = next(mixed, TIME) if len(following) > 1 else TIME
+    uses_letters = any(units_of(TIME_IN_LETTERS).get((word,)) and not units_of(TIME).get((word,)) for word in following)
+    if found == TIME_IN_LETTERS and (not uses_letters or "m" in following):  # minutes, months or millions
+        return TIME
+    return found
 
 
 def _worded_positions(
@@ -156,7 +178,39 @@ def by_rate(labels: list[str]) -> Iterator[Ordering]:
     marked = sum(bool(marks.find(words_of(label.replace("/", " per ")))) for label in labels)
     if marked >= max(2, len(labels) / 2 - 1):
         positions = {label: rate for label in labels if (rate := rate_position(label)) is not None}
-        yield Ordering("rate", "Frequencies, in the order of times a day", positions)
+        # A unit among other words states no rate: "only on feast days".
+        positions = {label: rate for label, rate in positions.items() if not _only_names_a_unit(label)}
+        positions |= {label: 0.0 for label in labels if label not in positions and _says_none(label)}
+        if rates := [rate for rate in positions.values() if rate > 0]:
+            what = "Frequencies, in the order of times a day"
+            yield Ordering("rate", what, positions, vacant=(min(rates) / 2,))
+
+
+def _only_names_a_unit(label: str) -> bool:
+    words = label_words(label)
+    counts = lexicon("values", "numbers+vague_counts+every+periods+rate_marks", inflected=False)
+    span = span_of(label)
+    return bool(span and len(span.rest) > 2 and not counts.find(words) and not any(map(str.isdigit, words)))
+
+
+def by_count(labels: list[str]) -> Iterator[Ordering]:
+    """How many times, in words: "No", "Yes, once", "Yes, several times"."""
+    positions = {}
+    for label in labels:
+        words = label_words(label)
+        counts = lexicon("values", "numbers+vague_counts", inflected=False).find(words)
+        if counts and min(hit.meaning for hit in counts) >= 1:
+            positions[label] = fmean(hit.meaning for hit in counts) + bool(find_words("above", words)) / 2
+        elif _says_none(label):
+            positions[label] = 0.0
+    answers = all(not _yes_or_no().isdisjoint(words_of(label)[:1]) for label in labels)
+    if answers and len(positions) == len(labels) > 2:
+        yield Ordering(NO_SCALE, "Counts in words", positions)
+
+
+@cache
+def _yes_or_no() -> set[str]:
+    return set(map(plain, spellings("words", "yes_no+nothing")))
 
 
 def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[Ordering]:
@@ -185,6 +239,8 @@ def _are_ordered(family: str, grades: dict[str, Grade], labels: list[str], named
         return True
     if family == "rating":
         return _are_ratings(grades, named)
+    if family == "numbered" and any(_TWO_NUMBERS.match(label) for label in grades):  # a range or a score
+        return False
     if family == "lettered" and not _is_run(grades):
         return False
     stems = {grade.stem for grade in grades.values()}
@@ -194,18 +250,24 @@ def _are_ordered(family: str, grades: dict[str, Grade], labels: list[str], named
         or (family == "lettered" and _is_grid(grades))
         or (stems == {"q"} and len(grades) == 5)  # quintiles
         or (family == "numbered" and (_is_subdivided(grades) or _has_worded_ends(labels)))
-        or (family == "numbered" and any(map(_is_normal, labels)))
+        or (family == "numbered" and any(_is_normal(label) or _lacks(label, stems) for label in labels))
     )
     return len(stems - {""}) <= 1 and (graded or (patterned and not categorical))
 
 
 def _says_none(label: str) -> bool:
-    return bool(find_words("nothing", words_of(label)))
+    words = words_of(label)
+    return bool(find_words("nothing", words)) or (lexicon("values", "modifiers", inflected=False).get(words) or 0) <= -1
 
 
 def _is_normal(label: str) -> bool:
     """Beside "normal" or "negative", numbered labels are degrees of a finding."""
     return lexicon("ladders", "finding").get(words_of(label)) == 0
+
+
+def _lacks(label: str, stems: set[str]) -> bool:
+    """ "No dose" beside "Dose 1" and "Dose 2"."""
+    return _says_none(label) and not stems.isdisjoint(words_of(label))
 
 
 def _is_run(grades: dict[str, Grade]) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
 from math import inf
+from statistics import fmean
 
 from encadvisor.profiling.order.ordering import Ordering
 from encadvisor.reading.order.ladders import EDUCATION, ladder_placing
@@ -24,14 +25,13 @@ def by_wording(labels: list[str], *, named: bool, column_name: Words = ()) -> It
     worded = [label_words(label) for label in labels]
     topic = topic_of(worded)
     for section, name in _candidates(labels, column_name):
-        place = scale_placing if section == "scales" else ladder_placing
-        placings = {label: placing for label in labels if (placing := place(label, name, topic))}
+        placings = {label: placing for label in labels if (placing := _placing(label, section, name, topic))}
         if section == "ladders":
             placings = _on_rungs(placings)
-        if _convincing(placings, topic, named) and (named or not _coincidence(placings, labels, topic, name)):
+        if _convincing(placings, topic, named, len(labels)) and not _coincidence(placings, labels, topic, name, named):
             what = f"Steps of a scale of {'degree' if name == MIXED_SCALE else name.replace('_', ' ')}"
             placings = {label: _flag_guess(placing, label, section, name) for label, placing in placings.items()}
-            yield _ordering(f"{section[:-1]}:{name}", what, placings, topic)
+            yield _ordering(f"{section[:-1]}:{name}", what, _untied(placings), topic)
     yield from _by_modifiers(labels, topic, _with_poles(topic, worded), named)
 
 
@@ -39,7 +39,7 @@ def _by_modifiers(labels: list[str], topic: Words, topic_with_poles: Words, name
     """Degrees of a word that no list holds: "slightly crunchy", "very crunchy"."""
     for context in dict.fromkeys((topic, topic_with_poles)):
         placings = {label: placing for label in labels if (placing := scale_placing(label, OPEN_SCALE, context))}
-        placings = _with_hedge(placings, labels)
+        placings = _with_emphasis(_with_hedge(placings, labels))
         positions = {placing.position for placing in placings.values()}
         # "Yes", "No" and "No phone" differ in their modifiers too, but not by degree.
         by_degree = any(position > -1 and position != 1 for position in positions)
@@ -50,18 +50,24 @@ def _by_modifiers(labels: list[str], topic: Words, topic_with_poles: Words, name
 
 
 def _are_half_and_whole(placings: dict[str, Placing], topic: Words) -> bool:
-    """Two degrees of the very same words, as in "semi-automatic" and "fully automatic"."""
+    """Two degrees of the very same words, as in "semi-automatic" and "fully automatic", or "no" and "minor"."""
     subjects = {placing.rest for placing in placings.values()}
     degrees = sorted(placing.position for placing in placings.values())
-    return len(degrees) == 2 and len(subjects) == 1 and bool(topic) and 0 < degrees[0] < min(1, degrees[1])
+    return (
+        len(set(degrees)) == len(degrees) == 2
+        and len(subjects) == 1
+        and bool(topic)
+        and any(0 < each < 1 for each in degrees)
+    )
 
 
 def by_contrast(labels: list[str]) -> Iterator[Ordering]:
     """Two like-worded answers around a neutral one: "mainly a risk", "neither", "mainly an opportunity"."""
     ends = [label for label in labels if not find_words("neutral", words_of(label))] if len(labels) == 3 else []
-    if len(ends) == 2 and len(opening := {words_of(label)[:1] for label in ends}) == 1:
-        weight = lexicon("values", "modifiers", inflected=False).get(opening.pop())
-        if weight is not None and weight > 0:
+    if len(ends) == 2:
+        first, second = map(words_of, ends)
+        weight = lexicon("values", "modifiers", inflected=False).get(first[:1]) if first[:1] == second[:1] else None
+        if (weight is not None and weight > 0) or len(set(stems_of(first)) & set(stems_of(second))) > 1:
             positions = dict.fromkeys(labels, 0.0) | {ends[0]: -1.0, ends[1]: 1.0}
             yield Ordering(NO_SCALE, "Two opposites around a neutral answer", positions, unexplained=inf)
 
@@ -76,6 +82,41 @@ def by_prefix(labels: list[str]) -> Iterator[Ordering]:
             if len(positions) > 2 or starts_late:
                 what = "One word, ordered by its prefixes"
                 yield Ordering(f"prefix:{root}", what, positions, unexplained=0.4, vacant=(-2.0,) * starts_late)
+
+
+def _untied(placings: dict[str, Placing]) -> dict[str, Placing]:
+    """Labels with one head are told apart by their other words, if these are degrees: "mild gout", "severe gout"."""
+    rows = Counter(placing.position for placing in placings.values())
+    untied = dict(placings)
+    for position in (position for position, count in rows.items() if count > 1):
+        tied = {label: placing for label, placing in placings.items() if placing.position == position}
+        degrees = {label: lexicon("ladders", "severity").find(placing.rest) for label, placing in tied.items()}
+        if len({hits[0].meaning for hits in degrees.values() if hits}) == len(tied):
+            for label, (hit, *_) in degrees.items():
+                step = hit.meaning / 100 * (-1 if position < 0 else 1)
+                untied[label] = tied[label]._replace(position=position + step, rest=without(tied[label].rest, [hit]))
+    return _with_emphasis(untied)
+
+
+def _with_emphasis(placings: dict[str, Placing]) -> dict[str, Placing]:
+    """An unknown word before another label strengthens it: "crystal clear" lies beyond "clear"."""
+    positions = {label_words(label): placing.position for label, placing in placings.items()}
+    stronger = {
+        label: placing._replace(position=placing.position * 1.05, guessed=True)
+        for label, placing in placings.items()
+        if positions.get(label_words(label)[1:]) == placing.position
+    }
+    return placings | stronger if len(stronger) == 1 else placings
+
+
+def _placing(label: str, section: str, name: str, topic: Words) -> Placing | None:
+    """An answer that joins two lies between them: "rarely or never"."""
+    if section == "ladders":
+        return ladder_placing(label, name, topic)
+    halves = [scale_placing(half, name, topic) for half in label.split(" or ")] if label.count(" or ") == 1 else []
+    if halves and all(half and half.headed and not half.rest for half in halves):
+        return Placing(fmean(half.position for half in halves if half), True, ())
+    return scale_placing(label, name, topic)
 
 
 def _on_rungs(placings: dict[str, Placing]) -> dict[str, Placing]:
@@ -128,6 +169,9 @@ def _vacant_on_scale(positions: list[float], scale: str) -> tuple[float, ...]:
         return (1.0,) if max(graded) < 1 == sides[1] and min(graded) <= -1 else (0.0,)
     if scale == OPEN_SCALE:  # its degrees run from "not" to the thing itself
         return (-1.0,) * (not sides[-1]) + (2.5,) * (max(positions) < 1)
+    if sides[-1] and sides[1] and abs(sides[-1] - sides[1]) == 1:
+        end = max(graded) + 1 if sides[1] < sides[-1] else min(positions) - 1
+        return (end,) if sides[0] else (0.0, end)
     return (-1.0,) * (not sides[-1]) + (1.0,) * (not sides[1]) if sides[0] else ()
 
 
@@ -171,23 +215,25 @@ def topic_of(worded: list[Words]) -> Words:
     return tuple(sorted(({stem for stem, count in counts.items() if count > 1} | opposed) - opposites))
 
 
-def _convincing(placings: dict[str, Placing], topic: Words, named: bool) -> bool:
+def _convincing(placings: dict[str, Placing], topic: Words, named: bool, n_labels: int) -> bool:
     headed = sum(placing.headed for placing in placings.values())
     if len(placings) == 2:  # any two names may hold "New" and "Old"; letters and yes/no are flags
         flags = spellings("words", "yes_no")
-        bare = all(
-            not placing.rest and len(label) > 2 and label.lower() not in flags for label, placing in placings.items()
-        )
-        return headed == 2 and bare
+        subjects = {placing.rest for placing in placings.values()}
+        bare = subjects == {()} or (len(subjects) == 1 and n_labels > 2)
+        return headed == 2 and bare and all(len(label) > 2 and label.lower() not in flags for label in placings)
     foreign = sum(any(stem not in topic for stem in stems_of(placing.rest)) for placing in placings.values())
     return (headed >= 2 and (named or headed >= 3 or foreign <= 1)) or (headed == 1 and not foreign)
 
 
-def _coincidence(placings: dict[str, Placing], labels: list[str], topic: Words, scale: str) -> bool:
+def _coincidence(placings: dict[str, Placing], labels: list[str], topic: Words, scale: str, named: bool) -> bool:
     """Whether the labels only happen to hold words of a scale, as initials and names do."""
     if all(len(label) <= 3 and label.isascii() and label.isalpha() for label in labels):
-        return sum(placing.headed for placing in placings.values()) < len(labels) - any(map(_is_nothing, labels))
-    return scale != EDUCATION and _are_names(placings, labels, topic)
+        headed = sum(placing.headed for placing in placings.values())
+        return not (named and max(map(len, labels)) > 1) and headed < len(labels) - any(map(_is_nothing, labels))
+    # A name that suggests an order settles the doubt only for a scale that has nearly every label.
+    trusted = named and len(placings) >= len(labels) - (len(labels) > 5 or scale in list_names("ladders"))
+    return not trusted and scale != EDUCATION and _are_names(placings, labels, topic)
 
 
 def _is_nothing(label: str) -> bool:

@@ -1,5 +1,6 @@
 """Places the one or two labels that a scale does not know, such as "Blocked" beside "<50%" and "50-99%"."""
 
+import re
 from dataclasses import replace
 from statistics import median
 
@@ -9,6 +10,7 @@ from encadvisor.reading.vocabulary import lexicon, list_names, lists_opened_by, 
 from encadvisor.reading.words import words_of
 
 _MOST_LEFTOVERS = 2
+_NEGATED = re.compile("un[a-z]{3,}ed")  # "unburned" comes before any degree of burning
 
 
 def with_leftovers(ordering: Ordering, labels: list[str]) -> Ordering:
@@ -22,8 +24,12 @@ def with_leftovers(ordering: Ordering, labels: list[str]) -> Ordering:
     ):
         return ordering
     placed = {}
-    for label in leftovers if len(ordering.positions) > 2 else ():
-        if ordering.scale.startswith("scale:") and (borrowed := _on_other_scales(label)) is not None:
+    for label in leftovers:
+        if _NEGATED.fullmatch(label.strip().lower()):
+            placed[label] = low - 1
+        elif len(ordering.positions) < 3:  # two labels are too weak a sign of an order to borrow on
+            continue
+        elif ordering.scale.startswith("scale:") and (borrowed := _on_other_scales(label)) is not None:
             placed[label] = borrowed
         elif end := _end_of_ladders(label):
             placed[label] = high + 1 if end > 0 else low - 1

@@ -9,7 +9,7 @@ import numpy as np
 
 from encadvisor.profiling.evidence import RARE, Evidence
 from encadvisor.profiling.order.by_form import by_initials, by_signs
-from encadvisor.profiling.order.by_number import by_grade, by_range, by_rate
+from encadvisor.profiling.order.by_number import by_count, by_grade, by_range, by_rate
 from encadvisor.profiling.order.by_wording import by_contrast, by_prefix, by_wording
 from encadvisor.profiling.order.leftovers import with_leftovers
 from encadvisor.profiling.order.ordering import Ordering
@@ -24,6 +24,7 @@ from encadvisor.table import level_text
 
 _MOST_LEVELS = 120
 _MOST_WORDED_LEVELS = 30
+_MOST_STEPS = 11
 
 
 def find_order(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | None:
@@ -38,6 +39,20 @@ def find_order(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | N
     ends = f", from {lowest.strip()!r} to {highest.strip()!r}" if min(rows[lowest], rows[highest]) >= RARE else ""
     clean = not best.guessed and len(order) == len(labels) == len(set(best.positions.values()))
     return ranked(evidence, order, f"{best.what}{ends}", best, confidence=0.9 if clean else 0.65)
+
+
+def with_possible_order(found: ColumnProfile, evidence: Evidence) -> ColumnProfile:
+    """ "T1" to "T4" may be steps or only names. They stay labels, and their order is the other reading."""
+    if found.kind != "nominal" or found.separator or not 2 < evidence.n_levels <= _MOST_STEPS:
+        return found
+    labels = sorted(text for text in evidence.column.texts if not is_off_scale(text))
+    graded = (each for each in by_grade(labels, named=True, categorical=False) if len(labels) > 2)
+    ordering = next((each for each in graded if len(set(each.positions.values())) == len(labels)), None)
+    if ordering is None:
+        return found
+    steps = ranked(evidence, sorted(labels, key=ordering.positions.__getitem__), ordering.what, ordering)
+    reason = "Numbered or lettered labels, which may be names or steps. Their order is tried too."
+    return replace(found, reason=reason, confidence=0.7, alternative="ordinal", order=steps.order, values=steps.values)
 
 
 def _rows_by_label(evidence: Evidence) -> Counter[str]:
@@ -70,6 +85,7 @@ def _orderings(evidence: Evidence, labels: list[str], named: bool) -> Iterator[O
     if len(labels) <= _MOST_WORDED_LEVELS:
         yield from by_initials(labels)
         yield from by_signs(labels)
+        yield from by_count(labels)
         yield from _by_meaning(evidence, labels, named)
         for reworded, doubt in rewordings(labels):
             label_of = dict(zip(reworded, labels, strict=True))

@@ -9,12 +9,16 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from encadvisor.reading.dates.clock import hour_of_day
+from encadvisor.reading.dates.clock import HALF_OF_DAY, hour_of_day
 from encadvisor.reading.dates.names import name_key
 
 ISO = "ISO8601"
 EPOCH = "%s"
-OFFSET = r"Z|UTC|GMT|(?:UTC|GMT)?[-+][0-9]{2}:?(?:[0-9]{2})?"
+SERIAL_DAYS = "serial"
+OFFSET = r"Z|UTC|GMT|(?:UTC|GMT)?[-+](?:[0-9]{2}:?(?:[0-9]{2})?|[0-9]:[0-9]{2})|(?:UTC|GMT)[-+][0-9]"
+ZONE_NAME = r"\([^()]{1,60}\)|\[[-+/_a-z0-9]{1,40}\]|[a-z]{3,12}/[-+/_a-z0-9]{1,30}"
+"""As browsers, Java and databases write it: "(Pacific Daylight Time)", "[Europe/Paris]", "Asia/Tokyo"."""
+DAY_ENDING = "st|nd|rd|th|er|º"
 _NAME = r"[^\W\d_]+\.?"
 _DIRECTIVES = {
     "Y": "[0-9]{4}",
@@ -29,9 +33,9 @@ _DIRECTIVES = {
     "M": "[0-5][0-9]",
     "S": "[0-5][0-9]",
     "f": "[0-9]{1,9}",
-    "p": r"[ap]\.? ?m\.?",
+    "p": HALF_OF_DAY,
     "z": OFFSET,
-    "Z": "[a-z]{2,5}",
+    "Z": f"[a-z]{{2,5}}|{ZONE_NAME}",
     "b": _NAME,
     "a": _NAME,
 }
@@ -43,7 +47,7 @@ _TIME = f"{_HOUR}(?::{_SIXTY}(?::{_SIXTY}(?:[.,][0-9]+)?)?|{_SIXTY}(?:{_SIXTY}(?
 ISO_PATTERN = f"^([0-9]{{4}}-?[0-9]{{2}}-?[0-9]{{2}})(?:[^0-9]({_TIME})(?: ?(Z|[-+]{_HOUR}(?::?{_SIXTY})?))?)?$"
 """Date, time and zone. `fromisoformat` alone also takes malformed times, and which ones depends on Python's version."""
 _WELL_FORMED = re.compile(ISO_PATTERN)
-_FIXED_ZONE = re.compile(r"(?:UTC|GMT|Z)?(?:([-+])([0-9]{2}):?([0-9]{2})?)?", re.IGNORECASE)
+_FIXED_ZONE = re.compile(r"(?:UTC|GMT|Z)?(?:([-+])([0-9]{1,2}):?([0-9]{2})?)?", re.IGNORECASE)
 LAST_SHORT_YEAR = 68  # as in strptime: 69 is 1969
 
 Parser = Callable[[str], datetime | None]
@@ -76,7 +80,7 @@ def format_pattern(date_format: str) -> re.Pattern[str]:
             raise ValueError(f"%{directive} is {'repeated' if directive in used else 'not supported'}")
         else:
             used.add(directive)
-            ending = "(?:st|nd|rd|th)?" if directive == "d" else ""
+            ending = f"(?:{DAY_ENDING})?" if directive == "d" else ""
             pieces.append(f"(?P<{directive}>{_DIRECTIVES[directive]}){ending}")
     return re.compile("".join(pieces), re.IGNORECASE)
 
@@ -111,7 +115,7 @@ def _assemble(fields: dict[str, str], months: Mapping[str, int], last_short_year
     month = months[name_key(fields["b"])] if "b" in fields else int(get("m") or 3 * int(get("q", "1")) - 2)
     hour = int(get("H") or get("I", "0"))
     if half := get("p"):
-        hour = hour_of_day(hour, half[0].lower())
+        hour = hour_of_day(hour, half.lower())
     microsecond = int(fields["f"][:6].ljust(6, "0")) if "f" in fields else 0
     zone = zone_named(fields["z"]) if "z" in fields else None
     moment = datetime(year, month, int(get("d", 1)), hour, int(get("M", 0)), int(get("S", 0)), microsecond, zone)

@@ -13,6 +13,7 @@ from encadvisor.reading.dates.formats import (
     EPOCH,
     ISO,
     LAST_SHORT_YEAR,
+    SERIAL_DAYS,
     Parser,
     format_parser,
     swap_day_and_month,
@@ -30,6 +31,7 @@ EARLIEST, LATEST = -62_104_060_800, 253_370_764_800
 # Zones change their offset only at a quarter of an hour.
 _QUARTER_HOUR = 900
 SERIAL = re.compile(r"^([1-7][0-9]{4}(?:[.,][0-9]+)?)$")  # 1927 to 2119
+SERIAL_RANGE = (10_000, 80_000)
 SERIAL_OF_1970 = 25_569
 SENTINEL_REACH = 2 * DAY  # at any time of its day, and in any zone
 
@@ -39,12 +41,13 @@ class DateReader(Reader):
     """Reads text and integers by one format, and puts every moment on one clock.
 
     Attributes:
-        format: A strptime format (with %q for a quarter), "ISO8601", or "%s" for a count since 1970.
+        format: A strptime format (with %q for a quarter), "ISO8601", "%s" for a count since 1970,
+            or "serial" for a spreadsheet's count of days.
         zone: Moments that carry a zone are moved to this one; if None, they keep their own wall clock.
             Moments without a zone are taken as they are.
         locale: The language of month names.
         per_second: The ticks in a second, for "%s".
-        variants: Shorter forms of the format that occur in the column, such as a date without its time.
+        variants: Other formats that occur in the column, such as a date without its time.
         last_short_year: The last two-digit year that is read as 20xx.
         sentinels: The starts of days that stand for no date, such as 9999-12-31.
     """
@@ -68,6 +71,8 @@ class DateReader(Reader):
             return column.with_numbers(seconds, "moment")
         if self.format == EPOCH and column.storage == "number":
             return column.with_numbers(_in_range(column.numbers / self.per_second), "moment")
+        if self.format == SERIAL_DAYS and column.storage == "number":
+            return column.with_numbers(_serial_seconds(column.numbers), "moment")
         return column.with_level_numbers([self._seconds(text) for text in column.texts], "moment")
 
     def as_written(self, column: Column) -> Column:
@@ -92,7 +97,7 @@ class DateReader(Reader):
     def _seconds(self, text: str) -> float:
         if self.format == EPOCH and EARLIEST < (seconds := level_number(text) / self.per_second) < LATEST:
             return seconds
-        if (moment := self.moment(text)) is None:
+        if (moment := self.moment((self.format == SERIAL_DAYS and serial_date(text)) or text)) is None:
             return nan
         if moment.tzinfo is not None:
             try:
@@ -103,10 +108,11 @@ class DateReader(Reader):
 
     @cached_property
     def _parsers(self) -> list[Parser]:
-        named = any(directive in self.format for directive in ("%b", "%B", "%h"))
-        months = calendar_names("month", self.locale) if named else {}
         formats = dict.fromkeys((self.format, *self.variants, ISO))  # a date comes back from a CSV file as ISO text
-        return [format_parser(each, months, self.last_short_year) for each in formats if each != EPOCH]
+        months = calendar_names("month", self.locale) if re.search("%[bBh]", "".join(formats)) else {}
+        return [
+            format_parser(each, months, self.last_short_year) for each in formats if each not in (EPOCH, SERIAL_DAYS)
+        ]
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_parsers"}
@@ -132,7 +138,13 @@ def serial_date(text: str) -> str | None:
     """A spreadsheet saves a date that has lost its format as a count of days. This gives it as ISO text."""
     if not SERIAL.match(text):
         return None
-    return str(_START + timedelta(days=-SERIAL_OF_1970, seconds=round(float(text.replace(",", ".")) * DAY)))
+    return str(_START + timedelta(seconds=float(_serial_seconds(np.array(float(text.replace(",", ".")))))))
+
+
+def _serial_seconds(days: Array) -> Array:
+    return np.where(
+        (days >= SERIAL_RANGE[0]) & (days < SERIAL_RANGE[1]), np.round(days * DAY) - SERIAL_OF_1970 * DAY, nan
+    )
 
 
 def _in_range(seconds: Array) -> Array:

@@ -8,7 +8,7 @@ from math import isfinite, nan
 import numpy as np
 
 from encadvisor.reading.vocabulary import spellings
-from encadvisor.reading.words import half_width
+from encadvisor.reading.words import LONGEST_LABEL, half_width
 from encadvisor.table import Column, Reader
 from encadvisor.table.levels import level_number
 
@@ -77,27 +77,35 @@ class AmountReader(Reader):
         units: Each unit's factor. A unit is what precedes the number, then what follows it, both trimmed.
         dimension: The list of units in which one that was not seen at fit is looked up.
         base: The size, in that list, of the unit in which amounts are given.
-        sentinel: An amount that stands for a missing one, such as -999.
+        sentinels: Amounts that stand for a missing one, such as -999.
+        within: A pattern whose group is the amount, if words stand around it. Other text is read as it is.
     """
 
     decimal: str = "."
     units: tuple[tuple[str, float], ...] = (("", 1.0),)
     dimension: str | None = "count"
     base: float = 1.0
-    sentinel: float | None = None
+    sentinels: tuple[float, ...] = ()
+    within: str | None = None
 
     def apply(self, column: Column) -> Column:
         if column.storage == "text":
             column = column.with_level_numbers([self.amount(text) for text in column.texts])
         numbers = column.numbers
-        if self.sentinel is not None:
-            numbers = np.where(numbers == self.sentinel, nan, numbers)
+        if self.sentinels:
+            numbers = np.where(np.isin(numbers, self.sentinels), nan, numbers)
         return column.with_numbers(numbers)
 
     def without_guesses(self) -> "AmountReader":
         return replace(self, dimension=None, base=1.0)
 
+    def without_words(self, text: str) -> str:
+        if self.within is None or len(text) > LONGEST_LABEL:
+            return text
+        return match[1] if (match := re.match(self.within, half_width(text).strip())) else text
+
     def amount(self, text: str) -> float:
+        text = self.without_words(text)
         if (split := split_amount(text, self.decimal)) is None:
             amount = nan if self.dimension is None else level_number(text)
         else:
@@ -122,3 +130,17 @@ class AmountReader(Reader):
         factors = {unit.casefold(): factor for unit, factor in self.factors.items()} | {"": 1.0}
         has_no_unit = all(bare_unit("", unit) in ("", CLOSING_MINUS) for unit in self.factors)
         return factors | {CLOSING_MINUS: -1.0} if has_no_unit else factors  # among ages, "65-" starts a range
+
+
+@dataclass(frozen=True)
+class WhichCode(Reader):
+    """The place, from 1, of each amount among a reader's sentinels. Other amounts and gaps get 0."""
+
+    amounts: AmountReader
+
+    def apply(self, column: Column) -> Column:
+        numbers, codes = column.read(replace(self.amounts, sentinels=())).numbers, self.amounts.sentinels
+        return column.with_numbers(np.select([numbers == code for code in codes], np.arange(len(codes)) + 1.0))
+
+    def without_guesses(self) -> "WhichCode":
+        return WhichCode(self.amounts.without_guesses())

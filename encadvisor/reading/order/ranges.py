@@ -12,6 +12,8 @@ from encadvisor.reading.vocabulary import find_words, lexicon, spellings
 from encadvisor.reading.words import LONGEST_LABEL, Hit, Lexicon, Words, plain, without, words_of
 
 TIME = "time"
+TIME_IN_LETTERS = "time+letters"
+"""With "h" and "d" too, for labels that show them to be units."""
 
 _FLOAT = r"\s*([-+]?(?:inf|[0-9]+(?:\.[0-9]*)?(?:e[-+]?[0-9]{1,2})?))\s*"
 _INTERVAL = re.compile(rf"[\[(]{_FLOAT}[,;]{_FLOAT}[\])]")
