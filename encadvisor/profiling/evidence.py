@@ -81,7 +81,7 @@ class Evidence:
     labels: Reader | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def n_levels(self) -> int:
         return len(self.column.levels)
 

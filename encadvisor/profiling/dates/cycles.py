@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -109,8 +110,12 @@ def _calendar_cycle(evidence: Evidence, texts: list[str], insist: bool) -> Colum
         return None
     for locale in _likely_locales(names, few_suffice=insist or evidence.hinted(*_CALENDAR, "day_of_month")):
         for field, period in _CALENDAR.items():
-            exact = sum(calendar_place(text, field, locale) is not None for text in names)
-            if exact < (0 if evidence.hinted(field, "day_of_month") and locale == "en" else 0.7) * len(texts):
+            # Under a telling name, every label may be a little off: "Mondays".
+            may_miss = len(names) - (0 if locale == "en" and evidence.hinted(field, "day_of_month") else 0.7) * len(
+                texts
+            )
+            misses = (text for text in names if calendar_place(text, field, locale) is None)
+            if next(islice(misses, int(may_miss), None), None) is not None:
                 continue
             found = {text: calendar_place(text, field, locale, misspelt=True) for text in names}
             places = {text: float(place) for text, place in found.items() if place is not None}
@@ -132,8 +137,10 @@ def _vocabulary_cycle(evidence: Evidence, texts: list[str], insist: bool) -> Col
             shortened = {text: lexicon("cycles", cycle).nearest(plain(text).strip(". ")) for text in texts}
             places = {text: place for text, place in shortened.items() if place is not None} | places
         distinct = sorted(set(places.values()))
+        if len(distinct) < (1 if insist else 3):
+            continue
         unplaced = [text for text in texts if text not in places and not lexicon("values", "calm").find(words_of(text))]
-        if len(distinct) < (1 if insist else 3) or len(unplaced) > len(texts) // 6:
+        if len(unplaced) > len(texts) // 6:
             continue
         period, step = 4, 1
         if cycle == COMPASS:

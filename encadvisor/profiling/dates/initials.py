@@ -13,13 +13,13 @@ _MONTH_INITIALS = "JFMAMJJASOND" * 2
 
 def compass_by_initials(texts: list[str]) -> dict[str, float]:
     """Places out of 16, in the language that reads most labels."""
+    keys = {text: key for text in texts if len(key := text.strip().upper()) <= 3 and key[:1] in "NESWOLZ"}
     readings = []
-    for initials in _COMPASS_INITIALS:
-        keys = {text: text.strip().upper() for text in texts}
+    for initials in _COMPASS_INITIALS if keys else ():
         english = {text: key.translate(str.maketrans(initials, "NESW")) for text, key in keys.items()}
-        own = [text for text in texts if set(keys[text]) <= set(initials) and english[text] in POINT_PLACES]
+        own = [text for text in keys if set(keys[text]) <= set(initials) and english[text] in POINT_PLACES]
         readings.append({text: float(POINT_PLACES[english[text]]) for text in own})
-    return max(readings, key=len)
+    return max(readings, key=len, default={})
 
 
 def weekdays_by_initials(texts: list[str]) -> dict[str, float]:

@@ -90,9 +90,12 @@ def find_text_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfil
     texts = list(evidence.sample)
     if not (readers := _best_readers(texts)):
         return None
-    others = _other_formats(readers[0], texts)
-    readers = [replace(reader, variants=reader.variants + others) for reader in readers]
     read = {text: moment for text in texts if (moment := _plausible(readers[0], text))}
+    if len(read) >= 0.3 * len(texts) and (
+        others := _other_formats(readers[0], [each for each in texts if each not in read])
+    ):
+        readers = [replace(reader, variants=reader.variants + others) for reader in readers]
+        read = {text: moment for text in texts if (moment := _plausible(readers[0], text))}
     needed = 0.7 if evidence.hinted("date") else 0.9
     reads_enough = len(read) >= 0.6 * len(texts) and evidence.share_of_sample(read) >= needed
     reads_enough = reads_enough or (len(read) >= 0.97 * len(texts) and _has_one_stand_in(evidence, readers[0]))
@@ -102,7 +105,8 @@ def find_text_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfil
     if len(readers) > 1 and evidence.n_levels > len(texts):  # one day past the 12th, anywhere, settles it
         every = evidence.column.texts
         readers = _reading_most(readers, [every[level] for level in spread(len(every), _MOST_COMPARED)])
-    readers.sort(key=lambda reader: _oddness(evidence, reader, list(read)))
+    if len(readers) > 1:
+        readers.sort(key=lambda reader: _oddness(evidence, reader, list(read)))
     found = dates_by(evidence, readers[0])
     rival = next((reader for reader in readers[1:] if _swaps_day_and_month(reader, readers[0])), None)
     if rival is None:
@@ -126,13 +130,13 @@ def _best_readers(texts: list[str]) -> list[DateReader]:
     return _reading_most(_reading_most(readers, examples + texts[:30], slack=2), texts)
 
 
-def _other_formats(reader: DateReader, texts: list[str]) -> tuple[str, ...]:
+def _other_formats(reader: DateReader, misfits: list[str]) -> tuple[str, ...]:
     """The further formats of a column that was joined from several sources, where each leaves no doubt."""
     found: tuple[str, ...] = ()
     while len(found) < _MOST_OTHER_FORMATS:
         so_far = replace(reader, variants=reader.variants + found)
-        unread = [text for text in texts if so_far.moment(text) is None]
-        if not 3 <= len(unread) <= 0.7 * len(texts):
+        unread = [text for text in misfits if so_far.moment(text) is None]
+        if len(unread) < 3:
             break
         dated = [each.format for each in _best_readers(unread) if re.search("%[Yy]|ISO", each.format)]
         if not dated or (swap_day_and_month(dated[0]) in dated[1:] and "%m" in dated[0] and "%d" in dated[0]):
@@ -148,11 +152,12 @@ def _other_formats(reader: DateReader, texts: list[str]) -> tuple[str, ...]:
 def dates_by(evidence: Evidence, reader: DateReader) -> ColumnProfile:
     """The verdict for a known format. The zone is the one that all values state, or else UTC."""
     strict = replace(reader, variants=())
-    misfits = [text for text in evidence.sample if strict.moment(text) is None]
+    moments = {text: strict.moment(text) for text in evidence.sample}
+    misfits = [text for text, moment in moments.items() if moment is None]
     possible = dict.fromkeys(shorter_forms(reader.format) + reader.variants)
     forms = (form for form in possible if any(map(replace(strict, format=form).moment, misfits)))
     reader = replace(reader, variants=tuple(forms))
-    moments = {text: reader.moment(text) for text in evidence.sample}
+    moments |= {text: reader.moment(text) for text in misfits}
     zones = {str(moment.tzinfo) for moment in moments.values() if moment and moment.tzinfo}
     zone = None if not zones else zones.pop() if len(zones) == 1 else "UTC"
     reason = f"Dates written as {'ISO 8601' if reader.format == ISO else reader.format}"

@@ -80,6 +80,8 @@ def read_amounts(evidence: Evidence) -> ColumnProfile | None:
     unread = np.flatnonzero([not split or split[1] + split[2] not in table for split in splits])
     if len(unread) == evidence.n_levels:
         return None
+    amounts = (reader.scaled(text, split) for text, split in zip(column.texts, splits, strict=True))
+    column.memo(reader, lambda: column.with_level_numbers(list(amounts)))  # spares parsing the text again
     main, main_rows = rows_of_unit.most_common(1)[0]
     parts = _currency_part(units)
     details = ["a decimal comma"] if decimal == "," else []
@@ -131,8 +133,8 @@ def _decimal_mark(texts: list[str]) -> str:
     if not marked:
         return "."
     marked = (marked + [text for text in texts if "." in text])[:5000]
-    point, comma = (sum(split_amount(text, mark) is not None for text in marked) for mark in ".,")
-    return "," if comma > point else "."
+    unread = sum(split_amount(text, ".") is None for text in marked)
+    return "," if unread and sum(split_amount(text, ",") is None for text in marked) < unread else "."
 
 
 def _unit_factors(rows: Counter[str], n_levels: int) -> tuple[str, float, dict[str, float]]:

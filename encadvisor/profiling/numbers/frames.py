@@ -81,7 +81,8 @@ def _frame_of(texts: list[str]) -> Frame | None:
     if fitting < 0.9 * len(texts) or max(map(len, frame.openings + frame.endings)) > _LONGEST_FRAME:
         return None
     opening, ending = frame.openings[0], frame.endings[0]
-    if not opening + ending and fitting < 0.98 * len(texts):  # bare numbers among others, such as "85123A"
+    has_asides = any(match.end(3) < match.end() for match in matches)
+    if not opening + ending and not (has_asides and fitting >= 0.98 * len(texts)):  # "85123" among "85123A"
         return None
     # "A12", "12B" and "12-1" are codes, and "12th" is a place.
     is_code = re.search("[A-Za-z]$", opening) or re.match(r"[A-Za-z](?![A-Za-z])|[-.:_][0-9]", ending)

@@ -19,6 +19,7 @@ from encadvisor.table import Column, Reader, level_text
 _FEWEST_OTHER_AMOUNTS = 3
 _NEIGHBOURS = 5
 _MANY_OTHERS = 10
+_EACH_END = 16
 # How many of the lowest and of the highest values are tried as codes, such as -9, -8 and -7. The most come first.
 _CANDIDATES = sorted(product(range(4), repeat=2), key=sum, reverse=True)[:-1]
 # 9, 98, 9996, 999.9, 888; and the largest number that one, two or four bytes hold.
@@ -74,8 +75,14 @@ def _far_amounts(amounts: Column) -> tuple[float, ...]:
     """The few repeated values at either end that stand apart from all others."""
     if len(amounts.levels) < _FEWEST_OTHER_AMOUNTS + 1:
         return ()
-    order = np.argsort(amounts.levels)
+    order = np.arange(len(amounts.levels))
+    if len(order) > 2 * _EACH_END:  # only the ends matter
+        order = np.argpartition(amounts.levels, (_EACH_END, -_EACH_END))[np.r_[:_EACH_END, -_EACH_END:0]]
+    order = order[np.argsort(amounts.levels[order])]
     levels, counts = amounts.levels[order], amounts.counts[order]
+    gaps, width = np.diff(levels), np.ptp(levels)
+    if levels[0] >= 0 and max(gaps[:3].max(), gaps[-3:].max()) < width / 4:
+        return ()
     # Each end is judged without the other's candidates, which would make the rest look wide.
     for n_low, n_high in _CANDIDATES:
         rest = slice(n_low, len(levels) - n_high)

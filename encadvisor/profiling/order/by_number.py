@@ -216,6 +216,8 @@ def _yes_or_no() -> set[str]:
 def by_grade(labels: list[str], *, named: bool, categorical: bool) -> Iterator[Ordering]:
     """Numbers and letters also name plots, teams and batches, so a grade needs some further sign of order."""
     for family, parse in GRADES.items():
+        if len(labels) > 20 and not any(map(parse, labels[::4])):
+            continue
         grades = {label: grade for label in labels if (grade := parse(label))}
         if len(grades) < max(2, len(labels) / 2) or (len(grades) == 2 and not named):
             continue

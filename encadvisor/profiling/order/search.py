@@ -70,8 +70,14 @@ def best_ordering(evidence: Evidence, labels: list[str], *, named: bool) -> Orde
     if len(labels) < 2:
         return None
     rows = _rows_by_label(evidence)
-    completed = (with_leftovers(ordering, labels) for ordering in _orderings(evidence, labels, named))
-    return max((found for found in completed if _fits(found, labels, rows, named)), key=_merit, default=None)
+    best = None
+    for ordering in _orderings(evidence, labels, named):
+        found = with_leftovers(ordering, labels)
+        if _fits(found, labels, rows, named) and (best is None or _merit(found) > _merit(best)):
+            best = found
+            if _merit(best) == (len(labels), 0):  # nothing can do better
+                break
+    return best
 
 
 def _merit(ordering: Ordering) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """Finds placeholders for missing values, and spelling variants of one label."""
 
 import re
+from collections import Counter
 
 from encadvisor.reading import LabelReader
 from encadvisor.reading.text.labels import fold, same_label
@@ -9,8 +10,8 @@ from encadvisor.table import Column
 
 _QUOTES = "\"'`‘’“”«»"
 _STOPS = ".,;:!。，、；"
-_JOINT = re.compile(r"(?<=[^\W\d_]{2})(?: ?[-–] ?|_)(?=[^\W\d_]{2})")
-_MOST_LABELS = 20_000  # more are keys or prose, which gain nothing from merging
+_STRAYS = f"{_QUOTES}{_STOPS} "
+_JOINT = re.compile(r"(?<=[^\W\d_]{2})[-_](?=[^\W\d_]{2})")
 
 
 def find_label_reader(column: Column, keep: frozenset[str] = frozenset()) -> LabelReader | None:
@@ -19,7 +20,7 @@ def find_label_reader(column: Column, keep: frozenset[str] = frozenset()) -> Lab
         return None
     keys = [fold(text) for text in column.texts]
     placeholders = tuple(sorted(set(_placeholders(column.texts, keys)) - keep))
-    keys = [_unpunctuated(key) for key in keys] if len(keys) <= _MOST_LABELS else keys
+    keys = [key.strip(_STRAYS).replace("-", " ").replace("_", " ") for key in keys]  # quick, and groups a few too many
     aliases = _aliases(column, keys, {*placeholders, *keep}) if len(set(keys)) < len(keys) else {}
     if not placeholders and not aliases:
         return None
@@ -29,12 +30,16 @@ def find_label_reader(column: Column, keep: frozenset[str] = frozenset()) -> Lab
 
 def _unpunctuated(text: str) -> str:
     """Without quotes around it, a stop after it, or the choice of dash between its words. "A+" and ".5" keep theirs."""
-    if text.isalnum():
-        return text
-    bare = text.strip().lstrip(_QUOTES).rstrip(_QUOTES + _STOPS + " ")
+    bare = text.strip().lstrip(_QUOTES).rstrip(_STRAYS)
     if not bare[-1:].isalpha() and text.rstrip()[-1:] not in _STOPS:  # 5' is not 5"
         return text
     return _JOINT.sub(" ", bare) if any(map(str.isalnum, bare)) else text
+
+
+def _are_one(first: str, second: str) -> bool:
+    if fold(first) != fold(second):
+        first, second = _unpunctuated(first), _unpunctuated(second)
+    return fold(first) == fold(second) and same_label(first, second)
 
 
 def _placeholders(texts: list[str], keys: list[str]) -> list[str]:
@@ -63,18 +68,17 @@ def _case(text: str) -> tuple[bool, bool]:
 
 
 def _aliases(column: Column, keys: list[str], untouched: set[str]) -> dict[str, str]:
+    shared = {key for key, spelt in Counter(keys).items() if spelt > 1}
     groups: dict[str, list[tuple[int, str]]] = {}
     for key, text, count in zip(keys, column.texts, column.counts.tolist(), strict=True):
-        groups.setdefault(key, []).append((count, text))
+        if key in shared:
+            groups.setdefault(key, []).append((count, text))
     aliases = {}
     for group in groups.values():
-        if len(group) == 1:
-            continue
         labels: list[str] = []
         # The commonest spelling stands for the others; ties must not depend on the order of the rows.
         for _, text in sorted(group, key=lambda entry: (entry[1] not in untouched, -entry[0], len(entry[1]), entry[1])):
-            alike = (label for label in labels if same_label(_unpunctuated(text), _unpunctuated(label)))
-            label = None if text in untouched else next(alike, None)
+            label = None if text in untouched else next((label for label in labels if _are_one(text, label)), None)
             if label is None:
                 labels.append(text)
             else:

@@ -37,7 +37,7 @@ def classify_strings(evidence: Evidence) -> ColumnProfile:
 
 
 def _count_words(text: str) -> int:
-    return sum(bool(_LETTERS.search(word)) for word in _WORD.findall(text[:_LONGEST_READ]))
+    return len(list(filter(_LETTERS.search, _WORD.findall(text[:_LONGEST_READ]))))
 
 
 def _is_prose(evidence: Evidence, words: float) -> bool:

@@ -1,7 +1,7 @@
 """Month and weekday names, from Babel."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from encadvisor.reading.words import plain
@@ -38,6 +38,7 @@ def is_locale(name: str) -> bool:
     return any(name in listed.split() for listed in _LOCALES.values()) or bool(calendar_names("month", name))
 
 
+@lru_cache(maxsize=1024)
 def name_key(text: str) -> str:
     return plain(text).strip().rstrip(".")
 

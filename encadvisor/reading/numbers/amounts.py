@@ -106,7 +106,11 @@ class AmountReader(Reader):
 
     def amount(self, text: str) -> float:
         text = self.without_words(text)
-        if (split := split_amount(text, self.decimal)) is None:
+        return self.scaled(text, split_amount(text, self.decimal))
+
+    def scaled(self, text: str, split: tuple[float, str, str] | None) -> float:
+        """The amount of a text that is already split."""
+        if split is None:
             amount = nan if self.dimension is None else level_number(text)
         else:
             number, before, after = split

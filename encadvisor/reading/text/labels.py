@@ -15,7 +15,7 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    return tidy(text).casefold()
+    return text.lower() if text.isascii() and text.isalnum() else tidy(text).casefold()
 
 
 def same_label(first: str, second: str) -> bool:
