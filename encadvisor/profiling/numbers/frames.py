@@ -112,7 +112,7 @@ def _is_label(frame: Frame, numbers: Evidence, *, has_unit: bool) -> bool:
         return False
     if not any(map(str.isalpha, frame.openings[0])):
         return role_of(numbers) in ("key", "code", "place_code") or "#" in frame.openings[0]
-    if classify_numbers(numbers).kind != "numeric" and not is_skewed(numbers):
+    if role_of(numbers) and classify_numbers(numbers).kind != "numeric" and not is_skewed(numbers):
         return True
     counts_something = any(map(str.isalpha, frame.endings[0])) or frame.openings[0].rstrip()[-1] in ":=."
     return not (counts_something or numbers.hinted("amount", "count") or is_bell_or_tail(numbers))
