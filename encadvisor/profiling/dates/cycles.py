@@ -23,6 +23,7 @@ from encadvisor.table import Reader
 # "14.30" and "14 h" may as well be amounts.
 _CLOCK_MARK = re.compile(f"[:：时時시]|h ?[0-9]|uhr|uur|{HALF_OF_DAY}")
 _LONGEST_TIME = 30
+_LETTER_AND_DIGIT = re.compile("[A-Za-z][0-9]")
 _MOST_NAMES = 60
 _LONGEST_NAME = 16
 _MOST_OPENINGS = 16
@@ -108,6 +109,8 @@ def _calendar_cycle(evidence: Evidence, texts: list[str], insist: bool) -> Colum
     names = [text for text in texts if len(text) <= _LONGEST_NAME and len(text.split()) <= 2]
     if len(names) < 0.8 * len(texts):
         return None
+    if all(map(_LETTER_AND_DIGIT.fullmatch, names)) and not (insist or evidence.hinted("weekday", "day_of_month")):
+        return None  # "T2" is Monday in Vietnamese, and a tank or a term anywhere else
     for locale in _likely_locales(names, few_suffice=insist or evidence.hinted(*_CALENDAR, "day_of_month")):
         for field, period in _CALENDAR.items():
             # Under a telling name, every label may be a little off: "Mondays".

@@ -6,6 +6,8 @@ from itertools import combinations
 from math import inf
 from statistics import fmean
 
+import numpy as np
+
 from encadvisor.profiling.order.ordering import Ordering
 from encadvisor.reading.order.ladders import EDUCATION, ladder_placing
 from encadvisor.reading.order.prefixes import prefix_position, roots_of
@@ -39,7 +41,7 @@ def _by_modifiers(labels: list[str], topic: Words, topic_with_poles: Words, name
     """Degrees of a word that no list holds: "slightly crunchy", "very crunchy"."""
     for context in dict.fromkeys((topic, topic_with_poles)):
         placings = {label: placing for label in labels if (placing := scale_placing(label, OPEN_SCALE, context))}
-        placings = _with_emphasis(_with_hedge(placings, labels))
+        placings = _with_emphasis(_with_hedge({label: _by_adjective(each) for label, each in placings.items()}, labels))
         positions = {placing.position for placing in placings.values()}
         # "Yes", "No" and "No phone" differ in their modifiers too, but not by degree.
         by_degree = any(position > -1 and position != 1 for position in positions)
@@ -96,6 +98,15 @@ def _untied(placings: dict[str, Placing]) -> dict[str, Placing]:
                 step = hit.meaning / 100 * (-1 if position < 0 else 1)
                 untied[label] = tied[label]._replace(position=position + step, rest=without(tied[label].rest, [hit]))
     return _with_emphasis(untied)
+
+
+def _by_adjective(placing: Placing) -> Placing:
+    """An adjective of degree acts as a modifier: "limited access" is as "slight access"."""
+    hits = lexicon("ladders", "severity").find(placing.rest) if placing.position == 1 else []
+    if len(hits) != 1 or hits[0].meaning < 1 or hits[0].length == len(placing.rest):
+        return placing
+    strength = float(np.interp(hits[0].meaning, (1, 2, 3, 4, 7), (0.25, 0.45, 0.7, 1.45, 2.2)))
+    return placing._replace(position=strength, rest=without(placing.rest, hits), guessed=True)
 
 
 def _with_emphasis(placings: dict[str, Placing]) -> dict[str, Placing]:

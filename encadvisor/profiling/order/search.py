@@ -30,7 +30,7 @@ _MOST_STEPS = 11
 def find_order(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | None:
     if evidence.n_levels > _MOST_LEVELS:
         return None
-    labels = sorted(text for text in evidence.column.texts if not is_off_scale(text))
+    labels = _answers(evidence.column.texts)
     best = best_ordering(evidence, labels, named=insist or _named_as_ordered(evidence))
     if best is None or (insist and len(best.positions) < len(labels)):
         return None
@@ -45,7 +45,7 @@ def with_possible_order(found: ColumnProfile, evidence: Evidence) -> ColumnProfi
     """ "T1" to "T4" may be steps or only names. They stay labels, and their order is the other reading."""
     if found.kind != "nominal" or found.separator or not 2 < evidence.n_levels <= _MOST_STEPS:
         return found
-    labels = sorted(text for text in evidence.column.texts if not is_off_scale(text))
+    labels = _answers(evidence.column.texts)
     graded = (each for each in by_grade(labels, named=True, categorical=False) if len(labels) > 2)
     ordering = next((each for each in graded if len(set(each.positions.values())) == len(labels)), None)
     if ordering is None:
@@ -53,6 +53,15 @@ def with_possible_order(found: ColumnProfile, evidence: Evidence) -> ColumnProfi
     steps = ranked(evidence, sorted(labels, key=ordering.positions.__getitem__), ordering.what, ordering)
     reason = "Numbered or lettered labels, which may be names or steps. Their order is tried too."
     return replace(found, reason=reason, confidence=0.7, alternative="ordinal", order=steps.order, values=steps.values)
+
+
+def _answers(texts: list[str]) -> list[str]:
+    """Without those that decline to answer. Beside "partial response" and "full response", "no response" is one."""
+    declining = [text for text in texts if is_off_scale(text)]
+    answers = [text for text in texts if text not in declining]
+    endings = Counter(words_of(text)[-1:] for text in answers) if declining else Counter()
+    on_topic = [text for text in declining if len(words_of(text)) == 2 and endings[words_of(text)[-1:]] > 1]
+    return sorted(answers + on_topic[: len(on_topic) == 1])
 
 
 def _rows_by_label(evidence: Evidence) -> Counter[str]:
