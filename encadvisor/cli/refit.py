@@ -13,7 +13,7 @@ from encadvisor.backends.numpy.blocks import dense
 from encadvisor.cli.files.numbers import with_amounts
 from encadvisor.errors import InputError, TrainingRowsError
 from encadvisor.estimator import EncodingTransformer
-from encadvisor.request.arguments import missing_or_blank
+from encadvisor.profiling.text.target import lacks_target
 from encadvisor.table import Column, Table
 
 _TOLERANCE = 0.05
@@ -36,7 +36,7 @@ def values_out_of_fold(plan: EncodingTransformer, table: Table) -> Array:
     table = with_amounts(table.replaced(stored), amounts).select(
         name for name in table.names if name in plan.program_.schema.columns or name in plan.ignore
     )
-    rows = np.flatnonzero(~missing_or_blank(table[target]))
+    rows = np.flatnonzero(~lacks_target(table[target]))
     again, trained_on = clone(plan).set_params(output="dense").set_output(transform="default"), table.take(rows)
     try:
         out_of_fold = again.fit_transform(trained_on, target)

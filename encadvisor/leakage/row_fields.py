@@ -10,6 +10,7 @@ from encadvisor.program.field import Field
 from encadvisor.reading import LabelReader, RankReader
 from encadvisor.reading.dates.moments import WhichSentinel
 from encadvisor.reading.dates.printed import DurationReader
+from encadvisor.reading.numbers.amounts import WhichSentinelAmount
 from encadvisor.reading.numbers.precision import SinglePrecision
 from encadvisor.reading.text.parsed import AsParsed, changes_when_parsed, parsed
 from encadvisor.table import Column, Table
@@ -29,7 +30,8 @@ def identifying_fields(table: Table, read: Sequence[Field]) -> tuple[tuple[Store
     unread = [name for name in table.names if name not in finest or _is_coarse(finest[name], table)]
     other = [Field(name) for name in unread if _varies(table[name])]
     # The finest reading of dates may still take a gap and 9999-12-31 for the same.
-    used = list(dict.fromkeys([*finest.values(), *(each for each in read if isinstance(each.reader, WhichSentinel))]))
+    which = (each for each in read if isinstance(each.reader, WhichSentinel | WhichSentinelAmount))
+    used = list(dict.fromkeys([*finest.values(), *which]))
     exact = [_as_after_csv(each, table) for each in (*used, *other)]
     cast = [_as_after_cast(each, table) for each in exact]
     chosen = exact if cast == exact or _n_distinct_rows(table, cast) < _n_distinct_rows(table, exact) else cast

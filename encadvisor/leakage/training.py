@@ -16,6 +16,7 @@ from encadvisor.leakage.folds import Folds, inner_folds
 from encadvisor.loss import SQUARED, Loss
 from encadvisor.memo import Memo
 from encadvisor.profiling import profile_column
+from encadvisor.profiling.text.target import with_one_spelling
 from encadvisor.program.field import Field
 from encadvisor.reading import DateReader
 from encadvisor.table import Column, Table, Target, Task
@@ -59,7 +60,7 @@ class Training:
     ) -> Training:
         """Check what the user passed. Each argument is a column's name or one value a row."""
         given = None if y is None else table.aligned(y, "y")
-        target = None if given is None else Target.of(given, task)
+        target = None if given is None else Target.of(with_one_spelling(given), task)
         features = table.without(table.names_among(y, sample_weight))
         return cls(
             table.n_rows,

@@ -12,6 +12,7 @@ from encadvisor.reading import AmountReader, ClockReader, CompoundReader, DateRe
 from encadvisor.reading.dates.moments import WhichSentinel
 from encadvisor.reading.dates.parts import DatePart
 from encadvisor.reading.dates.printed import DurationReader, PeriodReader
+from encadvisor.reading.numbers.amounts import WhichSentinelAmount
 from encadvisor.reading.text.respelling import Respeller
 from encadvisor.table import Column, Reader, Table, Vocabulary
 from encadvisor.table.column import Origin, Storage
@@ -93,6 +94,8 @@ class Schema:
 def parser_of(reader: Reader | None) -> Reader | None:
     if isinstance(reader, WhichSentinel):
         return reader.dates
+    if isinstance(reader, WhichSentinelAmount):
+        return reader.amounts
     return reader.moment if isinstance(reader, DatePart) else reader
 
 

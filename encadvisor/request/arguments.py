@@ -16,14 +16,16 @@ from encadvisor.leakage.copies import FEW_REPEATS
 from encadvisor.leakage.training import Training
 from encadvisor.models import Model
 from encadvisor.profiling.profiler import time_reader
+from encadvisor.profiling.text.target import lacks_target, merged_spellings, stand_ins, with_one_spelling
 from encadvisor.recommend import Overrides
-from encadvisor.request.checks import check_amounts, check_size, check_target
+from encadvisor.request.checks import TINY_CLASS_ROWS, check_amounts, check_size, check_target
 from encadvisor.request.fingerprint import fingerprint
 from encadvisor.table import Column, Table, Task
 from encadvisor.table.intake import is_partitioned
 from encadvisor.table.partitions import draw_sample
 
 _NOT_FEATURES = ("y", "sample_weight")
+_MOST_LISTED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +70,13 @@ class Request:
                 "Pass them apart, as in advise(data[:, 1:], data[:, 0], ...), or pass a data frame."
             )
 
-        has_target = ~missing_or_blank(given["y"])
+        notes += _cleaning_notes(given["y"])
+        has_target = ~lacks_target(given["y"])
         if not has_target.all():
             rows = np.flatnonzero(has_target)
             notes.append(f"{_rows_have(table.n_rows - len(rows))} no target. Such rows are left out of fitting.")
             table, given = table.take(rows), {role: column.take(rows) for role, column in given.items()}
-        target = given.pop("y")
+        target = with_one_spelling(given.pop("y"))
         check_size(table, target)
 
         overrides = Overrides.of(columns, table.names)
@@ -149,12 +152,21 @@ def _restates(target: Column, table: Table) -> bool:
     return bool(np.count_nonzero(np.diff(rises)) <= 1)
 
 
-def missing_or_blank(target: Column) -> Array:
-    """Beside one other label, as in a column of tick boxes, a blank is a class."""
-    if target.storage != "text":
-        return target.missing
-    filled = target.with_texts([text if text.strip() else None for text in target.texts])
-    return target.missing if len(filled.levels) == 1 else filled.missing
+def _cleaning_notes(target: Column) -> list[str]:
+    notes = []
+    if marks := [text for text in stand_ins(target) if text.strip()]:
+        notes.append(f"In the target, {' and '.join(map(repr, marks))} is read as missing. Rename it if it is a class.")
+    if merged := merged_spellings(target):
+        clean = with_one_spelling(target)
+        rows = dict(zip(clean.texts, clean.counts.tolist(), strict=True))
+        # A report shows this note, and names no class that has only a few rows.
+        named = [f"{each!r} as {label!r}" for each, label in merged.items() if rows[label] >= TINY_CLASS_ROWS]
+        named = named[:_MOST_LISTED]
+        listed = ", ".join(named + [f"{len(merged) - len(named):,} not listed"] * (len(merged) > len(named)))
+        notes.append(
+            f"Spellings of one class are merged in the target: {listed}. Rename any that are different classes."
+        )
+    return notes
 
 
 def _rows_have(count: int) -> str:

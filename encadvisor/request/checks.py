@@ -98,7 +98,7 @@ def _check_classes(column: Column, target: Target, model: Model) -> list[str]:
     if tiny:
         notes.append(f"{TINY_CLASSES}: {', '.join(tiny[:_MANY_CLASSES])}.")
     if len({text.strip().casefold() for text in column.texts}) < len(counts):
-        notes.append("Some classes differ only in case or outer spaces, and are kept apart. Merge any that are one.")
+        notes.append("Some short classes differ only in case, and are kept apart. Merge any that are one.")
     return notes
 
 

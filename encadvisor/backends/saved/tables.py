@@ -48,11 +48,12 @@ from encadvisor.reading import (
     PartReader,
     RankReader,
 )
-from encadvisor.reading.dates.formats import EPOCH, ISO, format_pattern, zone_named
+from encadvisor.reading.dates.formats import EPOCH, ISO, SERIAL_DAYS, format_pattern, zone_named
 from encadvisor.reading.dates.moments import WhichSentinel
 from encadvisor.reading.dates.names import is_locale
 from encadvisor.reading.dates.parts import DatePart, PartName
 from encadvisor.reading.dates.printed import DurationReader, PeriodReader
+from encadvisor.reading.numbers.amounts import WhichSentinelAmount
 from encadvisor.reading.numbers.precision import SinglePrecision
 from encadvisor.reading.text.parsed import AsParsed
 from encadvisor.reading.text.parts import Piece
@@ -83,7 +84,7 @@ _LABELS = checked(_VOCABULARY, lambda vocabulary: not vocabulary.numeric)
 _COUNT, _POSITIVE = checked(WHOLE, lambda count: count >= 0), checked(WHOLE, lambda count: count > 0)
 _DIVISOR = checked(NUMBER, bool)
 _NUMBERED = many(row(TEXT, NUMBER))
-_FORMAT = checked(TEXT, lambda text: text in (ISO, EPOCH) or format_pattern(text))
+_FORMAT = checked(TEXT, lambda text: text in (ISO, EPOCH, SERIAL_DAYS) or format_pattern(text))
 _ZONE, _LOCALE = optional(checked(TEXT, zone_named)), checked(TEXT, is_locale)
 _FREQUENCY = checked(TEXT, lambda frequency: pd.Period("2000", frequency))
 _PATTERN = checked(TEXT, lambda pattern: re.compile(pattern).groups)
@@ -109,7 +110,8 @@ READERS = {
         units=_NUMBERED,
         dimension=optional(TEXT),
         base=_DIVISOR,
-        sentinel=optional(NUMBER),
+        sentinels=many(NUMBER),
+        within=optional(_PATTERN),
     ),
     "compound": Record(CompoundReader, pattern=_PATTERN, weights=many(NUMBER)),
     "single_precision": Record(SinglePrecision),
@@ -128,6 +130,9 @@ READERS = {
     ),
     "date_part": Record(DatePart, moment=_READER, part=choice(*get_args(PartName))),
     "which_sentinel": Record(WhichSentinel, dates=checked(shared(DateReader, _TAGS), lambda dates: dates.sentinels)),
+    "which_sentinel_amount": Record(
+        WhichSentinelAmount, amounts=checked(shared(AmountReader, _TAGS), lambda amounts: amounts.sentinels)
+    ),
 }
 
 OPERATIONS = {

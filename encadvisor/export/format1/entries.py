@@ -111,6 +111,9 @@ def _object(entry: dict[str, Any], file: Loading, checks: Saving) -> Any:
     if name == "Origin":
         del parameters["declared_order"], parameters["notes"]
         parameters["held"] = "bytes" if parameters.pop("binary") else None
+    if name == "AmountReader":
+        sentinel = parameters.pop("sentinel")
+        parameters |= {"sentinels": () if sentinel is None else (sentinel,), "within": None}
     if record:
         built = record.build(parameters)
         record.write(built, checks)  # checks its types before it is hashed, which could be made to take for ever

@@ -13,7 +13,7 @@ from encadvisor.profiling.evidence import RARE
 from encadvisor.profiling.result import ColumnProfile, Part
 from encadvisor.reading import AmountReader, DateReader
 from encadvisor.reading.dates.moments import DAY, WhichSentinel, is_on_day
-from encadvisor.reading.numbers.amounts import WhichCode
+from encadvisor.reading.numbers.amounts import WhichSentinelAmount
 from encadvisor.table import Column, Reader, level_text
 
 _FEWEST_OTHER_AMOUNTS = 3
@@ -135,7 +135,7 @@ def _far_days(moments: Column) -> tuple[float, ...]:
 
 def _read_by(reader: AmountReader | DateReader, found: ColumnProfile, *, tells_apart: bool) -> ColumnProfile:
     if tells_apart:  # a contract with no end differs from one whose end is not known
-        which = WhichSentinel(reader) if isinstance(reader, DateReader) else WhichCode(reader)
+        which = WhichSentinel(reader) if isinstance(reader, DateReader) else WhichSentinelAmount(reader)
         found = replace(found, parts=(*found.parts, Part("placeholder", "nominal", which)))
     texts = sentinel_texts(reader)
     said = [f"{text} stands apart from the rest, and is read as missing." for text in texts]

@@ -117,8 +117,8 @@ def _unread(column: Column, reader: Reader | None) -> dict[str, int]:
         return {}
     if isinstance(reader, DateReader) and reader.sentinels:
         lost = np.isnan(reader.as_written(column).numbers)
-    elif isinstance(reader, AmountReader) and reader.sentinel is not None:
-        lost = np.isnan(column.read(replace(reader, sentinel=None)).numbers)
+    elif isinstance(reader, AmountReader) and reader.sentinels:
+        lost = np.isnan(column.read(replace(reader, sentinels=())).numbers)
     codes, counts = np.unique(column.codes[lost], return_counts=True)
     return {column.texts[code]: count for code, count in zip(codes.tolist(), counts.tolist(), strict=True) if code >= 0}
 

@@ -137,7 +137,7 @@ class AmountReader(Reader):
 
 
 @dataclass(frozen=True)
-class WhichCode(Reader):
+class WhichSentinelAmount(Reader):
     """The place, from 1, of each amount among a reader's sentinels. Other amounts and gaps get 0."""
 
     amounts: AmountReader
@@ -146,5 +146,5 @@ class WhichCode(Reader):
         numbers, codes = column.read(replace(self.amounts, sentinels=())).numbers, self.amounts.sentinels
         return column.with_numbers(np.select([numbers == code for code in codes], np.arange(len(codes)) + 1.0))
 
-    def without_guesses(self) -> "WhichCode":
-        return WhichCode(self.amounts.without_guesses())
+    def without_guesses(self) -> "WhichSentinelAmount":
+        return WhichSentinelAmount(self.amounts.without_guesses())
