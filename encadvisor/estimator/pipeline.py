@@ -39,7 +39,7 @@ def _with_clean_target(X: Any, y: Any, params: dict[str, Any]) -> tuple[Any, Any
     if merged_spellings(target):
         clean = with_one_spelling(target)
         y = pd.Series(
-            np.append(clean.levels, None)[clean.codes],
+            np.array([*clean.texts, None], dtype=object)[clean.codes],
             y.index if isinstance(y, pd.Series) else None,
             name=getattr(y, "name", None),
         )

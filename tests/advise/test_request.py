@@ -69,8 +69,8 @@ def test_a_blank_target_is_missing_and_no_class():
 
 @pytest.mark.parametrize("model", ["linear", Ridge()], ids=str)
 def test_a_word_among_amounts_is_named(model):
-    table = AMOUNTS.assign(y=AMOUNTS["y"].round(2).astype(str).mask(ROWS < 13, "n/a"))
-    with pytest.raises(InputError, match=r"'y' holds text such as 'n/a' in 13 of 120 rows.*to_numeric"):
+    table = AMOUNTS.assign(y=AMOUNTS["y"].round(2).astype(str).mask(ROWS < 13, "soon"))
+    with pytest.raises(InputError, match=r"'y' holds text such as 'soon' in 13 of 120 rows.*to_numeric"):
         request(table, model=model)
 
 
@@ -80,8 +80,8 @@ def test_a_target_of_dates_is_refused(model):
         request(SHOP.assign(y=pd.to_datetime(ROWS % 2, unit="D")), model=model)
 
 
-def test_classes_that_differ_only_in_case_get_a_note():
-    assert "differ only in case" in request(SHOP.assign(y=SHOP["y"].mask(ROWS < 20, "Stay"))).notes[-1]
+def test_short_classes_that_differ_only_in_case_get_a_note():
+    assert "differ only in case" in request(SHOP.assign(y=np.resize(["AA", "Aa", "B"], len(SHOP)))).notes[-1]
     assert "differ only in case" not in request(SHOP).notes[-1]
 
 

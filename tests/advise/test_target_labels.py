@@ -56,3 +56,10 @@ def test_a_mark_is_no_class_but_a_word_is():
 @pytest.mark.parametrize("labels", [["A", "a", "open"], ["open", "-"], ["A+", "A", "open"]])
 def test_classes_that_may_differ_stay(labels):
     assert sorted(advised(*table_with(labels)).pipeline.classes_) == sorted(labels)
+
+
+def test_a_mark_among_amounts_is_missing_in_a_refit_too():
+    table, _ = table_with(["open", "shut"])
+    target = table["size"].round(2).astype(str).mask(table.index < 9, "n/a")
+    pipeline = advise(table, target, "linear", n_trials=0, progress=False).pipeline
+    assert clone(pipeline).fit(table, target).predict(table) == pytest.approx(table["size"], abs=0.1)

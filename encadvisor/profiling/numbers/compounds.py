@@ -44,7 +44,7 @@ _NOTATIONS = {
 
 
 def _own_notations(texts: list[str]) -> Iterator[tuple[str, CompoundReader]]:
-    """The column's own units from large to small, in any language that has them listed: "2 Std. 5 Min.", "7 lb 4 oz"."""
+    """The column's own units from large to small, in any language that lists them: "2 Std. 5 Min.", "7 lb 4 oz"."""
     if any(text.endswith(("-10", "-11")) for text in texts):  # tennis scores stop short of these
         yield "Feet and inches, read as inches.", CompoundReader("^([4-7])-(0?[0-9]|1[01])$", (12.0, 1.0))
     units = {unit for text in texts for unit in _UNIT.findall(half_width(text[:LONGEST_LABEL]).lower())}

@@ -40,10 +40,10 @@ def with_sentinel(found: ColumnProfile, column: Column) -> ColumnProfile | None:
     if found.kind == "numeric" and isinstance(reader, AmountReader):
         if codes := _far_amounts(written := column.read(found.values)):
             reader = replace(reader, sentinels=codes)
-            return _read_by(reader, found, tells_apart=len(codes) > 1 or written.missing.any())
+            return _read_by(reader, found, tells_apart=len(codes) > 1 or bool(written.missing.any()))
     elif isinstance(reader, DateReader) and (days := _far_days(written := reader.as_written(column))):
         reader = replace(reader, sentinels=days)
-        return _read_by(reader, found, tells_apart=len(days) > 1 or written.missing.any())
+        return _read_by(reader, found, tells_apart=len(days) > 1 or bool(written.missing.any()))
     return None
 
 
@@ -101,7 +101,7 @@ def _far_amounts(amounts: Column) -> tuple[float, ...]:
 def _stand_apart(codes: Array, rows: Array, others: Array, rows_of_others: Array) -> bool:
     """All four are in order from the end of the column inwards.
 
-    The more a value looks like a code, the smaller the gap that it needs. A tail has gaps too, but they grow by degrees.
+    The more a value looks like a code, the smaller the gap that it needs. The gaps in a tail grow by degrees.
     """
     if rows.max() < 2 or not all(code % 1 == 0 or is_code_like(code) for code in codes):
         return False
