@@ -104,7 +104,8 @@ def _form(storage: Storage, origin: Origin, readers: Sequence[Reader | None]) ->
         return "numbers", DurationReader()
     if origin.frequency:
         return "dates", PeriodReader(origin.frequency)
-    if storage == "text" and any(isinstance(reader, LabelReader | None) for reader in readers):
+    has_dates = any(isinstance(reader, DateReader) for reader in readers)
+    if storage == "text" and not has_dates and any(isinstance(reader, LabelReader | None) for reader in readers):
         return "labels", None
     for reader in readers:
         if isinstance(reader, (DateReader, *_OF_NUMBERS)):

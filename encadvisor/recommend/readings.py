@@ -12,6 +12,8 @@ from encadvisor.encoders.effects import Term
 from encadvisor.leakage.folds import spans
 from encadvisor.leakage.training import Training
 from encadvisor.profiling import KINDS, ColumnProfile
+from encadvisor.profiling.dates.moments import other_formats
+from encadvisor.reading import DateReader
 from encadvisor.reading.dates.parts import PERIODS, DatePart, recurring_parts
 from encadvisor.table import Table
 
@@ -94,7 +96,9 @@ def _readings(found: ColumnProfile, table: Table, declared: bool) -> Iterator[tu
         yield labels, "items", "main", None
     else:
         yield values if kind in ("numeric", "ordinal", "cyclic", "datetime") else labels, kind, "main", found.period
-    if kind in ("ordinal", "cyclic", "text") or found.separator:
+    # In dates that were joined from several sources, the spelling also tells the source.
+    is_joined = isinstance(found.values, DateReader) and bool(other_formats(found.values))
+    if kind in ("ordinal", "cyclic", "text") or found.separator or (is_joined and not declared):
         yield labels, "nominal", "alternative", None
     elif kind in ("numeric", "datetime") and not declared:
         yield values, "nominal", "alternative", None

@@ -17,6 +17,7 @@ from encadvisor.backends.saved.document import FORMAT_VERSION
 from encadvisor.encoders import Field
 from encadvisor.export.saved import save
 from encadvisor.reading.dates.moments import DateReader, WhichSentinel
+from encadvisor.reading.numbers.amounts import AmountReader, WhichSentinelAmount
 
 FOLDER = Path(__file__).with_name("saved")
 
@@ -29,6 +30,7 @@ def _with_other_readers(frame: pd.DataFrame) -> pd.DataFrame:
     """With columns for the readers that `everything` lacks."""
     return frame.assign(
         ends=np.resize(np.array(["2024-03-01", "9999-12-31", None]), len(frame)),
+        sold=np.resize(np.array(["Sold 12 times", "Sold -9 times", None]), len(frame)),
         wait=pd.to_timedelta(frame.index, unit="h"),
         stock=frame.index * 10**8,
         quarter=pd.period_range("2000", periods=len(frame), freq="Q"),
@@ -44,7 +46,9 @@ def write() -> None:
     steps = [*everything(training).transformers, ("stored", make_encoder("number"), ["wait", "stock", "quarter"])]
     ends = DateReader(sentinels=(pd.Timestamp("9999-12-31").timestamp(),))
     fields = [Field("ends", ends), Field("ends", WhichSentinel(ends), "placeholder")]
-    steps.append(("ends", make_encoder("number", fields=fields), ["ends"]))
+    sold = AmountReader(sentinels=(-9.0,), within=r"^Sold (-?[0-9]+) times$")
+    fields += [Field("sold", sold), Field("sold", WhichSentinelAmount(sold), "placeholder")]
+    steps.append(("ends", make_encoder("number", fields=fields), ["ends", "sold"]))
     steps += [("key", make_encoder("count"), ["key"]), ("as_it_is", "passthrough", ["amount"])]
     transformer = EncodingTransformer(steps, as_new=True).fit(training, crossed_target(training, "binary"))
     save(transformer, plan)

@@ -13,10 +13,12 @@ from encadvisor import make_encoder
 from encadvisor.backends.sql import write_select
 from encadvisor.encoders import DatePart, Field
 from encadvisor.profiling.numbers.compounds import _NOTATIONS
+from encadvisor.profiling.numbers.frames import Frame
 from encadvisor.profiling.text.parts import _NUMBER, _PIECES
 from encadvisor.program import Output, Program, Schema
 from encadvisor.program.operations import Number
 from encadvisor.reading import AmountReader, ClockReader, CycleReader, DateReader, LabelReader, PartReader, RankReader
+from encadvisor.reading.numbers.amounts import WhichSentinelAmount
 from encadvisor.reading.text.parts import Piece
 from encadvisor.table import Reader, Table, to_column
 
@@ -55,19 +57,37 @@ def test_amounts(engine: DuckDB) -> None:
 
 def test_sentinels_and_full_width_digits(engine: DuckDB) -> None:
     readers = [
-        AmountReader(sentinel=-999).without_guesses(),
+        AmountReader(sentinels=(-999, 0)).without_guesses(),
+        WhichSentinelAmount(AmountReader(sentinels=(-999, 0))).without_guesses(),
         DateReader("%Y/%m/%d"),
         ClockReader(),
         *_NOTATIONS.values(),
     ]
-    texts = ["-999", "-999.0", "－９９９", "１，８１４．０２", "２０２４／１／５", "０８：３０"]
+    texts = ["-999", "-999.0", "－９９９", "１，８１４．０２", "２０２４／１／５", "０８：３０", "٣٫٥"]
     assert_readers_agree(engine, readers, mutations(texts), "number")
-    assert_readers_agree(engine, readers[:1], pd.DataFrame({"c": [-999, 2.5, 0, None]}), "number")
+    assert_readers_agree(engine, readers[:2], pd.DataFrame({"c": [-999, 2.5, 0, None]}), "number")
+
+
+def test_amounts_among_words(engine: DuckDB) -> None:
+    frames = [Frame(["Sold "], [" times"]), Frame([""], ["/10"]), Frame(["("], [" votes)"]), Frame(["共"], ["人"])]
+    readers = [AmountReader(units=(("", 1.0), ("k", 1e3)), within=each.pattern).without_guesses() for each in frames]
+    texts = [
+        "Sold 1,200 times",
+        "Sold 1 time",
+        "Sold 2k times (est.)",
+        "9.5/10",
+        "(35 votes)",
+        "共12人",
+        "41.9 ± 4",
+        "7[1]",
+    ]
+    assert_readers_agree(engine, readers, mutations(texts), "number")
 
 
 def test_compounds_and_clocks(engine: DuckDB) -> None:
     texts = ["1:23:45.5", "2 days, 3:04:05", "2H 45m", "1d 2 hrs, 3 sec", "5 yrs 3 mo", "5'11\"", "6 ft", "12", "830"]
     texts += ["08:30", "12:05 A.M.", "12pm", "24:00", "8h30", "2359.0"]
+    texts += ["下午3:20", "14時30分", "14.30 Uhr", "2:30:00 pm GMT+2", "PT1H30M"]
     readers = [*_NOTATIONS.values(), ClockReader(), ClockReader(packed=True)]
     assert_readers_agree(engine, readers, mutations(texts, "\n"), "number")
 
@@ -105,6 +125,14 @@ def test_tables_of_labels(engine: DuckDB) -> None:
         (DateReader("%Y%m%d"), ["20200131", "20211205.0", "2020111"]),
         (DateReader("%G-W%V"), ["2020-W53", "2021-W53", "2019-W01"]),
         (DateReader("%Y Q%q", variants=("%Y.%j",)), ["2020 Q4", "2020.366"]),
+        (
+            DateReader("%Y/%m/%d %H:%M %z", "UTC"),
+            ["2024/3/5 14:10 GMT+5:30", "2024/3/5 14:10 UTC-8", "2024/3/5 1:10 +9:00"],
+        ),
+        (DateReader("%d.%m.%Y %H:%M %Z"), ["1er.5.2024 14:10 (India Standard Time)", "5.3.2024 14:10 Asia/Tokyo"]),
+        (DateReader("%Y/%m/%d %p%I:%M"), ["2024/3/5 下午2:10", "2024/3/5 오전12:10", "2024/3/5 Nachm.1:00"]),
+        (DateReader("%d/%m/%Y", variants=("%Y, %b",)), ["31/01/2020", "1939, May"]),
+        (DateReader("serial"), ["45366", "45366.75", "45366,5", "2024-03-15", "900"]),
         (DateReader("%s", "UTC", per_second=1000), ["1600000000123", "-5000", "1e30"]),
     ],
     ids=lambda each: getattr(each, "format", ""),
@@ -115,9 +143,16 @@ def test_dates(engine: DuckDB, reader: DateReader, texts: list[str]) -> None:
 
 
 def test_readers_of_stored_numbers(engine: DuckDB) -> None:
-    frame = pd.DataFrame({"c": [20200131, 20201301, 830, 5, 2.5, -1, 1.6e9, 90210, None]})
+    frame = pd.DataFrame({"c": [20200131, 20201301, 45366.3, 830, 5, 2.5, -1, 1.6e9, 90210, None]})
     ranks = RankReader((("5", 0.0), ("830", 1.0)), ("-1",), True, "number", anchors=((5, 0), (830, 1)))
-    readers = [DateReader("%Y%m%d"), DateReader("%s"), ClockReader(packed=True), AmountReader(), ranks]
+    readers = [
+        DateReader("%Y%m%d"),
+        DateReader("%s"),
+        DateReader("serial"),
+        ClockReader(packed=True),
+        AmountReader(),
+        ranks,
+    ]
     assert_readers_agree(engine, [*readers, PartReader("^([0-9]{2})", numeric=True)], frame, "number")
 
 

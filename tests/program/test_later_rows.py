@@ -152,10 +152,9 @@ def test_a_sentinel_is_noted_and_its_rows_stay_apart(model):
     assert not np.array_equal(*dense(advice.transformer.transform(later)), equal_nan=True)
 
 
-@pytest.mark.parametrize(("gaps", "columns"), [(5, None), (0, {"spend": "numeric"})])
-def test_a_sentinel_stays_a_number_beside_gaps_or_if_declared(gaps, columns):
-    rows = _with_sentinel().assign(spend=lambda df: df["spend"].mask(df.index < gaps))
-    advice = quick(rows, model="tree", columns=columns)
+def test_a_sentinel_stays_a_number_if_declared():
+    rows = _with_sentinel()
+    advice = quick(rows, model="tree", columns={"spend": "numeric"})
     assert not any("-99" in note for note in advice.notes)
     assert -99 in advice.transformer.transform(rows[10:11])
 

@@ -8,16 +8,32 @@ from typing import Any
 
 from encadvisor.backends.sql.calendar import first_day, on_clock, part_of_day, weekday
 from encadvisor.backends.sql.query import Query
-from encadvisor.backends.sql.syntax import Sql, affine, call, case, coalesce, double, is_null, literal, modulo, when
+from encadvisor.backends.sql.syntax import (
+    Sql,
+    affine,
+    call,
+    case,
+    coalesce,
+    concat,
+    double,
+    is_null,
+    literal,
+    modulo,
+    when,
+)
 from encadvisor.backends.sql.tables import look_up
 from encadvisor.backends.sql.values import Match, Value, unless_longer
 from encadvisor.reading import DateReader
-from encadvisor.reading.dates.formats import EPOCH, ISO, ISO_PATTERN, format_pattern
+from encadvisor.reading.dates.clock import AFTERNOONS
+from encadvisor.reading.dates.formats import EPOCH, ISO, ISO_PATTERN, SERIAL_DAYS, format_pattern
 from encadvisor.reading.dates.moments import (
     DAY,
     EARLIEST,
     LATEST,
     SENTINEL_REACH,
+    SERIAL,
+    SERIAL_OF_1970,
+    SERIAL_RANGE,
     WhichSentinel,
 )
 from encadvisor.reading.dates.names import calendar_names
@@ -61,7 +77,11 @@ def _moments(reader: DateReader, value: Value) -> Value:
     if reader.format == EPOCH:
         seconds = affine(value.numbers, over=reader.per_second)
         readings.append(when((seconds > EARLIEST).and_(seconds < LATEST), seconds))
-    formats = [each for each in dict.fromkeys((reader.format, *reader.variants)) if each not in (EPOCH, ISO)]
+    if reader.format == SERIAL_DAYS:
+        readings.append(serial_seconds(value, value.sql))
+    formats = [
+        each for each in dict.fromkeys((reader.format, *reader.variants)) if each not in (EPOCH, ISO, SERIAL_DAYS)
+    ]
     text = unless_longer(value.stripped, LONGEST_LABEL) if value.storage == "text" else value.texts
     if value.storage == "text" and formats and not any("." in each for each in formats):
         text = call("REGEXP_REPLACE", text, r"^([0-9]+)\.0$", r"\1")
@@ -72,11 +92,22 @@ def _moments(reader: DateReader, value: Value) -> Value:
     return value.with_numbers(coalesce(None, *readings), "moment")
 
 
+def serial_seconds(value: Value, stored: Sql) -> Sql:
+    """As `serial_date`, for text or numbers."""
+    dialect = value.query.dialect
+    if value.storage == "text":
+        days = when(dialect.matches(stored, SERIAL.pattern), double(call("REPLACE", stored, ",", ".")))
+    else:
+        days = when((stored >= SERIAL_RANGE[0]).and_(stored < SERIAL_RANGE[1]), stored)
+    return dialect.round_half_even(days * DAY) - SERIAL_OF_1970 * DAY
+
+
 def _seconds(query: Query, moment: _Moment, zone: str | None) -> Sql:
     seconds = moment.days * DAY + moment.seconds
     if moment.zone is not None:
         stated, seconds = query.name(moment.zone), query.name(seconds)
         digits = query.name(call("TRANSLATE", call("UPPER", stated), "UTCGMZ:+-", ""))
+        digits = query.name(when(call("LENGTH", digits).isin(1, 3), concat("0", digits), digits))  # "GMT+5:30"
         size = query.name(_digits(digits, 1) * 3600 + _digits(digits, 3) * 60)
         offset = when(call("STRPOS", stated, "-") > 0, -size, size)
         moved = on_clock(query, query.name(seconds - offset), zone) if zone else seconds
@@ -127,7 +158,7 @@ def _by_format(query: Query, text: Sql, date_format: str, reader: DateReader) ->
     days = day_number(query, year, month, number("d", default=1))
     hour = number("H", "I")
     if "p" in texts:
-        hour = twelve_hour(hour, call("LOWER", call("LEFT", texts["p"], 1)))
+        hour = twelve_hour(hour, call("LOWER", texts["p"]))
     seconds = hour * 3600 + number("M") * 60 + number("S")
     return _Moment(days + number("j") - 1 if "j" in texts else days, seconds, texts.get("f"), texts.get("z"))
 
@@ -137,8 +168,8 @@ def full_year(short: Sql, reader: DateReader) -> Sql:
 
 
 def twelve_hour(hour: Sql, half: Sql, *, optional: bool = False) -> Sql:
-    """The hour from 0 to 23, given "a" or "p". If that is `optional`, an hour without it stays as it is."""
-    converted = modulo(hour, 12) + when(half.eq("p"), 12, 0)
+    """The hour from 0 to 23, as `hour_of_day` gives it. If that is `optional`, an hour without it stays as it is."""
+    converted = modulo(hour, 12) + when(call("LEFT", half, 1).eq("p").or_(half.isin(*map(literal, AFTERNOONS))), 12, 0)
     return when(is_null(half), hour, converted) if optional else converted
 
 

@@ -1,6 +1,7 @@
 """Each reader in SQL."""
 
 from functools import singledispatch
+from itertools import count
 
 from encadvisor.backends.sql.calendar import date_part
 from encadvisor.backends.sql.dates import read_date, twelve_hour, which_sentinel
@@ -9,6 +10,7 @@ from encadvisor.backends.sql.syntax import (
     Sql,
     affine,
     call,
+    case,
     cast,
     clip,
     coalesce,
@@ -36,7 +38,7 @@ from encadvisor.reading import (
 from encadvisor.reading.dates.clock import CLOCK_PATTERN, PACKED_PATTERN
 from encadvisor.reading.dates.moments import WhichSentinel
 from encadvisor.reading.dates.parts import DatePart
-from encadvisor.reading.numbers.amounts import GROUP_MARKS, LONGEST_AMOUNT, amount_pattern
+from encadvisor.reading.numbers.amounts import GROUP_MARKS, LONGEST_AMOUNT, WhichSentinelAmount, amount_pattern
 from encadvisor.reading.order.ranks import FURTHEST
 from encadvisor.reading.text.parts import Piece
 from encadvisor.reading.words import LONGEST_LABEL
@@ -100,7 +102,15 @@ def _places(reader: CycleReader, value: Value) -> Value:
 @read.register
 def _amounts(reader: AmountReader, value: Value) -> Value:
     amounts = _parse_amounts(reader, value)
-    return amounts if reader.sentinel is None else value.with_numbers(call("NULLIF", amounts.sql, reader.sentinel))
+    if not reader.sentinels:
+        return amounts
+    return value.with_numbers(when(amounts.sql.isin(*map(literal, reader.sentinels)), None, amounts.sql))
+
+
+@read.register
+def _which_sentinel_amount(reader: WhichSentinelAmount, value: Value) -> Value:
+    amounts = _parse_amounts(reader.amounts, value).sql
+    return value.with_numbers(case(zip(map(amounts.eq, map(literal, reader.amounts.sentinels)), count(1)), 0))
 
 
 def _parse_amounts(reader: AmountReader, value: Value) -> Value:
@@ -109,7 +119,11 @@ def _parse_amounts(reader: AmountReader, value: Value) -> Value:
     if reader.dimension is not None:
         raise _guesses(reader, "the sizes of units")
     query, dialect = value.query, value.query.dialect
-    found = Match(query, unless_longer(value.stripped, LONGEST_AMOUNT), amount_pattern(reader.decimal))
+    text = value.stripped
+    if reader.within is not None:
+        framed = Match(query, when(call("LENGTH", value.sql) <= LONGEST_LABEL, text), reader.within)
+        text = query.name(coalesce(dialect.strip(framed.text(1)), text))
+    found = Match(query, unless_longer(text, LONGEST_AMOUNT), amount_pattern(reader.decimal))
     digits = query.name(call("TRANSLATE", found.text(4), reader.decimal + GROUP_MARKS[reader.decimal], "."))
     unit = query.name(concat(*(dialect.strip(coalesce(found.text(group), "")) for group in (2, 5))))
     sign = when(is_null(coalesce(found.text(1), found.text(3))), 1, -1)
@@ -131,8 +145,8 @@ def _compounds(reader: CompoundReader, value: Value) -> Value:
 def _clock(reader: ClockReader, value: Value) -> Value:
     query, text = value.query, call("LOWER", value.stripped)
     found = Match(query, text, CLOCK_PATTERN)
-    hour = twelve_hour(found.number(1), found.text(4), optional=True)
-    hours = hour + coalesce(found.number(2), 0) / 60 + coalesce(found.number(3), 0) / 3600
+    hour = twelve_hour(found.number(2), query.name(coalesce(found.text(5), found.text(1))), optional=True)
+    hours = hour + coalesce(found.number(3), 0) / 60 + coalesce(found.number(4), 0) / 3600
     if reader.packed:
         packed = Match(query, text, PACKED_PATTERN)
         hours = coalesce(coalesce(packed.number(1), 0) + packed.number(2) / 60, hours)

@@ -92,7 +92,7 @@ def find_text_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfil
         return None
     read = {text: moment for text in texts if (moment := _plausible(readers[0], text))}
     if len(read) >= 0.3 * len(texts) and (
-        others := _other_formats(readers[0], [each for each in texts if each not in read])
+        others := _formats_of_misfits(readers[0], [each for each in texts if each not in read])
     ):
         readers = [replace(reader, variants=reader.variants + others) for reader in readers]
         read = {text: moment for text in texts if (moment := _plausible(readers[0], text))}
@@ -130,7 +130,7 @@ def _best_readers(texts: list[str]) -> list[DateReader]:
     return _reading_most(_reading_most(readers, examples + texts[:30], slack=2), texts)
 
 
-def _other_formats(reader: DateReader, misfits: list[str]) -> tuple[str, ...]:
+def _formats_of_misfits(reader: DateReader, misfits: list[str]) -> tuple[str, ...]:
     """The further formats of a column that was joined from several sources, where each leaves no doubt."""
     found: tuple[str, ...] = ()
     while len(found) < _MOST_OTHER_FORMATS:
@@ -161,7 +161,7 @@ def dates_by(evidence: Evidence, reader: DateReader) -> ColumnProfile:
     zones = {str(moment.tzinfo) for moment in moments.values() if moment and moment.tzinfo}
     zone = None if not zones else zones.pop() if len(zones) == 1 else "UTC"
     reason = f"Dates written as {'ISO 8601' if reader.format == ISO else reader.format}"
-    if others := [form for form in reader.variants if form not in shorter_forms(reader.format)]:
+    if others := other_formats(reader):
         reason += f", or as {' or '.join(others)}"
     if "%y" in "".join((reader.format, *others)) and (last := _last_short_year(moments.values())) != LAST_SHORT_YEAR:
         reader = replace(reader, last_short_year=last)
@@ -170,6 +170,11 @@ def dates_by(evidence: Evidence, reader: DateReader) -> ColumnProfile:
     unread = _unread_share(evidence, reader, {text for text, moment in moments.items() if moment is None})
     notes = (f"About {unread:.1%} of the values do not fit the format, and are read as missing.",) if unread else ()
     return evidence.verdict("datetime", reason, values=replace(reader, zone=zone), confidence=0.95, notes=notes)
+
+
+def other_formats(reader: DateReader) -> list[str]:
+    """The reader's variants that are more than its format cut short."""
+    return [form for form in reader.variants if form not in shorter_forms(reader.format)]
 
 
 def _commonest(evidence: Evidence) -> dict[str, int]:

@@ -15,7 +15,7 @@ from encadvisor.reading.numbers.amounts import unit_size
 from encadvisor.reading.vocabulary import list_names, spellings
 from encadvisor.reading.words import LONGEST_LABEL, half_width, plain, words_of
 
-_ASIDE = r"(?: ?(?:[(\[±]|\+/-).*)?"
+_ASIDE = r"(?: ?(?:[(\[±]|\+?/-).*)?"
 """A footnote, a margin of error or the same amount in another unit."""
 _FRAMED = re.compile(
     rf"([^0-9]*?)((?:(?<![^\s(:])[-−])?[0-9](?:[0-9.,'\u00a0\u202f]*[0-9]| [0-9]{{3}}(?![0-9]))*)(.*?){_ASIDE}"
@@ -35,12 +35,13 @@ class Frame(NamedTuple):
 
     @property
     def pattern(self) -> str:
+        """It can match a text in only one way, since SQL engines differ in which they would prefer."""
         # A singular that was not seen at fit is read too.
         endings = {
             re.escape(ending.removesuffix("s")) + "s?" * ending[-1].isalpha() for ending in self.endings if ending
         }
-        closing = f"(?:{'|'.join(sorted(endings))})?" if endings else ""
-        return rf"^(?:{'|'.join(map(re.escape, self.openings))})([-−]?[0-9].*?){closing}{_ASIDE}$"
+        closing = f"(?:{'|'.join(sorted(endings))})" if endings else ""
+        return rf"^(?:{'|'.join(map(re.escape, self.openings))})([-−]?[0-9][^(\[±/]*){closing}{_ASIDE}$"
 
 
 def find_framed_amounts(evidence: Evidence) -> ColumnProfile | None:

@@ -70,7 +70,7 @@ def _rules(fitted: Input) -> Rules:
     if isinstance(reader, DateReader):
         return Dates(replace(reader, sentinels=()))
     if isinstance(reader, AmountReader):
-        reader = replace(reader, sentinel=None)
+        reader = replace(reader, sentinels=())
         # Only text that was numbers at fit can be refused when it comes.
         guesses = fitted.storage != "text" and reader.dimension is not None
         return Amounts(reader.without_guesses() if guesses else reader, guesses)

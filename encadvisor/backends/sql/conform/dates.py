@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from encadvisor.backends.sql.calendar import as_text, on_clock
 from encadvisor.backends.sql.conform.rules import InAnyText, Judged, Rules, Sign, Tally
-from encadvisor.backends.sql.dates import day_number, full_year, month_named, twelve_hour
+from encadvisor.backends.sql.dates import day_number, full_year, month_named, serial_seconds, twelve_hour
 from encadvisor.backends.sql.syntax import (
     Sql,
     affine,
@@ -33,7 +33,7 @@ from encadvisor.program.conform.dates import (
     month_names,
 )
 from encadvisor.reading import DateReader
-from encadvisor.reading.dates.moments import DAY, SERIAL, SERIAL_OF_1970
+from encadvisor.reading.dates.moments import DAY
 from encadvisor.reading.words import LONGEST_LABEL
 
 _WAY_ON = "Convert the column to DATE or TIMESTAMP."
@@ -95,7 +95,7 @@ class Dates(Rules):
         """The seconds with the fit's order, or else with the day first; and then with the other order."""
         query = value.query
         text = query.name(unless_longer(value.stripped, LONGEST_LABEL))
-        counted = query.name(coalesce(_serial(value, text), _since_1970(value, text, self.reader.zone)))
+        counted = query.name(coalesce(serial_seconds(value, text), _since_1970(value, text, self.reader.zone)))
         readings = [query.name(coalesce(each, counted)) for each in _written(value, text, self.reader)]
         return readings[::-1] if fitted_order(self.reader) == "month" else readings
 
@@ -119,12 +119,6 @@ def _is_undecided(tally: Tally) -> Sql:
 
 def _too_many(count: Sql, among: Sql) -> Sql:
     return (count * 2 > among).or_((count >= FEWEST_TO_CONTRADICT).and_(count > among * literal(STRAY_SHARE)))
-
-
-def _serial(value: Value, text: Sql) -> Sql:
-    dialect = value.query.dialect
-    days = when(dialect.matches(text, SERIAL.pattern), double(call("REPLACE", text, ",", ".")))
-    return dialect.round_half_even(days * DAY) - SERIAL_OF_1970 * DAY
 
 
 def _since_1970(value: Value, text: Sql, zone: str | None) -> Sql:
