@@ -30,11 +30,14 @@ DAYS = pd.date_range("2024-03-01", periods=40)
 IDES = pd.Timestamp("2024-03-15").timestamp()
 FITS = {
     "numbers": (np.arange(40.0), None),
-    "sentinel": (np.arange(40.0), AmountReader(sentinel=-999)),
+    "sentinel": (np.arange(40.0), AmountReader(sentinels=(-999,))),
     "booleans": (np.arange(40) % 2 == 0, None),
     "durations": (pd.to_timedelta(range(40), "h"), None),
     "packed times": (np.arange(40) + 800, ClockReader(packed=True)),
-    "weights": (["1.5 kg", "heavy"] * 20, AmountReader(units=(("", 1.0), ("kg", 1.0)), dimension=None, sentinel=-9)),
+    "weights": (
+        ["1.5 kg", "heavy"] * 20,
+        AmountReader(units=(("", 1.0), ("kg", 1.0)), dimension=None, sentinels=(-9,)),
+    ),
     "commas": (["1,5"] * 40, AmountReader(",", dimension=None)),
     "timestamps": (DAYS, DateReader()),
     "bare timestamps": (DAYS, None),

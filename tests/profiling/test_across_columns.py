@@ -42,7 +42,7 @@ def test_an_amount_or_a_chance_match_is_no_renaming() -> None:
     assert relations(a=NAMES, b=NAMES[::-1]) == set()
 
 
-def test_the_ordered_twin_is_the_one_kept() -> None:
+def test_the_ordered_repeat_is_the_one_kept() -> None:
     sizes = np.array(["small", "medium", "large"])
     assert relations(tree=NAMES[CITY % 3], size=sizes[CITY % 3]) == {("renaming", "size", "tree")}
 

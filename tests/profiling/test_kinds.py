@@ -285,9 +285,9 @@ def test_the_dtype_does_not_change_the_kind() -> None:
     )
     kinds = [found.kind for found in profile(plain).values()]
     assert kinds == ["identifier", "nominal", "cyclic", "ordinal", "numeric", "nominal", "ordinal", "datetime"]
-    twins = [plain.astype(dtype) for dtype in (str, object, "category")]
-    for twin in (*twins, plain.convert_dtypes(), pl.from_pandas(plain), pa.Table.from_pandas(plain)):
-        assert [found.kind for found in profile(twin).values()] == kinds
+    recast = [plain.astype(dtype) for dtype in (str, object, "category")]
+    for table in (*recast, plain.convert_dtypes(), pl.from_pandas(plain), pa.Table.from_pandas(plain)):
+        assert [found.kind for found in profile(table).values()] == kinds
 
 
 def test_reasons_quote_no_rare_level() -> None:

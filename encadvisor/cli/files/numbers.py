@@ -7,13 +7,12 @@ import numpy as np
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
 from encadvisor.reading import AmountReader
-from encadvisor.reading.numbers.amounts import CLOSING_MINUS, split_amount
+from encadvisor.reading.numbers.amounts import CLOSING_MINUS, shown_decimal_mark, split_amount, with_other_mark
 from encadvisor.table import Column, Table, level_text
 from encadvisor.table.column import Origin
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER, PLAIN_NUMBER
 
 _MARKS = ".,"
-_SWAP_MARKS = str.maketrans(".,", ",.")
 _LEVELS_COMPARED = 2000
 # By delimiter. A point is in doubt only among semicolons, the delimiter of those who write a decimal comma.
 _DOUBTED_MARKS = {",": "", None: "", ";": ".,"}
@@ -34,9 +33,8 @@ class DecimalMarks:
             return {column.name: self._given for column in amounts}
         marked = {each.name: [text for text in each.texts if "," in text or "." in text] for each in amounts}
         for name, examples in marked.items():
-            point, comma = (sum(bool(_split(text, mark)) for text in examples[:_LEVELS_COMPARED]) for mark in _MARKS)
-            if point != comma:
-                self._shown.setdefault(name, "." if point > comma else ",")
+            if mark := shown_decimal_mark(examples[:_LEVELS_COMPARED], _split):
+                self._shown.setdefault(name, mark)
         return {name: self._shown.get(name) or self._of_file(name, examples) for name, examples in marked.items()}
 
     def _of_file(self, name: Hashable, examples: list[str]) -> str:
@@ -86,7 +84,7 @@ def with_mark(column: Column, mark: str, wanted: str) -> Column:
     """The same amounts, units and all, under another decimal mark."""
     if mark == wanted:
         return column
-    return column.with_texts([text.translate(_SWAP_MARKS) if _split(text, mark) else text for text in column.texts])
+    return column.with_texts([with_other_mark(text) if _split(text, mark) else text for text in column.texts])
 
 
 def without_grouping(column: Column, mark: str) -> Column:

@@ -10,7 +10,14 @@ import numpy as np
 from encadvisor.profiling.evidence import RARE, Evidence
 from encadvisor.profiling.result import ColumnProfile, Part
 from encadvisor.reading import AmountReader, PartReader
-from encadvisor.reading.numbers.amounts import CLOSING_MINUS, bare_unit, currency_of, split_amount, unit_size
+from encadvisor.reading.numbers.amounts import (
+    CLOSING_MINUS,
+    bare_unit,
+    currency_of,
+    shown_decimal_mark,
+    split_amount,
+    unit_size,
+)
 from encadvisor.reading.vocabulary import is_off_scale, lexicon, list_names, spellings
 from encadvisor.reading.words import half_width, plain, words_of
 
@@ -133,8 +140,7 @@ def _decimal_mark(texts: list[str]) -> str:
     if not marked:
         return "."
     marked = (marked + [text for text in texts if "." in text])[:5000]
-    unread = sum(split_amount(text, ".") is None for text in marked)
-    return "," if unread and sum(split_amount(text, ",") is None for text in marked) < unread else "."
+    return "." if all(split_amount(text, ".") for text in marked) else shown_decimal_mark(marked) or "."
 
 
 def _unit_factors(rows: Counter[str], n_levels: int) -> tuple[str, float, dict[str, float]]:

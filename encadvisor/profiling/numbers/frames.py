@@ -18,7 +18,7 @@ from encadvisor.reading.words import LONGEST_LABEL, half_width, plain, words_of
 _ASIDE = r"(?: ?(?:[(\[±]|\+?/-).*)?"
 """A footnote, a margin of error or the same amount in another unit."""
 _FRAMED = re.compile(
-    rf"([^0-9]*?)((?:(?<![^\s(:])[-−])?[0-9](?:[0-9.,'\u00a0\u202f]*[0-9]| [0-9]{{3}}(?![0-9]))*)(.*?){_ASIDE}"
+    rf"([^0-9]*?)((?:(?<![^\s(:])[-−])?[0-9]+(?:[.,'\u00a0\u202f][0-9]+| [0-9]{{3}}(?![0-9]))*)(.*?){_ASIDE}"
 )
 _FIRST_WORD = re.compile(r" ?(%|[^\W\d_]+\.?)")
 _FEWEST_LEVELS = 6

@@ -8,19 +8,16 @@ from math import isfinite, isnan
 
 from encadvisor.errors import InputError
 from encadvisor.reading import AmountReader
-from encadvisor.reading.numbers.amounts import GROUP_MARKS
+from encadvisor.reading.numbers.amounts import GROUP_MARKS, number_pattern, with_other_mark
 from encadvisor.reading.words import half_width
 from encadvisor.table import Column, Reader, level_text
 
 CURRENCY = "[$€£¥₹₽₩₺₪฿¢]"
-_SWAP_MARKS = str.maketrans(".,", ",.")
 
 
 def bare_number_pattern(decimal: str) -> str:
     """Groups: an opening bracket or sign, a minus after a currency, the number, and a closing minus."""
-    marks, point = f"[{GROUP_MARKS[decimal]}]", f"[{decimal}]"
-    whole = f"[1-9][0-9]{{0,2}}(?:{marks}[0-9]{{2,3}})*{marks}[0-9]{{3}}|[0-9]+"
-    number = f"(?:(?:{whole})(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+    number = number_pattern(decimal)
     return rf"^([-+−(]?)(?:{CURRENCY}\s?)?([-−]?)({number})(-?)(?:\s?{CURRENCY})?\)?$"
 
 
@@ -48,7 +45,7 @@ def rewrite_numbers(column: Column, unread: Mapping[str, int], reader: Reader | 
         return None if isnan(reader.amount(text)) else text
 
     def swapped(text: str) -> str | None:
-        return amount(half_width(text).translate(_SWAP_MARKS))
+        return amount(with_other_mark(half_width(text)))
 
     rewritten = {text: new for text in unread if (new := amount(text))}
     by_other_mark = {text: new for text in unread if text not in rewritten and (new := swapped(text))}

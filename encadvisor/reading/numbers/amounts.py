@@ -1,6 +1,7 @@
 """Reads numbers written as text, with separators, currencies and units."""
 
 import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from math import isfinite, nan
@@ -22,15 +23,20 @@ CLOSING_MINUS = "-"
 _APPROXIMATE = "~≈<>≤≥=+ "
 
 
-def amount_pattern(decimal: str) -> str:
-    """Groups: an opening bracket or minus, what precedes the number, another minus, the number, what follows it."""
+def number_pattern(decimal: str) -> str:
+    """A number without its sign, perhaps with its digits in groups."""
     marks, point = f"[{GROUP_MARKS[decimal]}]", f"[{decimal}]"
     whole = f"[1-9][0-9]{{0,2}}(?:{marks}[0-9]{{2,3}})*{marks}[0-9]{{3}}|[0-9]+"
-    number = f"(?:(?:{whole})(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
-    return rf"^([-−(]?)([^0-9.,−-]{{0,6}}?)([-−]?)({number})([^0-9]{{0,24}}?[23]?)\)?$"
+    return f"(?:(?:{whole})(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+
+
+def amount_pattern(decimal: str) -> str:
+    """Groups: an opening bracket or minus, what precedes the number, another minus, the number, what follows it."""
+    return rf"^([-−(]?)([^0-9.,−-]{{0,6}}?)([-−]?)({number_pattern(decimal)})([^0-9]{{0,24}}?[23]?)\)?$"
 
 
 _PATTERNS = {decimal: re.compile(amount_pattern(decimal)) for decimal in GROUP_MARKS}
+_SWAP_MARKS = str.maketrans(".,", ",.")
 _TO_PLAIN = {decimal: str.maketrans(decimal, ".", marks) for decimal, marks in GROUP_MARKS.items()}
 
 
@@ -42,6 +48,16 @@ def split_amount(text: str, decimal: str) -> tuple[float, str, str] | None:
     opening, before, minus, digits, after = match.groups()
     number = float(digits.translate(_TO_PLAIN[decimal]))
     return (-number if opening or minus else number), before.strip(), after.strip()
+
+
+def shown_decimal_mark(texts: Collection[str], split: Callable[[str, str], object] = split_amount) -> str | None:
+    """The mark under which more of these texts are numbers. None if both read as many, as with "1,200"."""
+    point, comma = (sum(split(text, mark) is not None for text in texts) for mark in ".,")
+    return None if point == comma else "." if point > comma else ","
+
+
+def with_other_mark(text: str) -> str:
+    return text.translate(_SWAP_MARKS)
 
 
 def bare_unit(before: str, after: str) -> str | None:
