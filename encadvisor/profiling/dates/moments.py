@@ -30,7 +30,7 @@ _MOST_COMPARED = 20_000
 _COMMONEST = 20
 _YEARS = range(1600, 2201)
 _PACKED_YEARS = range(1900, 2101)
-_STAND_INS = [0, -1, 99_999_999, *(int(f"{day:%Y%m%d}") for day in SENTINEL_DAYS if day.year > 999)]
+_PACKED_SENTINELS = [99_999_999, *(int(f"{day:%Y%m%d}") for day in SENTINEL_DAYS if day.year > 999)]
 _FEWEST_BESIDE_ZERO = 5
 # 1970 to 2050. Lower counts may be days since 1960 or 1970, as Stata and R store them.
 _SERIALS = (SERIAL_OF_1970, 55_000)
@@ -49,8 +49,8 @@ def stored_dates(evidence: Evidence) -> ColumnProfile:
 def find_number_dates(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | None:
     """Integers such as 20240131, counts of seconds since 1970, and a spreadsheet's counts of days."""
     levels = evidence.column.levels
-    # A 0, a -1 or a row of nines stands for no date.
-    is_stand_in = np.isin(levels, _STAND_INS)
+    # A 0 or a -1 stands for no date, and so does 99991231 among packed dates.
+    is_stand_in = np.isin(levels, (0, -1, *_PACKED_SENTINELS) if 1e7 < levels.max() < 1e8 else (0, -1))
     if np.count_nonzero(~is_stand_in) >= (1 if levels.min() > 0 else _FEWEST_BESIDE_ZERO):
         levels = levels[~is_stand_in]
     low, high = levels.min(), levels.max()
