@@ -246,3 +246,9 @@ def test_ctrl_c_and_unforeseen_errors_show_no_traceback_unless_asked(run, shop_f
 def test_a_date_format_may_hold_a_comma():
     arguments = build_parser().parse_args(["profile", "t.csv", "--column", "day=datetime:%b %d, %Y"])
     assert arguments.column == [("day", "datetime:%b %d, %Y")]
+
+
+def test_codes_that_are_one_number_stay_apart(run, tmp_path):
+    (tmp_path / "visits.csv").write_text("icd,fee\n" + "715.9,2.5\n715.90,2.50\n311,4\n" * 9)
+    found = json.loads(run("profile", "visits.csv", "--json").out)
+    assert [(each["kind"], each["n_levels"]) for each in found.values()] == [("nominal", 3), ("numeric", 2)]

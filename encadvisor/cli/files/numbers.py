@@ -6,6 +6,8 @@ import numpy as np
 
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_column
+from encadvisor.profiling.evidence import Evidence, name_hints
+from encadvisor.profiling.numbers.dotted import find_dotted_codes
 from encadvisor.reading import AmountReader
 from encadvisor.reading.numbers.amounts import CLOSING_MINUS, shown_decimal_mark, split_amount, with_other_mark
 from encadvisor.table import Column, Table, level_text
@@ -110,6 +112,8 @@ def _is_plain(column: Column) -> bool:
 
 
 def _holds_amounts(column: Column) -> bool:
+    if len(column.levels) and find_dotted_codes(Evidence(column, name_hints(column.name))):  # 345.1 is not 345.10
+        return False
     if _is_plain(column):
         return len(column.levels) > 0
     first = column.texts[:40]

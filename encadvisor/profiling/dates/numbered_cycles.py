@@ -88,7 +88,8 @@ def find_cycle_with_codes(evidence: Evidence) -> ColumnProfile | None:
         if rest.n_levels > 3 and codes.max() != cycle.high + 1 and _fills(rest, cycle):
             found = numbered_cycle(rest, cycle.period, f"Named and ranged like {cycle.what}", confidence=0.8)
             off_scale = tuple(sorted(int(code) for code in codes))
-            return replace(found, values=reader, off_scale=off_scale)
+            reason = f"{found.reason} {' and '.join(map(str, off_scale))} has no place in it."
+            return replace(found, reason=reason, values=reader, off_scale=off_scale)
     return None
 
 

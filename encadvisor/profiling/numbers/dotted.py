@@ -14,7 +14,7 @@ _DOTTED = re.compile(r"[A-Z]?([0-9]{1,5})(?:\.([0-9]{1,3}))?")
 def find_dotted_codes(evidence: Evidence) -> ColumnProfile | None:
     """Text whose spelling says more than its number. The number is kept as the other reading."""
     matches = [match for text in evidence.sample if (match := _DOTTED.fullmatch(text.strip()))]
-    if len(matches) < 0.9 * len(evidence.sample) or not any(match[2] for match in matches):
+    if len(matches) < 0.9 * len(evidence.sample) or not any(int(match[2] or 0) for match in matches):
         return None
     lettered = sum(match[0][0].isalpha() for match in matches)
     if (
