@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from encadvisor.errors import InputError, suggest
-from encadvisor.profiling.dates.cycles import find_clock, find_named_cycle, find_numbered_cycle, numbered_cycle
+from encadvisor.profiling.dates.cycles import find_clock, find_named_cycle, find_packed_clock
 from encadvisor.profiling.dates.moments import (
     dates_by,
     find_number_dates,
@@ -17,15 +17,17 @@ from encadvisor.profiling.dates.moments import (
     stored_dates,
     years_as_dates,
 )
+from encadvisor.profiling.dates.numbered_cycles import find_numbered_cycle, numbered_cycle
 from encadvisor.profiling.detection import as_numbers, in_own_spelling, number_ordering, scale_behind
 from encadvisor.profiling.evidence import Evidence
-from encadvisor.profiling.numbers.amounts import read_amounts
+from encadvisor.profiling.numbers.amounts import find_amounts, read_amounts
 from encadvisor.profiling.numbers.compounds import find_compounds
+from encadvisor.profiling.numbers.frames import find_framed_amounts
 from encadvisor.profiling.order.search import find_order, ranked
 from encadvisor.profiling.result import KINDS, ColumnProfile
 from encadvisor.profiling.text.strings import find_separator
 from encadvisor.reading import CycleReader, DateReader
-from encadvisor.reading.dates.formats import EPOCH, format_pattern
+from encadvisor.reading.dates.formats import EPOCH, SERIAL_DAYS, format_pattern
 from encadvisor.reading.dates.names import locales_for
 from encadvisor.reading.text.label_table import LabelTable
 from encadvisor.reading.text.labels import fold
@@ -70,11 +72,16 @@ def _amounts(evidence: Evidence) -> ColumnProfile:
         return evidence.verdict("numeric", "Read as seconds since 1970.", values=stored_dates(evidence).values)
     if numbers := as_numbers(evidence):
         return in_own_spelling(numbers.verdict("numeric", ""), evidence)
-    if found := find_compounds(evidence) or read_amounts(evidence):
+    if found := find_compounds(evidence) or _framed(evidence) or read_amounts(evidence):
         return found
     raise _refusal(
         evidence, "numeric", 'none of its values is a number. Give a list of its values in order, or "nominal".'
     )
+
+
+def _framed(evidence: Evidence) -> ColumnProfile | None:
+    found = None if find_amounts(evidence) else find_framed_amounts(evidence)
+    return found and evidence.verdict("numeric", "Numbers among fixed words.", values=found.values)
 
 
 def _order(evidence: Evidence) -> ColumnProfile:
@@ -131,7 +138,7 @@ def _cycle(evidence: Evidence, declared: str, detail: str) -> ColumnProfile:
     if period is not None and not (isfinite(period) and period > 0):
         raise _refusal(evidence, declared, 'the period must be a positive number, as in "cyclic:24".')
     if numbers := as_numbers(evidence):
-        found = None if period else find_numbered_cycle(numbers, insist=True)
+        found = None if period else find_numbered_cycle(numbers, insist=True) or find_packed_clock(numbers, insist=True)
         what = "With the period given" if period else "Judging by its range"
         return in_own_spelling(found or numbered_cycle(numbers, period or _period_of(numbers), what), evidence)
     found = None
@@ -173,9 +180,11 @@ def _dates(evidence: Evidence, declared: str, date_format: str) -> ColumnProfile
 
 
 def _dates_in_format(evidence: Evidence, declared: str, date_format: str) -> ColumnProfile:
-    if date_format == EPOCH:
+    if date_format in (EPOCH, SERIAL_DAYS):
         if as_numbers(evidence) is None:
             raise _refusal(evidence, declared, "its values are not all numbers.")
+        if date_format == SERIAL_DAYS:
+            return evidence.verdict("datetime", "Counts of days since 1900.", values=DateReader(SERIAL_DAYS))
         return evidence.verdict("datetime", "Counts of seconds since 1970.", values=DateReader(EPOCH, "UTC"))
     try:
         format_pattern(date_format)

@@ -12,6 +12,7 @@ from encadvisor.reading import AmountReader, ClockReader, CompoundReader, DateRe
 from encadvisor.reading.dates.moments import WhichSentinel
 from encadvisor.reading.dates.parts import DatePart
 from encadvisor.reading.dates.printed import DurationReader, PeriodReader
+from encadvisor.reading.numbers.amounts import WhichSentinelAmount
 from encadvisor.reading.text.respelling import Respeller
 from encadvisor.table import Column, Reader, Table, Vocabulary
 from encadvisor.table.column import Origin, Storage
@@ -93,6 +94,8 @@ class Schema:
 def parser_of(reader: Reader | None) -> Reader | None:
     if isinstance(reader, WhichSentinel):
         return reader.dates
+    if isinstance(reader, WhichSentinelAmount):
+        return reader.amounts
     return reader.moment if isinstance(reader, DatePart) else reader
 
 
@@ -101,7 +104,8 @@ def _form(storage: Storage, origin: Origin, readers: Sequence[Reader | None]) ->
         return "numbers", DurationReader()
     if origin.frequency:
         return "dates", PeriodReader(origin.frequency)
-    if storage == "text" and any(isinstance(reader, LabelReader | None) for reader in readers):
+    has_dates = any(isinstance(reader, DateReader) for reader in readers)
+    if storage == "text" and not has_dates and any(isinstance(reader, LabelReader | None) for reader in readers):
         return "labels", None
     for reader in readers:
         if isinstance(reader, (DateReader, *_OF_NUMBERS)):

@@ -12,6 +12,8 @@ from encadvisor.encoders.effects import Term
 from encadvisor.leakage.folds import spans
 from encadvisor.leakage.training import Training
 from encadvisor.profiling import KINDS, ColumnProfile
+from encadvisor.profiling.dates.moments import other_formats
+from encadvisor.reading import DateReader
 from encadvisor.reading.dates.parts import PERIODS, DatePart, recurring_parts
 from encadvisor.table import Table
 
@@ -79,7 +81,10 @@ def readings_of(
             if kind in ("numeric", "datetime"):
                 follows_time = training.follows_time(column.numbers)
                 reading = replace(reading, follows_time=follows_time, has_outliers=_has_outliers(column.numbers))
-            readings.append(replace(reading, barred=_why_barred(reading, column.codes, training, is_group)))
+            barred = _why_barred(reading, column.codes, training, is_group)
+            if found.kind == "identifier" and role == "alternative" and not found.override:
+                barred = "Its values show it to be a key, whose size may only tell how the table was sorted."
+            readings.append(replace(reading, barred=barred))
     return readings
 
 
@@ -91,11 +96,13 @@ def _readings(found: ColumnProfile, table: Table, declared: bool) -> Iterator[tu
         yield labels, "items", "main", None
     else:
         yield values if kind in ("numeric", "ordinal", "cyclic", "datetime") else labels, kind, "main", found.period
-    if kind in ("ordinal", "cyclic", "text") or found.separator:
+    # In dates that were joined from several sources, the spelling also tells the source.
+    is_joined = isinstance(found.values, DateReader) and bool(other_formats(found.values))
+    if kind in ("ordinal", "cyclic", "text") or found.separator or (is_joined and not declared):
         yield labels, "nominal", "alternative", None
     elif kind in ("numeric", "datetime") and not declared:
         yield values, "nominal", "alternative", None
-    elif found.alternative == "numeric" and not declared:
+    elif found.alternative in ("numeric", "ordinal") and not declared:
         yield values, "numeric", "alternative", None
     if kind == "nominal" and is_text and not found.separator and found.n_levels >= _LEVELS_FOR_SPELLING:
         yield labels, "text", "spelling", None

@@ -10,26 +10,28 @@ import numpy as np
 from encadvisor.profiling.evidence import RARE, Evidence
 from encadvisor.profiling.result import ColumnProfile, Part
 from encadvisor.reading import AmountReader, PartReader
-from encadvisor.reading.numbers.amounts import CLOSING_MINUS, bare_unit, currency_of, split_amount, unit_size
+from encadvisor.reading.numbers.amounts import (
+    CLOSING_MINUS,
+    bare_unit,
+    currency_of,
+    shown_decimal_mark,
+    split_amount,
+    unit_size,
+)
 from encadvisor.reading.vocabulary import is_off_scale, lexicon, list_names, spellings
 from encadvisor.reading.words import half_width, plain, words_of
 
 _DIGIT_CODE = re.compile(r"\s*(?:0[0-9]+|[0-9]{16,})\s*")
 _UNIT_NAME = re.compile(r"[^\W\d_]{2,}(?:[ ./-]{1,2}[^\W\d_]+){0,2}[23²³]?|[%°‰x].{0,2}|/\w+|[^\x00-\x7f]")
-_FEW_LEVELS = 25
+FEW_LEVELS = 25
 _MOST_STRAYS = 3
 
 Affixes = tuple[str, str]
 
 
 def has_digit_codes(texts: Collection[str]) -> bool:
-    """Whether there are digits that a number would not keep: leading zeros, too many, or the 0 of version 3.10."""
-    return any(_DIGIT_CODE.fullmatch(half_width(text)) for text in texts) or _are_versions(texts)
-
-
-def _are_versions(texts: Collection[str]) -> bool:
-    tenths = [text[:-2] for text in texts if text.endswith(".10")] if len(texts) <= _FEW_LEVELS else []
-    return any(f"{major}1" in texts and (f"{major}9" in texts or f"{major}11" in texts) for major in tenths)
+    """Whether there are digits that a number would not keep: leading zeros, or too many."""
+    return any(_DIGIT_CODE.fullmatch(half_width(text)) for text in texts)
 
 
 def find_amounts(evidence: Evidence) -> ColumnProfile | None:
@@ -37,7 +39,7 @@ def find_amounts(evidence: Evidence) -> ColumnProfile | None:
     sample = [text for text in evidence.sample if split_amount(text, ".") or split_amount(text, ",")]
     if len(sample) < len(evidence.sample) / 2 or has_digit_codes(evidence.column.texts):
         return None
-    if evidence.n_levels <= _FEW_LEVELS and _are_steps(sample):
+    if evidence.n_levels <= FEW_LEVELS and _are_steps(sample):
         return None
     found = read_amounts(evidence)
     if found is None:
@@ -85,6 +87,8 @@ def read_amounts(evidence: Evidence) -> ColumnProfile | None:
     unread = np.flatnonzero([not split or split[1] + split[2] not in table for split in splits])
     if len(unread) == evidence.n_levels:
         return None
+    amounts = (reader.scaled(text, split) for text, split in zip(column.texts, splits, strict=True))
+    column.memo(reader, lambda: column.with_level_numbers(list(amounts)))  # spares parsing the text again
     main, main_rows = rows_of_unit.most_common(1)[0]
     parts = _currency_part(units)
     details = ["a decimal comma"] if decimal == "," else []
@@ -97,7 +101,7 @@ def read_amounts(evidence: Evidence) -> ColumnProfile | None:
     reason += f"; other text, in {n_unread:,} of the rows, is read as missing." if n_unread else "."
     off_scale = tuple(sorted(column.texts[level] for level in unread))
     found = evidence.verdict("numeric", reason, confidence=0.95, values=reader, off_scale=off_scale, parts=parts)
-    if not (main or off_scale) or evidence.n_levels > _FEW_LEVELS:
+    if not (main or off_scale) or evidence.n_levels > FEW_LEVELS:
         return found
     # A few doses or terms, with a unit or beside a word, are also labels in an order.
     placed = sorted((reader.amount(text), text) for text in column.texts if text not in off_scale)
@@ -136,14 +140,13 @@ def _decimal_mark(texts: list[str]) -> str:
     if not marked:
         return "."
     marked = (marked + [text for text in texts if "." in text])[:5000]
-    point, comma = (sum(split_amount(text, mark) is not None for text in marked) for mark in ".,")
-    return "," if comma > point else "."
+    return "." if all(split_amount(text, ".") for text in marked) else shown_decimal_mark(marked) or "."
 
 
 def _unit_factors(rows: Counter[str], n_levels: int) -> tuple[str, float, dict[str, float]]:
     """The dimension that explains most rows, the size of its main unit, and each unit's factor."""
     # In a few labels, or among amounts with a unit, "10-" and "20-" are the starts of ranges.
-    is_ledger = CLOSING_MINUS in rows and n_levels > _FEW_LEVELS and rows[""] + rows[CLOSING_MINUS] > rows.total() / 2
+    is_ledger = CLOSING_MINUS in rows and n_levels > FEW_LEVELS and rows[""] + rows[CLOSING_MINUS] > rows.total() / 2
     signs = {"": 1.0, CLOSING_MINUS: -1.0} if is_ledger else {"": 1.0}
     named = [unit for unit, _ in rows.most_common(50) if unit not in signs]
 
@@ -165,7 +168,7 @@ def _unlisted_units(named: list[str], n_levels: int) -> list[str]:
     """One or two units that no list holds are kept as they are. More would be a code, like seats 12A to 12F."""
     kinds = {unit.casefold().rstrip("s") for unit in named}
     are_names = n_levels <= 2 and " " in "".join(kinds)  # "2 point shot", "3 point shot"
-    if are_names or len(kinds) > (2 if n_levels > _FEW_LEVELS else 1):
+    if are_names or len(kinds) > (2 if n_levels > FEW_LEVELS else 1):
         return []
     endings = spellings("words", "ordinal_endings")
     return [unit for unit in named if _UNIT_NAME.fullmatch(unit) and plain(unit).split()[0] not in endings]

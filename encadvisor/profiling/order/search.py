@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from encadvisor.profiling.across.rewordings import rewordings
 from encadvisor.profiling.evidence import RARE, Evidence
-from encadvisor.profiling.order.by_number import by_grade, by_range, by_rate
+from encadvisor.profiling.order.by_form import by_initials, by_signs
+from encadvisor.profiling.order.by_number import by_count, by_grade, by_range, by_rate
 from encadvisor.profiling.order.by_wording import by_contrast, by_prefix, by_wording
+from encadvisor.profiling.order.leftovers import with_leftovers
 from encadvisor.profiling.order.ordering import Ordering
+from encadvisor.profiling.order.rewordings import rewordings
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.reading import RankReader
 from encadvisor.reading.order.ranks import position_on
@@ -22,20 +24,44 @@ from encadvisor.table import level_text
 
 _MOST_LEVELS = 120
 _MOST_WORDED_LEVELS = 30
+_MOST_STEPS = 11
 
 
 def find_order(evidence: Evidence, *, insist: bool = False) -> ColumnProfile | None:
     if evidence.n_levels > _MOST_LEVELS:
         return None
-    labels = sorted(text for text in evidence.column.texts if not is_off_scale(text))
+    labels = _answers(evidence.column.texts)
     best = best_ordering(evidence, labels, named=insist or _named_as_ordered(evidence))
     if best is None or (insist and len(best.positions) < len(labels)):
         return None
     order = sorted(best.positions, key=lambda label: (best.positions[label], len(label), label))
     rows, lowest, highest = _rows_by_label(evidence), order[0], order[-1]
     ends = f", from {lowest.strip()!r} to {highest.strip()!r}" if min(rows[lowest], rows[highest]) >= RARE else ""
-    clean = len(order) == len(labels) == len(set(best.positions.values()))
+    clean = not best.guessed and len(order) == len(labels) == len(set(best.positions.values()))
     return ranked(evidence, order, f"{best.what}{ends}", best, confidence=0.9 if clean else 0.65)
+
+
+def with_possible_order(found: ColumnProfile, evidence: Evidence) -> ColumnProfile:
+    """ "T1" to "T4" may be steps or only names. They stay labels, and their order is the other reading."""
+    if found.kind != "nominal" or found.separator or not 2 < evidence.n_levels <= _MOST_STEPS:
+        return found
+    labels = _answers(evidence.column.texts)
+    graded = (each for each in by_grade(labels, named=True, categorical=False) if len(labels) > 2)
+    ordering = next((each for each in graded if len(set(each.positions.values())) == len(labels)), None)
+    if ordering is None:
+        return found
+    steps = ranked(evidence, sorted(labels, key=ordering.positions.__getitem__), ordering.what, ordering)
+    reason = "Numbered or lettered labels, which may be names or steps. Their order is tried too."
+    return replace(found, reason=reason, confidence=0.7, alternative="ordinal", order=steps.order, values=steps.values)
+
+
+def _answers(texts: list[str]) -> list[str]:
+    """Without those that decline to answer. Beside "partial response" and "full response", "no response" is one."""
+    declining = [text for text in texts if is_off_scale(text)]
+    answers = [text for text in texts if text not in declining]
+    endings = Counter(words_of(text)[-1:] for text in answers) if declining else Counter()
+    on_topic = [text for text in declining if len(words_of(text)) == 2 and endings[words_of(text)[-1:]] > 1]
+    return sorted(answers + on_topic[: len(on_topic) == 1])
 
 
 def _rows_by_label(evidence: Evidence) -> Counter[str]:
@@ -53,8 +79,18 @@ def best_ordering(evidence: Evidence, labels: list[str], *, named: bool) -> Orde
     if len(labels) < 2:
         return None
     rows = _rows_by_label(evidence)
-    fitting = [ordering for ordering in _orderings(evidence, labels, named) if _fits(ordering, labels, rows, named)]
-    return max(fitting, key=lambda found: (len(set(found.positions.values())), -found.unexplained), default=None)
+    best = None
+    for ordering in _orderings(evidence, labels, named):
+        found = with_leftovers(ordering, labels)
+        if _fits(found, labels, rows, named) and (best is None or _merit(found) > _merit(best)):
+            best = found
+            if _merit(best) == (len(labels), 0):  # nothing can do better
+                break
+    return best
+
+
+def _merit(ordering: Ordering) -> tuple[float, float]:
+    return len(set(ordering.positions.values())) - ordering.guessed / 4, -ordering.unexplained
 
 
 def _orderings(evidence: Evidence, labels: list[str], named: bool) -> Iterator[Ordering]:
@@ -62,6 +98,9 @@ def _orderings(evidence: Evidence, labels: list[str], named: bool) -> Iterator[O
     yield from by_rate(labels)
     yield from by_range(labels, named=named)
     if len(labels) <= _MOST_WORDED_LEVELS:
+        yield from by_initials(labels)
+        yield from by_signs(labels)
+        yield from by_count(labels)
         yield from _by_meaning(evidence, labels, named)
         for reworded, doubt in rewordings(labels):
             label_of = dict(zip(reworded, labels, strict=True))
@@ -104,7 +143,7 @@ def ranked(
     reader = RankReader(table, off_scale)
     if ordering is not None and (anchors := _anchors(ordering, ranks)):
         reader = RankReader(table, off_scale, True, ordering.scale, ordering.topic, anchors)
-        if ordering.measured and ranks.keys() <= ordering.positions.keys():
+        if ordering.measured and not ordering.guessed and ranks.keys() <= ordering.positions.keys():
             positions = [ordering.positions[label] for label in ranks]
             steps = np.diff(positions)
             if (np.abs(steps) > 0).all():

@@ -1,7 +1,7 @@
 """Month and weekday names, from Babel."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from encadvisor.reading.words import plain
@@ -38,8 +38,17 @@ def is_locale(name: str) -> bool:
     return any(name in listed.split() for listed in _LOCALES.values()) or bool(calendar_names("month", name))
 
 
+@lru_cache(maxsize=1024)
 def name_key(text: str) -> str:
     return plain(text).strip().rstrip(".")
+
+
+def full_names(field: Unit, locale: str) -> list[str]:
+    """The longest name of each month or weekday, in turn."""
+    by_number = {
+        number: name for name, number in sorted(calendar_names(field, locale).items(), key=lambda e: len(e[0]))
+    }
+    return [by_number[number] for number in sorted(by_number)]
 
 
 @cache
