@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from importlib import import_module
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -13,28 +13,31 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.encoders.effects import Term
 from encadvisor.errors import InputError
+from encadvisor.models.cheaper import cheaper
 from encadvisor.recommend import Choice, Plan, Space
-from encadvisor.recommend.rulebook import DROP
+from encadvisor.recommend.plain import AVERAGE
 from encadvisor.search.clock import Clock
-from encadvisor.search.fold import FittedPlan, Fold, Problem, one_thread
-from encadvisor.search.importance import importances
+from encadvisor.search.fold import Fold, Problem
 from encadvisor.search.metric import Result
 from encadvisor.search.runner import Runner
-from encadvisor.search.score import Score
+from encadvisor.search.score import Estimate, Score
+from encadvisor.search.search_folds import MAX_SEARCH_ROWS, safe_on_sample, search_folds
 from encadvisor.search.splits import Splitter
-from encadvisor.search.workers import local_attempts, on_threads, workers
+from encadvisor.search.start import starting_space
+from encadvisor.search.trial import Trial
+from encadvisor.search.verdict import better_rival, chosen_without_each_fold, luck_of_giving_way
+from encadvisor.search.workers import local_workers, on_threads, workers
 
 if TYPE_CHECKING:
     from optuna import Study
 
-    from encadvisor.search.trial import Trial
+    from encadvisor.search.study import Search
 
-MAX_SEARCH_ROWS = 20_000
 MAX_SCORED_MODEL_ROWS = 50_000
 # Folds share training rows, so cross-validated losses vary more than independent ones would.
 _CROSS_VALIDATION_WIDENING = 1.3
+_FOLDS_FOR_A_SLOW_MODEL = 3
 
 
 @dataclass(frozen=True)
@@ -47,62 +50,199 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """`gains` holds, for each baseline, our score less its score, paired on the same rows."""
+    """
+    Attributes:
+        space: The plans that were allowed. Its default is the one that the search started from.
+        gains: For each baseline, our score less its score, paired on the same rows.
+        residuals: Those of the scored rows.
+        overruled_by: The baseline that took the chosen plan's place, if one was shown to be better.
+    """
 
+    space: Space
     choice: Choice
     score: Score
     baselines: dict[str, Score]
     gains: dict[str, Score]
-    guess_score: float | None
-    importance: dict[Hashable, float]
+    residuals: Array
     method: str
     trials: tuple[Trial, ...]
     study: Study | None
     notes: tuple[str, ...]
+    overruled_by: str | None = None
 
 
-def choose_and_score(
-    problem: Problem, space: Space, baselines: Mapping[str, Plan], splitter: Splitter, settings: Settings, clock: Clock
-) -> Findings:
-    """A large table is searched once, on the rows that are not held back.
+Ahead = Callable[[Plan, bool], object]
+"""Work on the final fit that an idle core may do early: a plan's encoders alone, or with True its model too."""
 
-    A small one is searched on all rows, and again within each scoring fold: the score is the procedure's.
+
+class Procedure:
+    """A large table is searched on the rows that are not held back, and scored on those that are.
+
+    A small one is searched on the folds that score it. Each fold scores the plan that the other folds would choose.
     """
-    splits = splitter.for_score()
-    folds = [Fold(problem, train, valid, _model_rows(train, splitter)) for train, valid in splits]
-    searched = (
-        [splits[0][0]] if splitter.holds_back else [np.arange(problem.table.n_rows), *(train for train, _ in splits)]
-    )
-    with clock.progress(len(baselines) + 2 + settings.n_trials * len(searched)):
-        # The rules' plan comes first, so that a model that cannot fit at all fails at once.
-        started, ruled = monotonic(), space.plan(space.default)
-        fitted = list(on_threads([partial(fold.fit, ruled) for fold in folds], settings.n_jobs))
-        scoring_seconds = 2 * (monotonic() - started)
-        if np.isnan(value := problem.metric.estimate(list(map(Fold.score, folds, fitted))).value):
-            raise _undefined(problem, folds[-1])
-        clock.advance(status=f"rules' plan {problem.metric.name} {value:.4g}")
-        plain, notes = _score_baselines(folds, baselines, settings.n_jobs, clock, scoring_seconds)
-        choices, trials, study = _search(problem, space, searched, splitter, settings, clock, scoring_seconds)
-        if settings.n_trials and not trials and not (clock.interrupted or clock.cut_short):
-            notes.append("The search's folds are too small for this model or metric, so the rules' plan stands.")
-        chosen = zip(folds, map(space.plan, choices[-len(folds) :]), fitted, strict=True)
-        scored = on_threads([partial(_score_choice, *each, len(folds)) for each in chosen], settings.n_jobs)
-        results, falls = zip(*scored, strict=True)
-    metric, n_scored = problem.metric, sum(fold.valid.n_rows for fold in folds)
-    widen = _CROSS_VALIDATION_WIDENING if len(folds) > 1 else 1.0
-    ours, theirs = metric.estimate(results), {name: metric.estimate(each) for name, each in plain.items()}
-    return Findings(
-        choices[0],
-        metric.score(ours, widen, n_scored),
-        {name: metric.score(each, widen, n_scored) for name, each in theirs.items()},
-        {name: (ours - each).score(metric.name, widen) for name, each in theirs.items()},
-        metric.estimate([fold.score_of_guess() for fold in folds]).value if metric.is_mean_loss else None,
-        {name: float(np.nan_to_num([each.get(name, 0.0) for each in falls]).mean()) for name in problem.table.names},
-        _method(folds, splitter, settings),
-        trials,
-        study,
-        tuple(notes),
-    )
+
+    def __init__(self, problem: Problem, splitter: Splitter, settings: Settings, clock: Clock, ahead: Ahead) -> None:
+        self.problem, self.splitter, self.settings, self.clock, self.ahead = problem, splitter, settings, clock, ahead
+        self.cheaper = cheaper(problem.model)
+        self.is_slow = self.cheaper is not None and self.cheaper.is_needed_for_baselines
+        self.splits = splitter.for_score(_FOLDS_FOR_A_SLOW_MODEL) if self.is_slow else splitter.for_score()
+        self.folds = [Fold(problem, train, valid, _model_rows(train, splitter)) for train, valid in self.splits]
+        self.widen = _CROSS_VALIDATION_WIDENING if len(self.folds) > 1 else 1.0
+        self.real = Runner(self.folds, local_workers(self.folds, settings.n_jobs), clock)
+        quick = [fold.with_model(self.cheaper.model) for fold in self.folds] if self.cheaper else None
+        self.quick = Runner(quick, local_workers(quick, settings.n_jobs), clock) if quick else self.real
+        self.for_baselines = self.quick if self.is_slow else self.real
+        self.notes: list[str] = []
+
+    def run(self, space: Space) -> Findings:
+        with self.clock.progress(len(space.baselines) + 2 + self.settings.n_trials):
+            space = self._start(space)
+            baselines = self._score_baselines(space)
+            with self._searched(space) as search:
+                choice = search.progress.choice if search else space.default
+                by_fold = self._choices_by_fold(space, search) or [choice] * len(self.folds)
+                plans = [space.plan(each) for each in by_fold]
+                self._score_while_fitting(plans, space.plan(choice))
+                findings = self._findings(space, choice, plans, baselines)
+                findings = self._unless_a_baseline_is_better(findings, plans, baselines, search)
+                return replace(findings, trials=search.trials, study=search.finished_study()) if search else findings
+
+    def _start(self, space: Space) -> Space:
+        """The rules' plan comes first, so that a model that cannot fit at all fails at once."""
+        started, n_jobs = monotonic(), self.settings.n_jobs
+        space = starting_space(space, self.problem, self.folds, self.clock, self.notes, n_jobs, self.ahead)
+        first = self.quick if self.settings.n_trials or self.is_slow else self.real
+        plan = space.plan(space.default)
+        if np.isnan(value := self.problem.metric.estimate(first.results([plan] * len(self.folds))).value):
+            raise _undefined(self.problem, self.folds[-1])
+        self.real.reserve = self.quick.reserve = 1.5 * (monotonic() - started)
+        self.clock.advance(status=f"rules' plan {self.problem.metric.name} {value:.4g}")
+        return space
+
+    def _score_baselines(self, space: Space) -> dict[str, list[Result]]:
+        runner, n_folds = self.for_baselines, len(self.folds)
+        plans = {name: space.plan(choice) for name, choice in space.baselines.items()}
+        with self.clock.until_interrupted():
+            runner.run(list(plans.values()), n_folds)
+        self.clock.advance(len(plans))
+        results = {}
+        for name, plan in plans.items():
+            if error := runner.failure(plan):
+                self.notes.append(f"The {name} baseline could not be fitted: {type(error).__name__}.")
+            elif runner.has_run(plan, n_folds) or name == AVERAGE:
+                results[name] = runner.results([plan] * n_folds)
+        return results
+
+    @contextmanager
+    def _searched(self, space: Space) -> Iterator[Search | None]:
+        settings, problem = self.settings, self.problem
+        if not settings.n_trials:
+            yield None
+            return
+        # Optuna keeps the tracebacks of optional imports that fail, and so would keep this stack's tables for good.
+        with ThreadPoolExecutor(1) as other_stack:
+            other_stack.submit(import_module, "encadvisor.search.study").result()
+        from encadvisor.search.study import Search, quiet_optuna
+
+        folds, runner = self.quick.folds, self.quick
+        if len(self.folds) == 1:
+            rows = self.splits[0][0]
+            folds = search_folds(problem, folds[0], rows, self.splitter)
+            space = safe_on_sample(space, problem, len(rows))
+        with quiet_optuna(), workers(folds, space, settings.n_jobs) as attempts:
+            self._search_runner = runner = self.quick.on(folds, attempts)
+            search = Search(space, runner, settings.n_trials, settings.storage, settings.fingerprint, problem.training.seed)
+            # The search must not depend on which baselines a time budget left room for.
+            are_free = len(self.folds) > 1 and self.for_baselines is self.quick
+            with self.clock.until_interrupted():
+                if folds:
+                    search.run([name for name in space.starts if are_free and name not in space.recipes])
+            self.clock.hold_status()
+            if len(search.trials) < 1 and not (self.clock.interrupted or self.clock.cut_short):
+                self.notes.append("The search's folds are too small for this model or metric, so the rules' plan stands.")
+            yield search
+
+    def _choices_by_fold(self, space: Space, search: Search | None) -> list[Choice] | None:
+        if search is None or len(self.folds) == 1:
+            return None
+        runner, n_folds = self._search_runner, len(self.folds)
+        raced = {
+            choice: (place, runner.results([space.plan(choice)] * n_folds))
+            for place, (choice, trial) in enumerate(zip(search.choices, search.trials, strict=True))
+            if trial.outcome not in ("pruned", "failed")
+        }
+        return chosen_without_each_fold(space, self.problem.metric, raced) if raced else None
+
+    def _score_while_fitting(self, plans: Sequence[Plan], final: Plan) -> None:
+        if self.settings.n_jobs > 1:
+            tasks = [lambda _: self.ahead(final, True), lambda _: self.real.results(plans)]
+            list(on_threads(tasks, self.settings.n_jobs))
+
+    def _findings(
+        self, space: Space, choice: Choice, plans: Sequence[Plan], baselines: Mapping[str, list[Result]], luck: float = 0.0
+    ) -> Findings:
+        metric, results = self.problem.metric, self.real.results(plans)
+        n_scored = sum(fold.valid.n_rows for fold in self.folds)
+        ours, compared = metric.estimate(results), metric.estimate(self.for_baselines.results(plans))
+        theirs = {name: metric.estimate(each) for name, each in baselines.items()}
+        # With a slow model, a baseline keeps its distance from our plan under the cheaper copy.
+        shift = {name: (ours.value - compared.value) * (name != AVERAGE) for name in theirs}
+        return Findings(
+            space,
+            choice,
+            metric.score(replace(ours, value=ours.value - luck), self.widen, n_scored),
+            {name: metric.score(replace(each, value=each.value + shift[name]), self.widen, n_scored) for name, each in theirs.items()},
+            {name: ((ours if name == AVERAGE else compared) - each).score(metric.name, self.widen) for name, each in theirs.items()},
+            np.concatenate([each.residuals for each in results]),
+            self._method(),
+            (),
+            None,
+            tuple(self.notes),
+        )
+
+    def _unless_a_baseline_is_better(
+        self, findings: Findings, plans: Sequence[Plan], baselines: Mapping[str, list[Result]], search: Search | None
+    ) -> Findings:
+        """Each baseline that beat the plan is tried with the real model, and with the encoders that the user forced."""
+        space, metric, n_folds = findings.space, self.problem.metric, len(self.folds)
+        ahead = [name for name, gain in findings.gains.items() if gain.high < 0]
+        ahead = sorted(ahead, key=lambda name: findings.gains[name].value)[: 1 if self.is_slow else None]
+        rivals: dict[str, Estimate] = {}
+        for name in ahead:
+            plan = space.plan(space.starts[f"plain {name}"]) if f"plain {name}" in space.starts else None
+            if plan and self.real.run([plan], n_folds, whatever_the_time=True) and not self.real.failure(plan):
+                rivals[name] = self.real.estimate(plan, n_folds)
+        ours = metric.estimate(self.real.results(plans))
+        if (name := better_rival(ours, rivals, self.widen)) is None:
+            return findings
+        choice, gain = space.starts[f"plain {name}"], rivals[name] - ours
+        if search is not None and search.trials:
+            trial = Trial(f"plain {name}, on the scored rows", (), "kept", gain=gain.value, error=gain.error, width=space.width(choice))
+            search.overrule(f"plain {name}", trial)
+        others = list(rivals.values()) if self.is_slow else [metric.estimate(each) for each in baselines.values()]
+        luck = luck_of_giving_way(ours, others, self.widen, self.problem.training.seed)
+        self.notes.append(
+            f"The {name} baseline did better on the scored rows than the plan that was chosen, so it is returned instead."
+        )
+        return replace(self._findings(space, choice, [space.plan(choice)] * n_folds, baselines, luck), overruled_by=name)
+
+    def _method(self) -> str:
+        folds, how = self.folds, self.splitter.describe()
+        held = sum(fold.valid.n_rows for fold in folds)
+        if len(folds) > 1:
+            method = (
+                f"Too few rows or groups could be held back, so the whole procedure was cross-validated in "
+                f"{len(folds)} folds, split {how}. The score is the procedure's, on {held:,} predictions."
+            )
+        else:
+            method = f"Scored once on {held:,} held-back rows that played no part in the search, split {how}."
+        if self.settings.n_trials and len(folds) == 1 and folds[0].train.n_rows > MAX_SEARCH_ROWS:
+            method += f" The search ran on a sample of {MAX_SEARCH_ROWS:,} rows."
+        if folds[0].train.n_rows > MAX_SCORED_MODEL_ROWS:
+            method += f" The scored models learnt from {MAX_SCORED_MODEL_ROWS:,} rows; the one returned learnt from all."
+        if self.cheaper and self.is_slow:
+            method += f" The baselines were compared with a copy of the model that has {self.cheaper.n_trees:,} trees."
+        return method
 
 
 def _undefined(problem: Problem, fold: Fold) -> InputError:
@@ -118,107 +258,3 @@ def _model_rows(train: Array, splitter: Splitter) -> Array | None:
     if len(train) <= MAX_SCORED_MODEL_ROWS:
         return None
     return train.searchsorted(splitter.sample(train, MAX_SCORED_MODEL_ROWS))
-
-
-def _score_choice(
-    fold: Fold, plan: Plan, ruled: FittedPlan, n_folds: int, n_threads: int
-) -> tuple[Result, dict[Hashable, float]]:
-    fitted = ruled if plan == ruled.plan else fold.fit(plan, n_threads)
-    with one_thread():
-        return fold.score(fitted), importances(fold, fitted, n_folds)
-
-
-def _score_baselines(
-    folds: Sequence[Fold], plans: Mapping[str, Plan], n_jobs: int, clock: Clock, seconds: float
-) -> tuple[dict[str, list[Result]], list[str]]:
-    runner = Runner(folds, local_attempts(folds, n_jobs), clock, reserve=1.5 * seconds)
-    with clock.until_interrupted():
-        runner.run(list(plans.values()), len(folds))
-    clock.advance(len(plans))
-    results, notes = {}, []
-    for name, plan in plans.items():
-        if error := runner.failure(plan):  # a baseline is only reported
-            notes.append(f"The {name} baseline could not be fitted: {type(error).__name__}.")
-        elif runner.has_run(plan, len(folds)):
-            results[name] = [runner.result(plan, fold) for fold in range(len(folds))]
-    return results, notes
-
-
-def _search(
-    problem: Problem,
-    space: Space,
-    searched: Sequence[Array],
-    splitter: Splitter,
-    settings: Settings,
-    clock: Clock,
-    scoring_seconds: float,
-) -> tuple[list[Choice], tuple[Trial, ...], Study | None]:
-    """The choice on each set of rows, with the trials and the study of the first."""
-    if not settings.n_trials:
-        return [space.default] * len(searched), (), None
-    # Optuna keeps the tracebacks of optional imports that fail, and so would keep this stack and its tables for good.
-    with ThreadPoolExecutor(1) as other_stack:
-        other_stack.submit(import_module, "encadvisor.search.journal").result()
-    from encadvisor.search.journal import Journal, quiet_optuna
-    from encadvisor.search.race import Race
-    from encadvisor.search.storage import detached
-
-    races = []
-    with quiet_optuna():
-        for number, rows in enumerate(searched):
-            sample = splitter.sample(rows, MAX_SEARCH_ROWS)
-            folds = [Fold(problem, *split) for split in splitter.for_search(sample)]
-            name = f"encadvisor-fold-{number}" if number else "encadvisor"
-            journal = Journal(space, settings.storage, name, settings.fingerprint, problem.training.seed)
-            later = len(searched) - 1 - number
-            shared = (clock.left - scoring_seconds) * later / (later + 1) if np.isfinite(clock.left) else 0.0
-            with workers(folds, space, settings.n_jobs) as attempts:
-                runner = Runner(folds, attempts, clock, reserve=scoring_seconds + max(0.0, shared))
-                race = Race(_safe_on_sample(space, problem, sample, rows), runner, journal, settings.n_trials)
-                with clock.until_interrupted():
-                    race.run()
-            clock.hold_status()
-            races.append((race.best, tuple(trial for _, trial in race.history), detached(journal.study)))
-    return [best for best, _, _ in races], races[0][1], races[0][2]
-
-
-def _safe_on_sample(space: Space, problem: Problem, sample: Array, rows: Array) -> Space:
-    """A sample understates what many thin levels are worth on the whole table, so it may not remove their views."""
-    if len(sample) > len(rows) / 2:
-        return space
-    thin = {
-        field.column
-        for candidate in space.active(space.default)
-        for field in candidate.fields
-        if candidate.supervised
-        and Term(field) in space.terms
-        and len(field.of(problem.table).levels) > len(sample) / 10
-    }
-    if not thin:
-        return space
-    fixed = {
-        each.id
-        for each in space.active(space.default)
-        if each.supervised and (not each.columns or thin & set(each.columns))
-    }
-    drops = {each.id for each in space.candidates.values() if each.view.name == DROP and each.columns[0] in thin}
-    return replace(
-        space,
-        searchable=tuple(each for each in space.searchable if each not in fixed | drops),
-        starts={name: start.toggled(on=fixed) for name, start in space.starts.items()},
-    )
-
-
-def _method(folds: Sequence[Fold], splitter: Splitter, settings: Settings) -> str:
-    held, how = sum(fold.valid.n_rows for fold in folds), splitter.describe()
-    if not splitter.holds_back and len(folds) > 1:
-        return (
-            f"Too few rows or groups could be held back, so the whole procedure was cross-validated in "
-            f"{len(folds)} folds, split {how}. The score is the procedure's, on {held:,} predictions."
-        )
-    method = f"Scored once on {held:,} held-back rows that played no part in the choice, split {how}."
-    if settings.n_trials and folds[0].train.n_rows > MAX_SEARCH_ROWS:
-        method += f" The search ran on a sample of {MAX_SEARCH_ROWS:,} rows."
-    if folds[0].train.n_rows > MAX_SCORED_MODEL_ROWS:
-        method += f" The scored models learnt from {MAX_SCORED_MODEL_ROWS:,} rows; the one returned learnt from all."
-    return method
