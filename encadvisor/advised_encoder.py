@@ -16,6 +16,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
 
     `model` is only used to choose the plan: put the model itself after this step. The result is in `advice_`.
     With `as_new`, `transform` treats even training rows as new, which suits a pipeline that predicts for them.
+    With `monotone`, the model after this step must be constrained by `directions_`, which has one for each output.
     """
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}
@@ -30,6 +31,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
         time: Any = None,
         sample_weight: Any = None,
         columns: Any = None,
+        monotone: Any = None,
         construct: bool = True,
         portable: bool = False,
         n_trials: int | None = None,
@@ -48,6 +50,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
         self.time = time
         self.sample_weight = sample_weight
         self.columns = columns
+        self.monotone = monotone
         self.construct = construct
         self.portable = portable
         self.n_trials = n_trials
@@ -66,6 +69,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
         self.advice_ = advise(X, y, Unaided(options.pop("model")), **options)
         transformer = self.advice_.transformer
         self.n_features_in_ = transformer.n_features_in_
+        self.directions_ = tuple(output.direction for output in transformer.outputs_)
         if hasattr(transformer, "feature_names_in_"):
             self.feature_names_in_ = transformer.feature_names_in_
         return self

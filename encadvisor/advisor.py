@@ -46,6 +46,7 @@ def advise(
     time: Any = None,
     sample_weight: Any = None,
     columns: Mapping[Hashable, Any] | None = None,
+    monotone: Mapping[Hashable, int] | None = None,
     construct: bool = True,
     portable: bool = False,
     n_trials: int | None = None,
@@ -69,6 +70,7 @@ def advise(
         sample_weight: Weights for the encoders, the model and the score.
         columns: For any column: its kind, its order as a list, an encoder's name, a transformer or "drop".
             For a tuple of columns: an encoder that reads them together, such as "cross".
+        monotone: For any ordered column: 1 if the prediction must never fall with it, or -1 if it must never rise.
         construct: If False, each output comes from one column, and numbers are only imputed and scaled.
         portable: Use only what `Advice.to_sql` can express.
         n_trials: The most plans to try. By default sized to the table; 0 takes the rules' plan.
@@ -84,7 +86,15 @@ def advise(
     clock = Clock(time_budget, progress)
     with pointing_at_stray_rows(df) as (df, stray_rows):
         request = Request.of(
-            df, model, columns, int(random_state or 0), y=y, groups=groups, time=time, sample_weight=sample_weight
+            df,
+            model,
+            columns,
+            int(random_state or 0),
+            monotone,
+            y=y,
+            groups=groups,
+            time=time,
+            sample_weight=sample_weight,
         )
     table, training, known = request.table, request.training, request.model
     splitter = Splitter.of(cv, training, request.has_target)
@@ -156,5 +166,4 @@ def _fit(plan: Plan, request: Request, n_threads: int) -> AdvisedPipeline:
     )
     transformer.keep_outputs()
     with model.spread_over(n_threads):
-        fitted = model.fitted(inputs, training, transformer.outputs_)
-    return AdvisedPipeline([("encode", transformer), ("model", fitted)])
+        return AdvisedPipeline.of(transformer, inputs, model, training)

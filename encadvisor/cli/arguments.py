@@ -64,6 +64,14 @@ def _advise(command: argparse.ArgumentParser) -> None:
     add("--groups", metavar="COL", help="keep rows with the same value in one fold")
     add("--time", metavar="COL", help="validate and encode forward in time")
     add("--weight", metavar="COL", help="the rows' weights")
+    add(
+        "--monotone",
+        action="append",
+        default=[],
+        type=_direction,
+        metavar="COL=1",
+        help="the prediction never falls (1) or never rises (-1) with this column; repeatable",
+    )
     add("--scoring", metavar="NAME", help="a scikit-learn metric, such as roc_auc (default: a loss to suit the model)")
 
     add = command.add_argument_group("the search").add_argument
@@ -153,6 +161,13 @@ def _pair(text: str) -> tuple[str, str | list[str]]:
     if not value:
         raise argparse.ArgumentTypeError(f"must be COL=AS, such as zip=nominal, got {text!r}")
     return name, value.split(",") if "," in value and not value.startswith("datetime:") else value
+
+
+def _direction(text: str) -> tuple[str, int]:
+    name, _, value = text.rpartition("=")
+    if not name or value not in ("1", "+1", "-1"):
+        raise argparse.ArgumentTypeError(f"must be COL=1 or COL=-1, got {text!r}")
+    return name, int(value)
 
 
 def _encoding(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self, dataclass_transform
 
@@ -91,6 +91,8 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
     supervised: ClassVar[bool] = False
     reads: ClassVar[Reads] = "labels"
     """What it needs of a column. This settles how a field without a reader is read."""
+    keeps_order: ClassVar[bool] = False
+    """Whether no output falls as its field rises, so that it may encode a monotone column."""
     operations: ClassVar[tuple[type[Operation], ...]] = ()
     """Those that it learns besides look-ups and arithmetic. The rules need them before any fit."""
 
@@ -118,16 +120,33 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
 
     def learn(self, table: Table, training: Training) -> Encoded:
         """Fit on conformed columns."""
-        learnt = self._learn(table, training)
+        learnt = self._directed(self._learn(table, training), training.monotone)
         if (self.scale or self.weight != 1) and any(output.n_categories for output in learnt.outputs):
             raise InputError(f"Categories cannot be scaled, got scale={self.scale!r} and weight={self.weight!r}.")
         block = evaluate(learnt.operation, table, learnt.at_fit)
         operation, flagged = finished(learnt.operation, block, impute=self.impute, scale=self.scale, weight=self.weight)
-        flags = [replace(learnt.outputs[k], name=f"{learnt.outputs[k].name}_missing", n_categories=0) for k in flagged]
+        flags = [
+            replace(learnt.outputs[k], name=f"{learnt.outputs[k].name}_missing", n_categories=0, direction=0)
+            for k in flagged
+        ]
         operation, outputs = self._as_asked(operation, legally_named([*learnt.outputs, *flags]))
         return Encoded(
             operation, outputs, evaluate(operation, table, {learnt.operation: block}), self.is_cross_fitted(training)
         )
+
+    def _directed(self, learnt: Learnt, monotone: Mapping[Hashable, int]) -> Learnt:
+        """With a direction on each output of a monotone column. The additive model gives its own."""
+        outputs, in_parts = list(learnt.outputs), {each.column for each in self.fields_ if each.part}
+        for place, output in enumerate(outputs):
+            name = next((name for name in output.columns if name in monotone), None)
+            if name is not None and not output.direction:
+                if not self.keeps_order or name in in_parts:
+                    raise InputError(
+                        f"Column {name!r} is to be monotone, which its output {output.name!r} cannot keep. "
+                        "Call advise with the constraint, or encode it as 'number', 'piecewise' or 'thermometer'."
+                    )
+                outputs[place] = replace(output, direction=monotone[name])
+        return replace(learnt, outputs=outputs)
 
     def is_cross_fitted(self, training: Training) -> bool:
         """Whether its training rows get other values than new rows with the same levels."""

@@ -51,7 +51,8 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         respell: Read a label that comes back in another case or with other spaces as that label.
         loss: What a regressor minimises, which is what the target's encoders then estimate: "squared_error",
             "absolute_error", "huber", "poisson", "gamma", "quantile:0.9" or "tweedie:1.5".
-        monotone: For any column, 1 or -1. The additive model then never falls, or never rises, with it.
+        monotone: For any column, 1 or -1. A model that follows each output's `direction` then never falls, or never
+            rises, with that column.
         as_new: Treat every row that `transform` gets as new, even a training row. Use it to predict, never to train.
         random_state: Seeds the folds.
         remainder, n_jobs, transformer_weights, verbose: As in any `ColumnTransformer`.
@@ -118,7 +119,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None
     ) -> Any:
         table = Table.of(X)
-        return self._contain(self._fit(X, table, y, sample_weight, groups, time), table)
+        return self._contain(self._fit(X, table, y, sample_weight, groups, time)[0], table)
+
+    def fit_for_model(
+        self, X: Any, table: Table, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+    ) -> tuple[Any, Training]:
+        """`fit_transform` whatever `set_output` says, and what is known of the rows. `table` is `X`, read."""
+        blocks, training = self._fit(X, table, y, sample_weight, groups, time)
+        return self.serving(as_frame=False)._contain(blocks, table), training
 
     def transform(self, X: Any) -> Any:
         """Training rows get their out-of-fold values, and every other row the full-data values.
@@ -132,9 +140,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
     def columns_used_(self) -> list[Hashable]:
         return list(self.program_.schema.inputs)
 
-    def serving(self) -> Self:
-        """The same fitted transformer, treating every row as new."""
-        return self._with(as_new=True)
+    def serving(self, as_frame: bool | None = None) -> Self:
+        """The same fitted transformer, treating every row as new. `as_frame` overrules `set_output`."""
+        config = {"_sklearn_output_config": {"transform": "pandas" if as_frame else "default"}}
+        return self._with(as_new=True, **({} if as_frame is None else config))
+
+    @property
+    def asks_for_frames(self) -> bool:
+        return vars(self).get("_sklearn_output_config", {}).get("transform", "default") != "default"
 
     def without_rows(self) -> Self:
         """The same transformer, knowing only a sketch of its training rows, as a loaded one does."""
@@ -278,7 +291,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
     def _container(self) -> Container:
         return "sparse" if self.sparse_output_ else self.output
 
-    def _fit(self, frame: Any, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any) -> list[Block]:
+    def _fit(
+        self, frame: Any, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any
+    ) -> tuple[list[Block], Training]:
         ignore = [*self.ignore, *table.names_among(y, sample_weight)]
         given = {"groups": self.groups if groups is None else groups, "time": self.time if time is None else time}
         for name in self.required:
@@ -291,7 +306,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
             sample_weight = self.sample_weight
         training = Training.of(table, y, task=self.task, sample_weight=sample_weight, seed=self.random_state, **given)
         training = replace(training, loss=Loss.of(self.loss), monotone=self.monotone or {})
-        return self._learn(frame, table, training, ignore)
+        return self._learn(frame, table, training, ignore), training
 
     def set_output(self, *, transform: str | None = None) -> Self:
         return TransformerMixin.set_output(self, transform=transform)  # the parent would set the steps' too

@@ -15,6 +15,8 @@ EXTRAPOLATING: tuple[Family, ...] = ("linear", "neural", "svm", "unknown")
 UNSCALED: tuple[Family, ...] = (*TREES, "naive_bayes")
 """The families to which a number's scale makes no difference."""
 
+BOOSTERS = ("lightgbm", "xgboost", "catboost")
+
 # The first prefix of a class's full name, or of a base class's, decides.
 _BY_PREFIX: dict[str, Family] = {
     "sklearn.linear_model.": "linear",
@@ -67,6 +69,14 @@ _NEED_STANDARD_TARGET = ("svm", "neural")
 def class_names(estimator: Any) -> list[str]:
     """The full names of an estimator's class and its bases, so that optional libraries need no import."""
     return [f"{cls.__module__}.{cls.__name__}" for cls in type(estimator).__mro__]
+
+
+def library_of(estimator: Any) -> str:
+    """The library whose parameters it has, also as a subclass. "" for a model of the user's own."""
+    roots = [name.partition(".")[0] for name in class_names(estimator)]
+    if booster := next((root for root in roots if root in BOOSTERS), None):
+        return booster
+    return "sklearn" if roots[0] == "sklearn" or family_of(estimator) != "unknown" else ""
 
 
 def family_of(estimator: Any) -> Family:

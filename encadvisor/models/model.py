@@ -2,33 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from joblib import parallel_config
-from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.base import is_classifier, is_regressor
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.pipeline import Pipeline
+from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
-from encadvisor.arrays import Array
 from encadvisor.errors import InputError, suggest
 from encadvisor.leakage.training import Training
-from encadvisor.models.families import FAMILIES, TREES, Family, class_names, family_of, stand_in
-from encadvisor.models.relabelled import Relabelled
+from encadvisor.loss import SQUARED, Loss
+from encadvisor.models import parts
+from encadvisor.models.column_parameters import ColumnParameter, Meaning, column_parameters, directions_of
+from encadvisor.models.copying import copied
+from encadvisor.models.families import BOOSTERS, FAMILIES, TREES, Family, class_names, stand_in
+from encadvisor.models.features import Features
+from encadvisor.models.fitting import Fitting, labels_of
+from encadvisor.models.monotone import Monotone, with_right_signs
+from encadvisor.models.objectives import gives_probabilities, loss_of
+from encadvisor.models.parts import Part
+from encadvisor.models.refusals import check_usable
+from encadvisor.models.relabelled import Relabelled, with_class_numbers
+from encadvisor.models.routing import routing_notes
 from encadvisor.models.seeding import seed_estimator
+from encadvisor.models.settings import LEAST_RIDGE, QUADRATIC, lacks_ridge
+from encadvisor.models.stopping import stopping_learner, stopping_notes
 from encadvisor.program import Output
-from encadvisor.table import Column
+from encadvisor.table import Column, Target
 from encadvisor.table.target import holds_classes
 
-_PASS_FRAMES_ON = ("sklearn.pipeline.", "sklearn.model_selection.", "sklearn.calibration.", "sklearn.compose.")
-_CLASS_WEIGHTS = ("class_weight", "class_weights", "auto_class_weights", "is_unbalance", "unbalance")
-_PASS_WEIGHTS_ON = ("sklearn.pipeline.", "sklearn.model_selection._search", "sklearn.compose.")
+_CLASS_WEIGHTS = ("class_weight", "class_weights", "auto_class_weights", "is_unbalance", "unbalance", "unbalanced_sets")
 
 
 @dataclass(frozen=True)
@@ -40,13 +48,16 @@ class Unaided:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """An unfitted, seeded clone of the user's estimator.
+    """An unfitted, seeded clone of the user's estimator, whose parameters still name the user's columns.
 
     Attributes:
-        name: The class of the estimator that does the learning, inside any pipeline or wrapper.
+        name: The class of the estimator that does the learning, inside any pipeline or wrapper. Where several
+            learn, it is the wrapper that holds them.
         path: That estimator's prefix in `set_params`.
         native: Whether it can be given categories to split on.
         discrete: Whether it takes only counts or codes, as most naive Bayes models do.
+        takes_frames: Whether it is known to take a frame wherever it takes an array.
+        parameters: Those of its parameters that name columns.
         notes: What was assumed about it.
     """
 
@@ -56,14 +67,19 @@ class Model:
     path: str
     family: Family
     classify: bool
+    loss: Loss
     takes_nan: bool
     takes_sparse: bool
+    takes_frames: bool
     native: bool
     discrete: bool
+    features: Features
+    parameters: tuple[ColumnParameter, ...]
+    monotone: Monotone
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, model: Any, target: Column, seed: int) -> Model:
+    def of(cls, model: Any, target: Column, seed: int, features: Features, monotone: Any = None) -> Model:
         notes = []
         aided = not isinstance(model, Unaided)
         model = model if aided else model.model
@@ -71,58 +87,118 @@ class Model:
             model = _named(model, target)
             task = "classes" if is_classifier(model) else "an amount"
             notes.append(f"The target is taken as {task}, and the model as {' '.join(repr(model).split())}.")
-        if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "get_params")):
-            raise InputError(f"model must be an estimator, such as Ridge(), or a family name, got {model!r}.")
-        if not hasattr(model, "__sklearn_tags__"):
-            raise InputError(f"{type(model).__name__} must inherit from BaseEstimator, or no Pipeline can end in it.")
-        estimator = clone(model)
-        layers = _layers(estimator)
-        path, core = layers[-1]
-        family, library = family_of(core), class_names(core)[0].partition(".")[0]
-        if family == "unknown":
-            notes.append(f"{type(core).__name__} is not a model that we know, so it gets dense, imputed, scaled input.")
-        seed_estimator(estimator, seed)
+        check_model(model)
+        whole = Part(_prepared(model, seed))
+        core, family = _core(whole), _family(whole)
+        classify = _classifies(whole.estimator, target)
+        loss, on_loss = (SQUARED, []) if classify else loss_of(whole)
+        own = tuple(each for part in whole.everything for each in column_parameters(part, features))
+        if not aided:
+            _check_need_no_carrying(own)
+        constraints = Monotone.of(whole, monotone, own, features)
         # A step before the model, or a wrapper that makes arrays, may not take what the model itself takes.
-        direct = all(
-            class_names(layer)[0].startswith(_PASS_FRAMES_ON) and len(getattr(layer, "steps", ())) < 2
-            for _, layer in layers[:-1]
+        direct = core.learns and all(
+            w.passes_rows_as_they_are or w.is_a(parts.TRANSFORMED_TARGET) for w in core.wrappers
         )
-        takes = get_tags(core).input_tags if direct and family != "unknown" else None
+        takes = get_tags(core.estimator).input_tags if direct and family != "unknown" else None
+        # Some versions of scikit-learn refuse gaps in a tree that is constrained.
+        gaps_fail = bool(constraints.parameters) and core.library == "sklearn" and family != "boosting"
+        # Its histogram boosting moves categories to the front, and leaves interaction_cst pointing at the old places.
+        misplaces = core.library == "sklearn" and any(each.meaning == "interactions" for each in own)
         return cls(
-            estimator,
-            type(core).__name__,
-            library,
-            path,
+            whole.estimator,
+            core.name,
+            core.library,
+            core.path,
             family,
-            _classifies(estimator, target),
-            takes_nan=bool(takes and takes.allow_nan and family in TREES),
-            takes_sparse=bool(takes and takes.sparse and family == "linear" and library == "sklearn"),
-            native=direct and family != "linear" and _splits_on_categories(core, library, aided),
-            discrete=family == "naive_bayes" and not any(name.endswith(".GaussianNB") for name in class_names(core)),
-            notes=tuple(notes),
+            classify,
+            loss,
+            takes_nan=bool(takes and takes.allow_nan and family in TREES and not gaps_fail),
+            takes_sparse=bool(takes and takes.sparse and family == "linear" and _is_stock(core, "sklearn")),
+            takes_frames=all(map(_takes_frames, whole.everything)),
+            native=direct and family != "linear" and not misplaces and _splits_on_categories(core, aided),
+            discrete=family == "naive_bayes" and not core.is_a("sklearn.naive_bayes.GaussianNB"),
+            features=features,
+            parameters=own,
+            monotone=constraints,
+            notes=(*notes, *_notes_on_input(whole, core, family), *on_loss),
         )
+
+    def check(self, training: Training) -> list[str]:
+        """Refuses what these rows do not allow, and returns notes on how it will be fitted on them."""
+        self.check_target(training.target)
+        whole = Part(copied(self.estimator))
+        stops = stopping_learner(whole, training, {}) is not None
+        return [*stopping_notes(whole, training), *routing_notes(whole, training, has_params=stops)]
+
+    def check_target(self, target: Target) -> None:
+        if self.monotone.directions and target.kind == "multiclass":
+            raise InputError(
+                f"Column {next(iter(self.monotone.directions))!r} cannot be monotone for {len(target.classes)} "
+                "classes, which have no one direction. Leave the constraint out, or predict one class against the rest."
+            )
+        if self.loss.kind == "tweedie":
+            needs_more = self.loss.parameter >= 2
+            if wrong := np.count_nonzero(target.values <= 0 if needs_more else target.values < 0):
+                raise InputError(
+                    f"{self.name}'s loss ({self.loss}) needs a target {'above' if needs_more else 'of at least'} 0, "
+                    f"which {wrong:,} rows lack. Choose another loss, or leave those rows out."
+                )
+
+    def columns_named(self, meaning: Meaning) -> set[Hashable]:
+        """The columns that its parameters call categorical, or text."""
+        return {name for each in self.parameters if each.meaning == meaning for name in each.value}
+
+    @property
+    def ignored_columns(self) -> set[Hashable]:
+        """Those that no learner would read."""
+        by_learner = (
+            {name for each in self.parameters if each.path == learner.path for name in each.leaves_out(self.features)}
+            for learner in Part(self.estimator).learners
+        )
+        return set.intersection(*by_learner)
+
+    def allows_together(self, columns: Iterable[Hashable]) -> bool:
+        """Whether its interaction constraints let one output come from all these columns."""
+        columns = set(columns)
+        return len(columns) < 2 or all(each.allows_together(columns) for each in self.parameters)
 
     def spread_over(self, n_threads: int) -> AbstractContextManager[Any]:
         """Lets a fit use spare threads, if it comes out the same on any number of them, as a forest does."""
         spreads = self.family == "forest" and n_threads > 1
         return parallel_config(backend="threading", n_jobs=n_threads) if spreads else nullcontext()
 
-    def fitted(self, X: Any, training: Training, outputs: Sequence[Output], one_thread: bool = False) -> Any:
-        """A clone, fitted. If it refuses inputs that never vary, a constant model takes its place."""
+    def fitted(
+        self,
+        X: Any,
+        training: Training,
+        outputs: Sequence[Output],
+        *,
+        one_thread: bool = False,
+        named: bool = False,
+        params: Mapping[str, Any] | None = None,
+    ) -> Any:
+        """A clone, fitted on these outputs. If it refuses inputs that never vary, a constant model takes its place.
+
+        With `named`, it gets an array as a frame. `params` are for its `fit`.
+        """
         if self.family in ("naive_bayes", "neighbors") and not any(output.columns for output in outputs):
             return self.constant(training)  # these would divide by zero, or pick any rows
-        y, weights = _labels(training), training.weights if self.takes_weights else None
-        estimator = clone(self.estimator).set_params(**self._settings(X, one_thread))
-        if self.library == "xgboost" and self.classify:
-            classes = np.unique(y).tolist()
-            estimator = estimator if classes == list(range(len(classes))) else Relabelled(estimator)
-        fit_params = {} if weights is None else {self._weight_parameter(): weights}
-        if self.family == "boosting" and self.library == "sklearn":
-            X = _with_empty_columns_filled(X, weights)
+        outputs, y, params = outputs or [Output("constant", ())], labels_of(training), params or {}
+        classes = np.unique(y) if self.library == "xgboost" and self.classify else np.arange(0)
+        if relabel := classes.tolist() != list(range(len(classes))):
+            y, params = classes.searchsorted(y), with_class_numbers(params, classes)
+        carried = [*(each for each in self.parameters if each.meaning != "monotone"), *self.monotone.parameters]
+        fit = Fitting(self.estimator, y, training, outputs, carried, params, one_thread, named)
         try:
-            return estimator.fit(X, y, **fit_params)
+            if self.monotone.by_signs:
+                fitted = with_right_signs(fit, X, directions_of(outputs, dict.fromkeys(self.monotone.asked, 1)))
+            else:
+                fitted = fit(X)
+        except InputError:
+            raise
         except Exception as error:
-            if _never_varies(X):
+            if isinstance(X, np.ndarray) and (X[0] == X).all():
                 return self.constant(training)
             error.add_note(
                 f"{self.name} raised this when it was fitted on the encoded table ({X.shape[0]:,} rows, "
@@ -130,63 +206,38 @@ class Model:
                 "and its inputs can be collinear; construct=False gives fewer of them."
             )
             raise
+        return Relabelled.around(fitted, classes) if relabel else fitted
+
+    def constant(self, training: Training) -> Any:
+        """A fitted model that reads no input, and minimises the same loss."""
+        if self.classify:
+            constant = DummyClassifier()
+        elif self.loss.is_robust:
+            constant = DummyRegressor(strategy="quantile", quantile=self.loss.quantile)
+        else:
+            constant = DummyRegressor()
+        return constant.fit(np.ones((training.n_rows, 1)), labels_of(training), sample_weight=training.weights)
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return gives_probabilities(Part(self.estimator))
 
     @property
     def reweights_classes(self) -> bool:
         """Whether it is told to favour some classes, which makes its probabilities wrong on purpose."""
-        layers = [layer for _, layer in _layers(self.estimator)]
-        if any(class_names(layer)[0].startswith("sklearn.calibration.") for layer in layers):
-            return False
-        params = layers[-1].get_params(deep=False)
-        is_set = any(str(params.get(name)).lower() not in ("none", "false") for name in _CLASS_WEIGHTS)
-        return is_set or params.get("scale_pos_weight") not in (None, 1)
-
-    @property
-    def takes_weights(self) -> bool:
-        layers = [layer for _, layer in _layers(self.estimator)]
-        return all(
-            has_fit_parameter(layer, "sample_weight") or class_names(layer)[0].startswith(_PASS_WEIGHTS_ON)
-            for layer in layers
+        return any(
+            any(str(value).lower() not in ("none", "false", "0") for value in each.values(*_CLASS_WEIGHTS))
+            or any(value not in (None, 1) for value in each.values("scale_pos_weight"))
+            for each in Part(self.estimator).learners
+            if not each.is_recalibrated
         )
 
-    def constant(self, training: Training) -> Any:
-        """A fitted model that reads no input."""
-        constant = DummyClassifier() if self.classify else DummyRegressor()
-        return constant.fit(np.ones((training.n_rows, 1)), _labels(training), sample_weight=training.weights)
 
-    def _settings(self, X: Any, one_thread: bool) -> dict[str, Any]:
-        """Parameters that tell the model of any `category` columns, and keep it from logging or writing files."""
-        categories = X.select_dtypes("category").columns.tolist() if hasattr(X, "select_dtypes") else []
-        given = _layers(self.estimator)[-1][1].get_params().keys()
-        own: dict[str, Any] = {}
-        if self.library == "catboost":
-            own["allow_writing_files"] = False
-            if categories:
-                own["cat_features"] = tuple(categories)
-            if one_thread:
-                own["thread_count"] = 1
-            if not {"verbose", "silent", "logging_level"} & given:
-                own["verbose"] = False
-        elif self.library == "xgboost" and categories:
-            own["enable_categorical"] = True
-        elif self.library == "lightgbm" and not {"verbose", "verbosity"} & given:
-            own["verbose"] = -1
-        settings = {self.path + name: value for name, value in own.items()}
-        if one_thread:
-            unset_means_all = self.library in ("lightgbm", "xgboost")
-            for name, value in self.estimator.get_params().items():
-                if name.split("__")[-1] == "n_jobs" and (unset_means_all or value is not None):
-                    settings[name] = 1
-        return settings
-
-    def _weight_parameter(self) -> str:
-        steps = [layer.steps[-1][0] for _, layer in _layers(self.estimator) if isinstance(layer, Pipeline)]
-        return "__".join([*steps, "sample_weight"])
-
-
-def _labels(training: Training) -> Array:
-    labels = training.target.labels
-    return labels.astype(object) if labels.dtype.kind == "U" else labels
+def check_model(model: Any) -> None:
+    """What can be said before the table is read."""
+    model = model.model if isinstance(model, Unaided) else model
+    if not isinstance(model, str):
+        check_usable(model)
 
 
 def _named(family: Any, target: Column) -> Any:
@@ -200,36 +251,51 @@ def _named(family: Any, target: Column) -> Any:
     return estimator
 
 
-def _with_empty_columns_filled(X: Any, weights: Array | None) -> Any:
-    """scikit-learn 1.9 cannot bin a column with no value, as one that starts late has in an early fold."""
-    if not isinstance(X, np.ndarray | pd.DataFrame):
-        return X
-    empty = np.asarray(pd.isna(X))[slice(None) if weights is None else weights > 0].all(axis=0)
-    if not empty.any():
-        return X
-    if isinstance(X, pd.DataFrame):
-        return X.assign(**dict.fromkeys(X.loc[:, empty].select_dtypes("number"), 0.0))
-    return np.where(empty, 0.0, X)
+def _prepared(model: Any, seed: int) -> Any:
+    estimator = copied(model)
+    for part in Part(estimator).everything:
+        # Until it is fitted, a stack hides the probabilities of its default final estimator.
+        if part.is_a(parts.STACKING) and "final_estimator" not in part.params:
+            part.estimator.set_params(
+                final_estimator=LogisticRegression() if is_classifier(part.estimator) else RidgeCV()
+            )
+    seed_estimator(estimator, seed)
+    return estimator
 
 
-def _never_varies(X: Any) -> bool:
-    return isinstance(X, np.ndarray) and bool((X[0] == X).all())
+def _core(whole: Part) -> Part:
+    """The innermost part that holds every learner."""
+    return [part for part in whole.everything if part.predicts and len(part.learners) == len(whole.learners)][-1]
 
 
-def _layers(estimator: Any) -> list[tuple[str, Any]]:
-    """The estimator and those nested in it, down to the one that learns, each with its `set_params` prefix."""
-    layers = [("", estimator)]
-    while True:
-        path, outer = layers[-1]
-        if isinstance(outer, Pipeline):
-            inside = [outer.steps[-1]]
-        else:
-            inside = [(name, getattr(outer, name, None)) for name in ("estimator", "regressor")]
-        wraps = family_of(outer) == "unknown" or class_names(outer)[0].startswith("sklearn.ensemble._bagging")
-        found = [(f"{path}{name}__", inner) for name, inner in inside if wraps and hasattr(inner, "fit")]
-        if not found:
-            return layers
-        layers.append(found[0])
+def _family(whole: Part) -> Family:
+    families = {each.family for each in whole.learners if not each.combines}
+    return families.pop() if len(families) == 1 else "unknown"
+
+
+def _notes_on_input(whole: Part, core: Part, family: Family) -> list[str]:
+    if core.is_a(QUADRATIC) and lacks_ridge(core):
+        return [f"{core.name} cannot take collinear outputs, so it gets reg_param={LEAST_RIDGE} where they are."]
+    why = "is not a model that we know" if core.learns else "holds models of several families"
+    return [f"{core.name} {why}, so it gets dense, imputed, scaled input."] if family == "unknown" else []
+
+
+def _check_need_no_carrying(own: Sequence[ColumnParameter]) -> None:
+    for each in own:
+        if each.meaning != "positive":
+            raise InputError(
+                f"{each.subject} names columns, and AdvisedEncoder cannot carry it to the model in the next step. "
+                "Use advise(...).pipeline, which does."
+            )
+
+
+def _is_stock(part: Part, library: str) -> bool:
+    return class_names(part.estimator)[0].startswith(f"{library}.")
+
+
+def _takes_frames(part: Part) -> bool:
+    """The user's own code may index its input as an array."""
+    return part.library in BOOSTERS or (_is_stock(part, "sklearn") and part.name != "FunctionTransformer")
 
 
 def _classifies(estimator: Any, target: Column) -> bool:
@@ -240,9 +306,9 @@ def _classifies(estimator: Any, target: Column) -> bool:
     return hasattr(estimator, "predict_proba") or holds_classes(target)
 
 
-def _splits_on_categories(core: Any, library: str, aided: bool) -> bool:
-    if library == "xgboost":
-        return core.tree_method != "exact" and (aided or core.enable_categorical)
-    if library == "catboost":
+def _splits_on_categories(core: Part, aided: bool) -> bool:
+    if core.library == "xgboost":
+        return core.params.get("tree_method") != "exact" and (aided or core.params["enable_categorical"])
+    if core.library == "catboost":
         return aided
-    return library == "lightgbm" or getattr(core, "categorical_features", None) == "from_dtype"
+    return core.library == "lightgbm" or "categorical_features" in core.params

@@ -2,14 +2,17 @@
 
 from typing import Any
 
+from encadvisor.models.parts import Part
+
 
 def seed_estimator(estimator: Any, seed: int) -> None:
-    params = estimator.get_params()
-    unset = [name for name, value in params.items() if name.split("__")[-1] == "random_state" and value is None]
-    estimator.set_params(**dict.fromkeys(unset, seed))
-    for value in params.values():
-        if hasattr(value, "split"):
-            seed_splitter(value, seed)
+    for part in Part(estimator).everything:
+        is_seeded = part.params.keys() & {"random_state", "seed", "random_seed"}
+        if not is_seeded and "random_state" in part.estimator.get_params(deep=False):
+            part.estimator.set_params(random_state=seed)
+        for value in part.params.values():
+            if hasattr(value, "split"):
+                seed_splitter(value, seed)
 
 
 def seed_splitter(splitter: Any, seed: int) -> None:

@@ -17,7 +17,10 @@ def plain_choice(candidates: Candidates, readings: Iterable[Reading], categorica
     for reading in readings:
         if reading.kind in ("identifier", "constant"):
             continue
-        if reading.kind in ("numeric", "datetime") or (reading.stored_as_number and reading.kind != "nominal"):
+        is_amount = (
+            reading.kind in ("numeric", "datetime") or reading.field.column in candidates.model.monotone.directions
+        )
+        if is_amount or (reading.stored_as_number and reading.kind != "nominal"):
             on.append(candidates.of(candidates.views["number"], (reading,)))
         elif categorical:
             name = reading.field.column

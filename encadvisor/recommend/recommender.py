@@ -8,11 +8,13 @@ from typing import Any
 
 from encadvisor.encoders import CATALOGUE
 from encadvisor.encoders.effects import Term
+from encadvisor.errors import InputError
 from encadvisor.leakage.training import Training
 from encadvisor.models import TREES, UNSCALED, Model
 from encadvisor.models.limits import check_magnitude
 from encadvisor.profiling import Profile
 from encadvisor.recommend.candidates import Candidates
+from encadvisor.recommend.constraints import allowed_readings, broken_constraint
 from encadvisor.recommend.forced import forced_candidate
 from encadvisor.recommend.overrides import Overrides
 from encadvisor.recommend.plain import PLAIN_VIEWS, plain_choice
@@ -112,6 +114,8 @@ class _Recommender:
         readings = readings_of(
             self.profile[name], self.table, self.training, is_group, None if declared else repeats, declared
         )
+        if options.overrides.forced.get(name) != DROP:
+            readings = allowed_readings(readings, self.model)
         self.main[name] = readings[0]
         if name in options.overrides.forced:
             return self._force(readings[:1], options.overrides.forced[name])
@@ -164,6 +168,8 @@ class _Recommender:
 
     def _objection(self, candidate: Candidate, readings: Sequence[Reading]) -> str | None:
         view = candidate.view
+        if broken := broken_constraint(candidate, readings, self.model, (term.field.column for term in self.terms)):
+            return broken
         if candidate.supervised and (barred := next((reading.barred for reading in readings if reading.barred), None)):
             return barred
         if (view.constructs or len(readings) != 1) and not self.options.construct:
@@ -181,6 +187,8 @@ class _Recommender:
         if wanted == DROP:
             return "Dropped, as you asked."
         candidate = forced_candidate(self.candidates, self.table, readings, wanted, self.options.portable)
+        if broken := broken_constraint(candidate, readings, self.model, ()):
+            raise InputError(f"columns= gives {candidate.view.name} for {candidate.columns}. {broken}")
         self.fixed.append(candidate.id)
         return f"Encoded with {candidate.view.name}, as you asked."
 

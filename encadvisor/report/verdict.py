@@ -13,7 +13,15 @@ if TYPE_CHECKING:
     from encadvisor.search.score import Score
 
 Standing = Literal["better", "within noise", "worse", "the same"]
-_METRICS = {"roc_auc": "ROC AUC", "r2": "R²", "brier_score": "Brier score", "f1": "F1"}
+_METRICS = {
+    "roc_auc": "ROC AUC",
+    "r2": "R²",
+    "brier_score": "Brier score",
+    "f1": "F1",
+    "mean_poisson_deviance": "mean Poisson deviance",
+    "mean_gamma_deviance": "mean Gamma deviance",
+    "mean_tweedie_deviance": "mean Tweedie deviance",
+}
 _BASELINES = {
     "one-hot": "one-hot encoding",
     "codes": "integer codes",

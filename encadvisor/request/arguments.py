@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,12 @@ from encadvisor.encoders import Field
 from encadvisor.errors import InputError
 from encadvisor.leakage.copies import FEW_REPEATS
 from encadvisor.leakage.training import Training
-from encadvisor.models import Model
+from encadvisor.models import Model, check_model
 from encadvisor.profiling.profiler import time_reader
 from encadvisor.profiling.text.target import lacks_target, merged_spellings, stand_ins, with_one_spelling
 from encadvisor.recommend import Overrides
 from encadvisor.request.checks import TINY_CLASS_ROWS, check_amounts, check_size, check_target
+from encadvisor.request.columns import as_the_model_reads, features_of
 from encadvisor.request.fingerprint import fingerprint
 from encadvisor.table import Column, Table, Task
 from encadvisor.table.intake import is_partitioned
@@ -49,7 +50,8 @@ class Request:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, df: Any, model: Any, columns: Any, seed: int, **per_row: Any) -> Request:
+    def of(cls, df: Any, model: Any, columns: Any, seed: int, monotone: Any = None, **per_row: Any) -> Request:
+        check_model(model)
         notes = []
         if is_partitioned(df):
             df, per_row, how = draw_sample(df, per_row, seed)
@@ -85,14 +87,15 @@ class Request:
             given["time"] = given["time"].read(reader)
             if "time" in named:  # so that a clone reads any part of the rows in the same way
                 named["time"] = Field(named["time"], reader)
-        known = Model.of(model, target, seed)
+        known = Model.of(model, target, seed, features_of(table, overrides), monotone)
+        overrides = as_the_model_reads(overrides, known, table)
         if not known.classify:
             check_amounts(target, known)
         training = Training.of(table, target, task=_task(known), seed=seed, **given)
+        training = replace(training, loss=known.loss, monotone=known.monotone.directions)
         notes += [*known.notes, *check_target(target, training, known, has_gaps=not has_target.all())]
+        notes += known.check(training)
 
-        if training.weights is not None and not known.takes_weights:
-            notes.append(f"{known.name} takes no sample weights, so only the encoders and the score use them.")
         if (
             training.copies is not None
             and (copies := table.n_rows - len(np.unique(training.copies))) > FEW_REPEATS * table.n_rows
@@ -113,6 +116,8 @@ class Request:
                 role for role in ("groups", "time") if getattr(training, role) is not None and role not in self.named
             ),
             "ignore": tuple(self.named[role] for role in _NOT_FEATURES if role in self.named),
+            "loss": str(training.loss),
+            "monotone": dict(training.monotone) or None,
             "random_state": training.seed,
         }
 

@@ -14,7 +14,7 @@ from encadvisor.models import Model
 from encadvisor.recommend import Overrides
 from encadvisor.table import Table
 
-_SCORES_SINCE = "0.2.0"
+_SCORES_SINCE = "0.4.0"
 """The last release that changed what a trial scores. Studies from before it cannot be resumed."""
 
 
@@ -27,6 +27,7 @@ def fingerprint(table: Table, training: Training, model: Model, overrides: Overr
         digest.update(b"-" if values is None else values.tobytes())
     estimators = [model.estimator, *overrides.forced.values(), *overrides.joined.values()]
     params = [_stable(each.get_params()) for each in estimators if hasattr(each, "get_params")]
+    options = [*options, dict(training.monotone)]
     digest.update(ascii([_SCORES_SINCE, model.name, params, overrides.declared, training.seed, *options]).encode())
     return digest.hexdigest()
 

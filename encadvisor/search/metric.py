@@ -8,10 +8,12 @@ from inspect import signature
 from typing import Any
 
 import numpy as np
+from scipy.special import xlogy
 from sklearn.metrics import get_scorer, get_scorer_names, make_scorer
 
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError, suggest
+from encadvisor.loss import Loss
 from encadvisor.models import Model
 from encadvisor.search.replay import Replay
 from encadvisor.search.resamples import (
@@ -46,6 +48,31 @@ _PER_ROW: dict[str, tuple[str, Callable[[Array, Array], Array]]] = {
     "neg_root_mean_squared_error": ("predict", lambda guess, y: -((guess - y) ** 2)),
     "neg_mean_absolute_error": ("predict", lambda guess, y: -np.abs(guess - y)),
 }
+_LEAST_RATE = 1e-12
+
+
+def _pinball(quantile: float, guess: Array, y: Array) -> Array:
+    return -np.maximum(quantile * (y - guess), (1 - quantile) * (guess - y))
+
+
+def _deviance(power: float, guess: Array, y: Array) -> Array:
+    """A model without a link can predict 0 or less, which counts as a very bad guess and not as an error."""
+    rate = np.maximum(guess.astype(float), _LEAST_RATE)
+    if power == 1:
+        return -2 * (xlogy(y, y / rate) - y + rate)
+    if power == 2:
+        return -2 * (np.log(rate / y) + y / rate - 1)
+    one, two = 1 - power, 2 - power
+    return -2 * (y**two / (one * two) - y * rate**one / one + rate**two / two)
+
+
+# The same, for the metrics that take the number of the model's loss.
+_OF_LOSS: dict[str, Callable[[float, Array, Array], Array]] = {
+    "neg_mean_pinball_loss": _pinball,
+    "neg_mean_poisson_deviance": _deviance,
+    "neg_mean_gamma_deviance": _deviance,
+    "neg_mean_tweedie_deviance": _deviance,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +100,12 @@ class Result:
 
 @dataclass(frozen=True)
 class Metric:
+    """Without a `scorer` it is a mean over rows. `parameter` is the quantile or the power of the model's loss."""
+
     name: str
     scorer: Callable[..., float] | None
     notes: tuple[str, ...] = ()
+    parameter: float = 0.0
 
     @classmethod
     def of(cls, scoring: Any, model: Model, target: Target) -> Metric:
@@ -91,6 +121,10 @@ class Metric:
             return cls(sign + getattr(function, "__name__", "score"), scoring)
         if not isinstance(scoring, str):
             raise InputError(f"scoring must be one metric's name or one scorer, got {scoring!r}.")
+        if scoring in _OF_LOSS and scoring == _for_loss(model.loss):
+            number = {"neg_mean_pinball_loss": "quantile", "neg_mean_tweedie_deviance": "Tweedie power"}.get(scoring)
+            notes = (f"The metric has {model.name}'s own {number}, {model.loss.parameter:g}.",) if number else ()
+            return cls(scoring, None, notes, model.loss.parameter)
         if scoring not in get_scorer_names():
             raise InputError(f"There is no metric {scoring!r}. {suggest(scoring, get_scorer_names())}")
         scorer = get_scorer(scoring)
@@ -101,7 +135,7 @@ class Metric:
                 f"scoring={scoring!r} does not suit {model.name}, a {task}. Try {_default(model, target)!r}, "
                 f"or pass a {other} as the model."
             )
-        if scoring in ("neg_log_loss", "neg_brier_score") and not hasattr(model.estimator, "predict_proba"):
+        if scoring in ("neg_log_loss", "neg_brier_score") and not model.gives_probabilities:
             raise InputError(
                 f"scoring={scoring!r} needs probabilities, which {model.name} does not give. Try 'accuracy'."
             )
@@ -124,7 +158,9 @@ class Metric:
     def result(self, replay: Replay, rows: Array, answers: Answers, resample: bool = True) -> Result:
         """Score the model on the given rows of its input, whose truth is `answers`."""
         target = answers.target
-        if self.scorer is None:
+        if self.scorer is None and self.name in _OF_LOSS:
+            scores = _OF_LOSS[self.name](self.parameter, replay.predict(rows), target.values)
+        elif self.scorer is None:
             method, per_row = _PER_ROW[self.name]
             output = getattr(replay, method)(rows)
             scores = per_row(output == target.labels if self.name == "accuracy" else output, target.values)
@@ -161,7 +197,7 @@ class Metric:
             # Rows that all agree show no spread, and yet the rule of three leaves this much open.
             unseen = 0.0 if estimate.error > 1e-12 else 3 / n_rows
             return replace(score, low=max(score.low - unseen, 0.0), high=min(score.high + unseen, 1.0))
-        is_loss = self.name in get_scorer_names() and self.name.startswith("neg_")
+        is_loss = self.is_mean_loss or (self.name in get_scorer_names() and self.name.startswith("neg_"))
         return replace(score, high=min(score.high, 0.0)) if is_loss else score
 
     def _on_draws(self, replay: Replay, rows: Array, answers: Answers, draws: Sequence[Array]) -> Array:
@@ -211,13 +247,21 @@ def _judged_by_rank(model: Model, target: Target) -> bool:
     return model.classify and model.reweights_classes and np.sort(np.bincount(target.values))[-2] >= _ROWS_TO_RANK
 
 
+def _for_loss(loss: Loss) -> str:
+    if loss.is_robust:
+        return "neg_mean_absolute_error" if loss.quantile == 0.5 else "neg_mean_pinball_loss"
+    if loss.kind == "tweedie":
+        return f"neg_mean_{str(loss).partition(':')[0]}_deviance"
+    return "neg_mean_squared_error"
+
+
 def _default(model: Model, target: Target) -> str:
     if not model.classify:
-        return "neg_mean_squared_error"
+        return _for_loss(model.loss)
+    ranks = hasattr(model.estimator, "predict_proba") or hasattr(model.estimator, "decision_function")
     if _judged_by_rank(model, target):
-        ranks = hasattr(model.estimator, "predict_proba") or hasattr(model.estimator, "decision_function")
         return "roc_auc" if target.kind == "binary" and ranks else "balanced_accuracy"
-    if not hasattr(model.estimator, "predict_proba"):
-        return "roc_auc" if target.kind == "binary" and hasattr(model.estimator, "decision_function") else "accuracy"
+    if not model.gives_probabilities:
+        return "roc_auc" if target.kind == "binary" and ranks else "accuracy"
     # Log loss is ruled by the rows to which a model gives no chance at all, as the other families can.
     return "neg_log_loss" if model.family in ("linear", "boosting", "neural") else "neg_brier_score"

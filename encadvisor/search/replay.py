@@ -63,14 +63,20 @@ class Replay(BaseEstimator):
                     "encoded table's rows. Change its parameters, give it more rows or choose another model."
                 )
                 raise
-            if method == "predict":
-                output = output.ravel()
-            elif method == "predict_proba" and output.shape[1] < len(self.classes):
-                every = np.zeros((len(output), len(self.classes)))
-                every[:, np.isin(self.classes_, self.model.classes_)] = output
-                output = every
-            self._outputs[method] = output
+            self._outputs[method] = output.ravel() if method == "predict" else self._by_class(output, method)
         return self._outputs[method]
+
+    def _by_class(self, output: Array, method: str) -> Array:
+        """In the order of our classes. The model may have its own, or lack a class."""
+        own = np.asarray(getattr(self.model, "classes_", self.classes)).tolist()
+        if own == list(self.classes):
+            return output
+        places = np.array([self.classes.index(label) for label in own])
+        if output.ndim == 1:
+            return output if places[0] < places[-1] else -output
+        every = np.full((len(output), len(self.classes)), 0.0 if method == "predict_proba" else output.min() - 1)
+        every[:, places] = output
+        return every
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

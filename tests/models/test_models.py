@@ -21,7 +21,6 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
-from threadpoolctl import threadpool_limits
 from xgboost import XGBClassifier, XGBRegressor
 
 from encadvisor import InputError
@@ -59,13 +58,6 @@ class LeastSquares(RegressorMixin, BaseEstimator):
 
     def predict(self, X):
         return np.c_[X, np.ones(len(X))] @ self.coef_
-
-
-@pytest.fixture(autouse=True, scope="module")
-def one_thread():
-    """On tables this small, threads only wait for each other."""
-    with threadpool_limits(1):
-        yield
 
 
 def table_for(task, seed=0):
@@ -140,7 +132,7 @@ def test_a_wrapped_booster_with_weights(library, wrapper):
         (ensemble.ExtraTreesClassifier(5), "forest"),
         (ensemble.GradientBoostingClassifier(n_estimators=8), "boosting"),
         (ensemble.BaggingClassifier(LogisticRegression(), 2), "linear"),
-        (ensemble.StackingClassifier([("only", LogisticRegression())], cv=2), "unknown"),
+        (ensemble.StackingClassifier([("only", LogisticRegression())], cv=2), "linear"),
         (OneVsRestClassifier(LogisticRegression()), "linear"),
         (make_pipeline(StandardScaler(), XGBClassifier(**FEW)), "boosting"),
     ],
@@ -220,8 +212,8 @@ def test_a_model_that_refuses_constant_outputs_gives_way_to_a_constant_one(model
 
 def test_a_models_own_error_says_where_it_arose_and_what_to_do():
     table = shop(task="regression")
-    with pytest.raises(ValueError, match="valid range") as raised:
-        quick(table.assign(y=table["y"] - 20), model=PoissonRegressor())
+    with pytest.raises(ValueError, match="alpha") as raised:
+        quick(table, model=PoissonRegressor(alpha=-1))
     (note,) = raised.value.__notes__
     assert note.startswith("PoissonRegressor raised this")
     assert "Change its parameters" in note

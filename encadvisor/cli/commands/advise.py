@@ -33,6 +33,7 @@ def run(arguments: Namespace) -> None:
         time=arguments.time,
         sample_weight=arguments.weight,
         columns=dict(arguments.column),
+        monotone=dict(arguments.monotone),
         construct=not arguments.no_construct,
         portable=arguments.portable or arguments.sql is not None,
         n_trials=arguments.trials,

@@ -1,5 +1,7 @@
 """A level as one integer."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from encadvisor.encoders.base import encoder
@@ -27,6 +29,8 @@ class LabelEncoder(LookupEncoder):
 @encoder("ordinal")
 class OrdinalEncoder(OrderEncoder):
     """The level's rank, from 0. Missing, and a level off the scale, get the median training rank."""
+
+    keeps_order: ClassVar[bool] = True
 
     def _build(self, column: Column, training: Training) -> Lookup:
         vocabulary = self._ordered_vocabulary(column)

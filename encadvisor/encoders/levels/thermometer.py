@@ -1,5 +1,7 @@
 """An order as a row of 0/1 steps."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from encadvisor.backends.numpy.blocks import check_dense
@@ -17,6 +19,8 @@ class ThermometerEncoder(OrderEncoder):
     """One 0/1 output for each step up the order: whether the level is at least that high. Missing, and a level off
     the scale, get the median's outputs. An unseen number falls between the thresholds.
     """
+
+    keeps_order: ClassVar[bool] = True
 
     def estimate_width(self, n_levels: int, target_width: int) -> int:
         return n_levels

@@ -48,6 +48,8 @@ class AmountEncoder(FieldEncoder):
 class NumberEncoder(AmountEncoder):
     """The number itself, read from text and its unit if need be. Missing and unreadable values are NaN."""
 
+    keeps_order: ClassVar[bool] = True
+
     def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
         return Learnt(Number(field), outputs_of([field], [""]))
 
@@ -61,6 +63,8 @@ class PiecewiseEncoder(AmountEncoder):
     """
 
     n_bins: int = 6
+
+    keeps_order: ClassVar[bool] = True
 
     def estimate_width(self, n_levels: int, target_width: int) -> int:
         return min(n_levels, self.n_bins or n_levels)
