@@ -25,6 +25,7 @@ from encadvisor.loss import Loss
 from encadvisor.models import Features, Model
 from encadvisor.models.column_parameters import names_for
 from encadvisor.models.copying import copied
+from encadvisor.models.fitting import with_names
 from encadvisor.models.parts import Part, is_estimator
 from encadvisor.models.relabelled import Relabelled
 from encadvisor.models.stopping import VALIDATION_ROWS
@@ -227,13 +228,15 @@ def _encoded(rows: Any, encoder: EncodingTransformer) -> Any:
     if isinstance(rows, tuple):
         is_pair = len(rows) == 2 and np.ndim(rows[1]) == 1
         return (_encoded(rows[0], encoder), rows[1]) if is_pair else tuple(_encoded(each, encoder) for each in rows)
-    return rows if rows is None or _is_encoded(rows, encoder) else encoder.transform(rows)
+    if not _is_encoded(rows, encoder):
+        return encoder.transform(rows)
+    return with_names(rows, encoder.outputs_) if encoder.asks_for_frames else rows
 
 
 def _is_encoded(rows: Any, encoder: EncodingTransformer) -> bool:
     names, schema = list(encoder.get_feature_names_out()), encoder.program_.schema
     if hasattr(rows, "columns"):
         return list(rows.columns) == names and not set(schema.inputs) <= set(names)
-    return not hasattr(rows, "shape") or (
-        rows.shape[1] == len(names) and (schema.named or len(names) != len(schema.columns))
-    )
+    if not hasattr(rows, "shape"):  # the library's own container, such as CatBoost's Pool
+        return True
+    return rows.shape[1] == len(names) and (schema.named or len(names) != len(schema.columns))

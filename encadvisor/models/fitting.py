@@ -13,7 +13,7 @@ from encadvisor.arrays import Array
 from encadvisor.errors import InputError
 from encadvisor.leakage.training import Training
 from encadvisor.models.column_parameters import ColumnParameter
-from encadvisor.models.copying import copied
+from encadvisor.models.copying import copied, needs_rebuilding
 from encadvisor.models.parts import Part
 from encadvisor.models.routing import fit_routed, name_for
 from encadvisor.models.settings import settings_for, with_empty_columns_filled
@@ -41,10 +41,9 @@ class Fitting:
             settings = {each.name: each.carried(self.outputs) for each in self.carried if each.path == part.path}
             settings |= settings_for(part, X, y, self.one_thread)
             part.estimator.set_params(**settings, **(stopping_settings(part) if part is stopper else {}))
-        if any(part.library == "catboost" for part in model.everything):
-            model = Part(copied(model.estimator))  # which drops each None, and keeps it fit to be cloned
-        if self.named and isinstance(X, np.ndarray):
-            X = pd.DataFrame(X, columns=[output.name for output in self.outputs], copy=False)
+        if any(map(needs_rebuilding, model.everything)):
+            model = Part(copied(model.estimator))
+        X = with_names(X, self.outputs) if self.named else X
         if stopper is not None:
             self._check_no_params_by_row(stopper)
             learn, stop = held_back(stopper, training)
@@ -63,6 +62,10 @@ class Fitting:
                     f"{name} has a value for each row, so we cannot hold rows back for {stopper.name} to stop on. "
                     "Pass those rows too, as model__eval_set."
                 )
+
+
+def with_names(X: Any, outputs: Sequence[Output]) -> Any:
+    return pd.DataFrame(X, columns=[each.name for each in outputs], copy=False) if isinstance(X, np.ndarray) else X
 
 
 def labels_of(training: Training) -> Array:

@@ -256,9 +256,8 @@ def _prepared(model: Any, seed: int) -> Any:
     for part in Part(estimator).everything:
         # Until it is fitted, a stack hides the probabilities of its default final estimator.
         if part.is_a(parts.STACKING) and "final_estimator" not in part.params:
-            part.estimator.set_params(
-                final_estimator=LogisticRegression() if is_classifier(part.estimator) else RidgeCV()
-            )
+            final = LogisticRegression() if is_classifier(part.estimator) else RidgeCV(scoring="neg_mean_squared_error")
+            part.estimator.set_params(final_estimator=final)
     seed_estimator(estimator, seed)
     return estimator
 

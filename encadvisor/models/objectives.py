@@ -12,7 +12,7 @@ from encadvisor.models.parts import TRANSFORMED_TARGET, Part
 _PARAMETERS = {
     "lightgbm": ("objective", "objective_type", "app", "application", "loss"),
     "xgboost": ("objective",),
-    "catboost": ("loss_function", "objective"),
+    "catboost": ("objective", "loss_function"),
 }
 _IMPLIED = {
     "HuberRegressor": "huber",

@@ -41,9 +41,7 @@ def routing_notes(model: Part, training: Training, has_params: bool) -> list[str
     without = dict.fromkeys(each.name for each in model.learners if not each.accepts(_WEIGHTS))
     if any(name.endswith(_WEIGHTS) for name in metadata):
         return [f"{name} takes no sample weights, so it is fitted without them." for name in without]
-    return [
-        f"{' and '.join(without) or model.name} takes no sample weights, so only the encoders and the score use them."
-    ]
+    return [f"{next(iter(without), model.name)} takes no sample weights, so only the encoders and the score use them."]
 
 
 def name_for(learner: Part, parameter: str) -> str:
@@ -66,7 +64,7 @@ def _arranged(model: Part, training: Training, has_params: bool) -> tuple[bool, 
                 _request_weights(model)
             routing = get_routing_for_object(model.estimator)
             consumed = routing.consumes("fit", [name for name, values in given.items() if values is not None])
-            if consumed and all(_routes_groups(part) for part in grouped if part is not model):
+            if (consumed or weighted) and all(_routes_groups(part) for part in grouped if part is not model):
                 return True, {name: given[name] for name in sorted(consumed)}  # type: ignore[misc]
     if nested := [part for part in grouped if part is not model]:
         raise InputError(f"{model.name} cannot pass the groups on to {nested[0].name}'s cv. Make that the outermost.")
@@ -92,9 +90,10 @@ def _can_route(model: Part, weighted: list[Part]) -> bool:
     if not wrappers or not all(has_fit_parameter(each.estimator, _WEIGHTS) for each in weighted):
         return False
     try:
-        routers = all(isinstance(get_routing_for_object(each.estimator), MetadataRouter) for each in wrappers)
-    except NotImplementedError:
+        routings = {part: get_routing_for_object(part.estimator) for part in model.everything}
+    except (NotImplementedError, RecursionError):  # the second is scikit-learn's own, on a RidgeCV without `scoring`
         return False
+    routers = all(isinstance(routings[each], MetadataRouter) for each in wrappers)
     return routers and all(hasattr(each.estimator, "set_fit_request") for each in weighted)
 
 

@@ -106,7 +106,7 @@ def test_text_features_are_read_as_text():
     [
         CatBoostRegressor(ignored_features=[1], **CAT),
         CatBoostRegressor(ignored_features=["income"], **CAT),
-        CatBoostRegressor(feature_weights={"income": 0}, **CAT),
+        CatBoostRegressor(feature_weights={"income": 0}, random_strength=0, **CAT),
         CatBoostRegressor(first_feature_use_penalties="1:1e9", **CAT),
         LGBMRegressor(interaction_constraints=[[0, 2]], **FEW),
         LGBMRegressor(feature_contri=[1, 0, 1], **FEW),

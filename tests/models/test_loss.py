@@ -102,7 +102,7 @@ def test_the_encoders_follow_a_quantile_that_is_set_later():
     upper = advised(X, Y, model, columns={"city": "target"}).pipeline
     lower = clone(upper).set_params(model__alpha=0.1).fit(X, Y)
     assert lower[0].loss == "quantile:0.1"
-    assert lower[0].transform(X).std(axis=0).min() > 0
+    assert (lower[0].transform(X)[:, 0] < upper[0].transform(X)[:, 0]).all()
     later, truth = loans(seed=1)
     assert (truth < lower.predict(later)).mean() < 0.25 < 0.75 < (truth < upper.predict(later)).mean()
 

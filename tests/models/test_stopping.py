@@ -26,7 +26,7 @@ LONG = {"n_estimators": 400, "learning_rate": 0.5}
 ONE = {"n_jobs": 1}
 STOPPERS = [
     XGBClassifier(early_stopping_rounds=3, **LONG, **ONE),
-    XGBRegressor(callbacks=[xgboost.callback.EarlyStopping(3)], **LONG, **ONE),
+    XGBRegressor(callbacks=[xgboost.callback.EarlyStopping(rounds=3)], **LONG, **ONE),
     LGBMClassifier(early_stopping_round=3, class_weight="balanced", **LONG, **ONE),
     LGBMRegressor(n_iter_no_change=3, **LONG, **ONE),
     CatBoostClassifier(early_stopping_rounds=3, depth=3, thread_count=1, **LONG),
