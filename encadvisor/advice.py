@@ -30,7 +30,7 @@ class Context:
 
     Attributes:
         method: How the rows were split and scored.
-        guess_score: For a loss, the score of giving the same rows the target's average.
+        overruled_by: The baseline that is returned, if it was shown to be better than the plan that was chosen.
     """
 
     target: Hashable | None
@@ -44,7 +44,7 @@ class Context:
     seconds: float
     interrupted: bool
     out_of_time: bool
-    guess_score: float | None = None
+    overruled_by: str | None = None
 
     @classmethod
     def of(cls, request: Request, findings: Findings, clock: Clock) -> Context:
@@ -61,7 +61,7 @@ class Context:
             clock.elapsed,
             clock.interrupted,
             clock.cut_short,
-            findings.guess_score,
+            findings.overruled_by,
         )
 
 

@@ -8,31 +8,30 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-import numpy as np
 from joblib import cpu_count, effective_n_jobs
 from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from encadvisor.advice import Advice, Context
-from encadvisor.estimator import AdvisedPipeline, EncodingTransformer
 from encadvisor.explain import explain_columns
+from encadvisor.final_fit import FinalFit
 from encadvisor.profiling import profile_table
 from encadvisor.profiling.across.suspicions import find_suspicions
 from encadvisor.profiling.numbers.sentinels import sentinel_notes
 from encadvisor.profiling.rows.frames import pointing_at_stray_rows
-from encadvisor.recommend import Options, Plan, Rulebook, recommend
+from encadvisor.recommend import Options, Rulebook, recommend
 from encadvisor.recommend.portable import without_guesses
 from encadvisor.report.digest import Digest
 from encadvisor.request import Request, check_flags, check_options
 from encadvisor.request.fingerprint import scoring_as_values
 from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Problem
+from encadvisor.search.importance import importances
 from encadvisor.search.metric import Metric
-from encadvisor.search.procedure import Settings, choose_and_score
+from encadvisor.search.procedure import Procedure, Settings
 from encadvisor.search.splits import Splitter
 
-_TRIALS = 24
-_TRIALS_FOR_SMALL_TABLE = 12  # it is searched six times, and can prove only large gains
+_TRIALS = 8
 
 
 def advise(
@@ -73,7 +72,7 @@ def advise(
         monotone: For any ordered column: 1 if the prediction must never fall with it, or -1 if it must never rise.
         construct: If False, each output comes from one column, and numbers are only imputed and scaled.
         portable: Use only what `Advice.to_sql` can express.
-        n_trials: The most plans to try. By default sized to the table; 0 takes the rules' plan.
+        n_trials: The most plans to try. By default 8; 0 takes the rules' plan.
         time_budget: Seconds for the whole call, apart from the final fit.
         n_jobs: Model fits to run at once. The advice does not depend on it.
         random_state: Seeds the folds, the search and a model that has no seed.
@@ -110,24 +109,21 @@ def advise(
             profile = profile_table(table, request.overrides.declared, request.overrides.with_own_encoder)
             profile = without_guesses(profile) if portable else profile
             space = recommend(table, profile, training, known, options)
-            baselines = {name: space.plan(choice) for name, choice in space.baselines.items()}
-            unconstructed = recommend(table, profile, training, known, replace(options, construct=False))
-            baselines["construct=False"] = unconstructed.plan(unconstructed.default)
-
-            usual_trials = _TRIALS if splitter.holds_back else _TRIALS_FOR_SMALL_TABLE
-            settings = Settings(usual_trials if n_trials is None else n_trials, effective_n_jobs(n_jobs))
+            settings = Settings(_TRIALS if n_trials is None else n_trials, effective_n_jobs(n_jobs))
             if storage is not None:
                 fingerprint = request.fingerprint(
                     problem.metric.name,
                     [(each.id, each.params, each.view.tune) for each in space.candidates.values()],
                     sorted(space.default.on),
                     splitter.for_score()[-1][1].tolist(),
-                    splitter.n_folds,
+                    [splitter.n_folds, splitter.is_users],
                     *scoring_as_values(scoring),
                 )
                 settings = replace(settings, storage=storage, fingerprint=fingerprint)
-            findings = choose_and_score(problem, space, baselines, splitter, settings, clock)
-        pipeline = _fit(space.plan(findings.choice), request, min(settings.n_jobs, cpu_count()))
+            final = FinalFit(request)
+            findings = Procedure(problem, splitter, settings, clock, final.prepare).run(space)
+            pipeline = final.pipeline(findings.space.plan(findings.choice), min(settings.n_jobs, cpu_count()))
+            importance = importances(pipeline, problem, findings.residuals)
         digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped, training.groups)
 
     suspicions = stray_rows + find_suspicions(
@@ -148,22 +144,10 @@ def advise(
         baselines=findings.baselines,
         gains=findings.gains,
         study=findings.study,
-        columns=explain_columns(space, findings, pipeline[0], profile),
+        columns=explain_columns(findings, pipeline[0], profile, importance),
         trials=findings.trials,
         suspicions=tuple(each for each in suspicions if each.column not in request.overrides.forced),
         notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *findings.notes),
         context=Context.of(request, findings, clock),
         digest=digest,
     )
-
-
-def _fit(plan: Plan, request: Request, n_threads: int) -> AdvisedPipeline:
-    table, training = request.table, request.training
-    model = request.model
-    transformer = EncodingTransformer(plan.transformers(), output=plan.output, **request.transformer_options())
-    inputs = transformer.learn(
-        table, training, None if request.has_target.all() else np.flatnonzero(request.has_target)
-    )
-    transformer.keep_outputs()
-    with model.spread_over(n_threads):
-        return AdvisedPipeline.of(transformer, inputs, model, training)

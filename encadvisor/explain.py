@@ -1,7 +1,7 @@
 """Says, for each column, what was done with it and why."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 
 from encadvisor.encoders.effects import EffectsEncoder
@@ -24,7 +24,7 @@ class ColumnAdvice:
         changes: What was measured of it since, and what the search changed.
         candidates: The views that the search was allowed to try.
         ruled_out: Views that it was not, each with the reason.
-        importance: The fall in the score when the column is shuffled among held-back rows.
+        importance: The fall in the returned pipeline's score that shuffling the column is expected to cause.
     """
 
     encoders: tuple[str, ...]
@@ -41,8 +41,9 @@ class ColumnAdvice:
 
 
 def explain_columns(
-    space: Space, findings: Findings, transformer: EncodingTransformer, profile: Profile
+    findings: Findings, transformer: EncodingTransformer, profile: Profile, importance: Mapping[Hashable, float]
 ) -> dict[Hashable, ColumnAdvice]:
+    space = findings.space
     encoders, ruled = _encoders(space, findings.choice, profile), _encoders(space, space.default, profile)
     changed = {name for name in profile if encoders[name].keys() != ruled[name].keys()}
     effectless: set[Hashable] = set()
@@ -69,7 +70,7 @@ def explain_columns(
             changes,
             rules.candidates,
             rules.ruled_out,
-            findings.importance[name],
+            importance[name],
         )
     return explained
 

@@ -93,6 +93,12 @@ class AdvisedPipeline(Pipeline):
         pipeline._fit_model(model, inputs, training, {})
         return pipeline
 
+    def model_inputs(self, table: Table) -> Any:
+        """What the model is given when it predicts for these rows."""
+        transformer = self._serving(self.steps[0][1])
+        inputs = transformer.applied_to(table)
+        return with_names(inputs, transformer.outputs_) if transformer.asks_for_frames else inputs
+
     def fit(self, X: Any, y: Any = None, **params: Any) -> AdvisedPipeline:
         X, y, params = _with_clean_target(X, y, params)
         with config_context(transform_output="default"), warnings.catch_warnings():

@@ -133,7 +133,10 @@ class EncodingTransformer(TableContract, ColumnTransformer):
 
         A Dask DataFrame is mapped lazily: to a Dask DataFrame, or to a Dask array if the output is sparse.
         """
-        table = self._later_rows(X)
+        return self.applied_to(self._later_rows(X))
+
+    def applied_to(self, table: Table) -> Any:
+        """`transform` on checked columns."""
         return self._contain(self.encode(table), table)
 
     @property

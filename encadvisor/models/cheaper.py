@@ -13,7 +13,10 @@ from encadvisor.models.parts import Part
 _TREES = ("n_estimators", "iterations", "max_iter", "num_iterations", "num_boost_round", "num_trees")
 _RATES = ("learning_rate", "eta")
 # Each library's own number of trees, and its rate. CatBoost sets its rate by the number of trees.
-_DEFAULTS: dict[str, tuple[str, int, float | None]] = {"catboost": ("iterations", 1000, None), "xgboost": ("n_estimators", 100, 0.3)}
+_DEFAULTS: dict[str, tuple[str, int, float | None]] = {
+    "catboost": ("iterations", 1000, None),
+    "xgboost": ("n_estimators", 100, 0.3),
+}
 _FEWEST_BOOSTED, _FEWEST_IN_A_FOREST = 50, 20
 _HIGHEST_RATE = 0.2
 _SLOW_FROM = 400

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -36,6 +37,7 @@ from encadvisor.program import Output
 from encadvisor.table import Column, Target
 from encadvisor.table.target import holds_classes
 
+_NEAR_THE_AVERAGE = 0.02
 _CLASS_WEIGHTS = ("class_weight", "class_weights", "auto_class_weights", "is_unbalance", "unbalance", "unbalanced_sets")
 
 
@@ -182,7 +184,8 @@ class Model:
 
         With `named`, it gets an array as a frame. `params` are for its `fit`.
         """
-        if self.family in ("naive_bayes", "neighbors") and not any(output.columns for output in outputs):
+        is_blind = not any(output.columns for output in outputs)
+        if is_blind and self.family in ("naive_bayes", "neighbors"):
             return self.constant(training)  # these would divide by zero, or pick any rows
         outputs, y, params = outputs or [Output("constant", ())], labels_of(training), params or {}
         classes = np.unique(y) if self.library == "xgboost" and self.classify else np.arange(0)
@@ -206,7 +209,17 @@ class Model:
                 "and its inputs can be collinear; construct=False gives fewer of them."
             )
             raise
-        return Relabelled.around(fitted, classes) if relabel else fitted
+        fitted = Relabelled.around(fitted, classes) if relabel else fitted
+        return fitted if not is_blind or self._finds_average(fitted, X[:1], training) else self.constant(training)
+
+    def _finds_average(self, fitted: Any, row: Any, training: Training) -> bool:
+        """Whether a model that was given no column predicts what the constant does, as most do."""
+        if self.classify and (self.reweights_classes or not self.gives_probabilities):
+            return True
+        method, unit = ("predict_proba", 1.0) if self.classify else ("predict", training.target.values.std())
+        with warnings.catch_warnings(action="ignore"):
+            own, constant = (np.sort(getattr(each, method)(row)) for each in (fitted, self.constant(training)))
+        return own.shape == constant.shape and bool(np.allclose(own, constant, atol=_NEAR_THE_AVERAGE * unit))
 
     def constant(self, training: Training) -> Any:
         """A fitted model that reads no input, and minimises the same loss."""

@@ -12,28 +12,30 @@ from encadvisor.recommend.rulebook import DROP, EFFECT, View
 from encadvisor.recommend.space import Candidate
 from encadvisor.recommend.width import estimate_width
 
+Made = dict[tuple[str, tuple[Field, ...], str], Candidate]
+
 
 class Candidates:
     """Each is made once, and numbered in the order of asking."""
 
     def __init__(
-        self, views: Mapping[str, View], profile: Profile, model: Model, target_width: int, construct: bool
+        self, views: Mapping[str, View], profile: Profile, model: Model, target_width: int, construct: bool, made: Made
     ) -> None:
         self.views, self.profile, self.model = views, profile, model
         self.target_width, self.construct = target_width, construct
-        self.made: dict[tuple[str, tuple[Field, ...]], Candidate] = {}
+        self.made = made
 
     def of(self, view: View, readings: Sequence[Reading], tuning: Mapping[str, Any] | None = None) -> Candidate:
         fields = tuple(reading.field for reading in readings)
         if view.name in (EFFECT, DROP):  # these speak for the whole column
             fields = (Field(fields[0].column),)
-        if (key := (view.name, fields)) not in self.made:
-            params = {
-                **self._finishing(view, readings),
-                **self._detected(view.encoder, readings),
-                **view.params,
-                **(tuning or {}),
-            }
+        params = {
+            **self._finishing(view, readings),
+            **self._detected(view.encoder, readings),
+            **view.params,
+            **(tuning or {}),
+        }
+        if (key := (view.name, fields, repr(params))) not in self.made:
             width = estimate_width(view.encoder, params, readings[0].levels if readings else 1, self.target_width)
             name = f"{len(self.made)} {'*'.join(field.name for field in fields) or 'table'}: {view.name}"
             self.made[key] = Candidate(name, view, fields, params, width, CATALOGUE[view.encoder].supervised is True)
@@ -48,7 +50,7 @@ class Candidates:
         candidate = Candidate(
             f"{len(self.made)} {names}: {view.name}", view, fields, params, 1, encoder.supervised, encoder
         )
-        self.made[view.name, fields] = candidate
+        self.made[view.name, fields, names] = candidate
         return candidate
 
     def _finishing(self, view: View, readings: Sequence[Reading]) -> dict[str, Any]:

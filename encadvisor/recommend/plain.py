@@ -1,6 +1,6 @@
 """The plain plans, which serve as baselines and as starts for the search."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from encadvisor.encoders import Field
@@ -8,7 +8,19 @@ from encadvisor.recommend.candidates import Candidates
 from encadvisor.recommend.readings import Reading
 from encadvisor.recommend.space import Choice
 
-PLAIN_VIEWS = {"one-hot": "plain_onehot", "codes": "plain_codes", "target": "target", "native": "native"}
+AVERAGE, UNCONSTRUCTED = "average", "construct=False"
+
+
+def baselines(candidates: Candidates, readings: Sequence[Reading], unconstructed: Choice) -> dict[str, Choice]:
+    """From each column's main reading, the likeliest to do well first."""
+    views = {"native": "native"} if candidates.model.native else {}
+    views |= {"one-hot": "plain_onehot", "target": "target", "codes": "plain_codes"}
+    return {
+        **{name: plain_choice(candidates, readings, view) for name, view in views.items()},
+        UNCONSTRUCTED: unconstructed,
+        "no categorical columns": plain_choice(candidates, readings, None),
+        AVERAGE: Choice(frozenset()),
+    }
 
 
 def plain_choice(candidates: Candidates, readings: Iterable[Reading], categorical: str | None) -> Choice:

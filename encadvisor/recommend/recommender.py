@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from encadvisor.encoders import CATALOGUE
 from encadvisor.encoders.effects import Term
 from encadvisor.errors import InputError
 from encadvisor.leakage.training import Training
-from encadvisor.models import TREES, UNSCALED, Model
+from encadvisor.models import UNSCALED, Model
 from encadvisor.models.limits import check_magnitude
 from encadvisor.profiling import Profile
-from encadvisor.recommend.candidates import Candidates
+from encadvisor.recommend.candidates import Candidates, Made
 from encadvisor.recommend.constraints import allowed_readings, broken_constraint
 from encadvisor.recommend.forced import forced_candidate
 from encadvisor.recommend.overrides import Overrides
-from encadvisor.recommend.plain import PLAIN_VIEWS, plain_choice
+from encadvisor.recommend.plain import baselines
 from encadvisor.recommend.portable import is_portable
 from encadvisor.recommend.readings import Reading, readings_of
 from encadvisor.recommend.rulebook import DROP, Rule, Rulebook
@@ -41,11 +41,20 @@ class Options:
 
 def recommend(table: Table, profile: Profile, training: Training, model: Model, options: Options) -> Space:
     """The default and the candidates for each column. Of the target, only its kind plays a part."""
-    return _Recommender(table, profile, training, model, options).space()
+    made: Made = {}
+    ours = _Recommender(table, profile, training, model, options, made)
+    ours.check_magnitudes()
+    # The baselines stand for what one would do without us, so the only choices of the user's in them are the drops.
+    drops = {name: DROP for name, wanted in options.overrides.forced.items() if wanted == DROP}
+    unforced = replace(options, construct=False, overrides=replace(options.overrides, forced=drops, joined={}))
+    plain = _Recommender(table, profile, training, model, unforced, made)
+    return ours.space(baselines(plain.candidates, [each[0] for each in plain.readings.values()], plain.default))
 
 
 class _Recommender:
-    def __init__(self, table: Table, profile: Profile, training: Training, model: Model, options: Options) -> None:
+    def __init__(
+        self, table: Table, profile: Profile, training: Training, model: Model, options: Options, made: Made
+    ) -> None:
         self.table, self.profile, self.training, self.model, self.options = table, profile, training, model, options
         self.views = options.rulebook.views
         self.max_width = widest_allowed(table.n_rows)
@@ -59,7 +68,7 @@ class _Recommender:
             "discrete": model.discrete,
             "forward": training.time is not None,
         }
-        self.candidates = Candidates(self.views, profile, model, training.target.width, options.construct)
+        self.candidates = Candidates(self.views, profile, model, training.target.width, options.construct, made)
         self.on: list[str] = []
         self.fixed: list[str] = []
         self.searchable: dict[str, None] = {}
@@ -67,8 +76,10 @@ class _Recommender:
         self.main: dict[Hashable, Reading] = {}
         self.readings: dict[Hashable, list[Reading]] = {}
         self.ruled_out: dict[Hashable, dict[str, str]] = {name: {} for name in profile}
+        self.reasons = self._apply_rules()
 
-    def space(self) -> Space:
+    def _apply_rules(self) -> dict[Hashable, str]:
+        """Each column's reason."""
         repeats = {
             each.second: each.first
             for each in self.profile.relations
@@ -81,32 +92,41 @@ class _Recommender:
             self._apply(self.options.rulebook.rule_for({**self.facts, "kind": kind}), readings)
         if self.terms:
             self._apply(self.options.rulebook.rule_for({**self.facts, "kind": "table"}), ())
-        unforced = [readings[0] for readings in self.readings.values()]
-        plain = {
-            name: plain_choice(self.candidates, unforced, view)
-            for name, view in PLAIN_VIEWS.items()
-            if view != "native" or self.model.native
-        }
-        recipes = self.options.rulebook.recipes
-        starts = {rule.reason: self._recipe(rule) for rule in recipes if rule.applies(self.facts)} | {
-            f"plain {name}": choice.toggled(on=self.fixed)
-            for name, choice in plain.items()
-            if not self.model.discrete and (name != "codes" or self.model.family in TREES)
-        }
-        baselines = {name: choice for name, choice in plain.items() if name != "native"}
-        baselines["no categorical columns"] = plain_choice(self.candidates, unforced, None)
+        return reasons
+
+    def check_magnitudes(self) -> None:
+        """The other families get their numbers scaled."""
+        for name, readings in self.readings.items() if self.model.family in UNSCALED else ():
+            for reading in (each for each in readings if each.kind == "numeric"):
+                check_magnitude(reading.field.of(self.table).numbers, f"Column {name!r}")
+
+    def space(self, baselines: Mapping[str, Choice]) -> Space:
         candidates = {candidate.id: candidate for candidate in self.candidates.made.values()}
+        recipes = [rule for rule in self.options.rulebook.recipes if rule.applies(self.facts)]
+        starts = {rule.reason: self._recipe(rule) for rule in recipes}
+        for name, choice in baselines.items():
+            forced = (each for each in choice.on if candidates[each].columns[0] in self.options.overrides.forced)
+            starts[f"plain {name}"] = choice.toggled(on=self.fixed, off=forced)
         offered: dict[Hashable, dict[str, None]] = {name: {} for name in self.profile}
         for each in self.searchable:
             for name in candidates[each].columns:
                 offered[name][candidates[each].view.name] = None
-        columns = {
-            name: ColumnRules(reason, tuple(offered[name]), tuple(self.ruled_out[name].items()))
-            for name, reason in reasons.items()
-        }
-        default = self._within_width([*self.fixed, *self.on], candidates)
-        searchable, terms, sparse = tuple(self.searchable), tuple(self.terms), self.model.takes_sparse
-        return Space(candidates, default, starts, baselines, searchable, terms, columns, self.max_width, sparse)
+        return Space(
+            candidates,
+            self.default,
+            starts,
+            tuple(rule.reason for rule in recipes),
+            {rule.reason: rule.default_below for rule in recipes if rule.default_below and self.terms},
+            baselines,
+            tuple(self.searchable),
+            tuple(self.terms),
+            {
+                name: ColumnRules(reason, tuple(offered[name]), tuple(self.ruled_out[name].items()))
+                for name, reason in self.reasons.items()
+            },
+            self.max_width,
+            self.model.takes_sparse,
+        )
 
     def _column(self, name: Hashable, repeats: Hashable | None) -> str:
         options = self.options
@@ -119,9 +139,6 @@ class _Recommender:
         self.main[name] = readings[0]
         if name in options.overrides.forced:
             return self._force(readings[:1], options.overrides.forced[name])
-        for reading in readings:
-            if reading.kind == "numeric" and self.model.family in UNSCALED:  # the others get their numbers scaled
-                check_magnitude(reading.field.of(self.table).numbers, f"Column {name!r}")
         if not options.construct and readings[0].kind == "numeric":
             readings = [reading for reading in readings if reading.role != "alternative"]
         self.readings[name] = readings
@@ -190,7 +207,8 @@ class _Recommender:
         if broken := broken_constraint(candidate, readings, self.model, ()):
             raise InputError(f"columns= gives {candidate.view.name} for {candidate.columns}. {broken}")
         self.fixed.append(candidate.id)
-        return f"Encoded with {candidate.view.name}, as you asked."
+        alone = " No other output reads it, the joint prediction included." * self.options.construct
+        return f"Encoded with {candidate.view.name}, as you asked.{alone}"
 
     def _recipe(self, rule: Rule) -> Choice:
         """The views in `use` wherever they are allowed, and those in `try` where they are a default."""
@@ -205,9 +223,11 @@ class _Recommender:
         tuned = {(view, param): value for view, params in rule.tuning.items() for param, value in params.items()}
         return Choice(frozenset([*self.fixed, *on])).tuned_to(tuned)
 
-    def _within_width(self, on: list[str], candidates: Mapping[str, Candidate]) -> Choice:
-        """Give up the widest views until the plan fits in memory. Each column keeps one."""
-        chosen = {each: candidates[each] for each in on}
+    @property
+    def default(self) -> Choice:
+        """It gives up the widest views until the plan fits in memory. Each column keeps one."""
+        candidates = {candidate.id: candidate for candidate in self.candidates.made.values()}
+        chosen = {each: candidates[each] for each in (*self.fixed, *self.on)}
         width = sum(candidate.width for candidate in chosen.values())
         for candidate in sorted(chosen.values(), key=lambda candidate: -candidate.width):
             if width <= self.max_width or candidate.width <= 1:

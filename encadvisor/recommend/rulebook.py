@@ -67,6 +67,7 @@ class Rule:
     candidates: tuple[str, ...]
     additive: bool
     tuning: Mapping[str, Mapping[str, Any]]
+    default_below: float = 0.0
 
     def applies(self, facts: Mapping[str, Any]) -> bool:
         return all(_holds(name, wanted, facts) for name, wanted in self.when.items())
@@ -170,7 +171,7 @@ def _view(name: str, entry: Any, where: str) -> View:
 
 def _rule(entry: Any, views: Mapping[str, View], where: str) -> Rule:
     types = {"id": str, "reason": str, "when": dict, "use": list, "try": list, "additive": bool, "with": dict}
-    _check(entry, types, ("id", "reason", "use"), where)
+    _check(entry, types | {"default_below": int | float}, ("id", "reason", "use"), where)
     when = entry.get("when", {})
     _check(when, _CONDITIONS, (), where)
     for name in when.keys() & _WORDS.keys():
@@ -181,4 +182,5 @@ def _rule(entry: Any, views: Mapping[str, View], where: str) -> Rule:
     for name, params in entry.get("with", {}).items():
         _check_params(params, views[name].encoder, where)
     use, candidates = tuple(entry["use"]), tuple(entry.get("try", ()))
-    return Rule(entry["id"], entry["reason"], when, use, candidates, entry.get("additive", True), entry.get("with", {}))
+    additive, tuning, below = entry.get("additive", True), entry.get("with", {}), entry.get("default_below", 0.0)
+    return Rule(entry["id"], entry["reason"], when, use, candidates, additive, tuning, below)

@@ -63,22 +63,28 @@ class Space:
     """
     Attributes:
         default: The rules' own choice.
-        starts: Other whole plans that the search tries first, by description.
+        starts: Other whole plans, by description: the recipes, and each baseline with the user's forced encoders.
+        recipes: The starts that the search tries first.
+        defaults_by_signal: For some recipes, the explained share of the target below which they become the default.
         baselines: Plain plans to report beside ours, which may use candidates that the search may not.
         searchable: The ids of the candidates that the search may flip one by one.
         terms: What the additive model holds of each column that is not dropped.
         max_width: The widest plan allowed.
+        started_from: The recipe that has become the default, if any.
     """
 
     candidates: Mapping[str, Candidate]
     default: Choice
     starts: Mapping[str, Choice]
+    recipes: tuple[str, ...]
+    defaults_by_signal: Mapping[str, float]
     baselines: Mapping[str, Choice]
     searchable: tuple[str, ...]
     terms: tuple[Term, ...]
     columns: Mapping[Hashable, ColumnRules]
     max_width: int
     takes_sparse: bool
+    started_from: str | None = None
 
     def active(self, choice: Choice) -> list[Candidate]:
         """The candidates that are on, less those of dropped columns."""

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from encadvisor.report.numbers import counted, number
+from encadvisor.recommend.plain import AVERAGE
+from encadvisor.report.numbers import counted
 from encadvisor.report.privacy import MIN_ROWS
-from encadvisor.report.verdict import Measure
 from encadvisor.request.checks import TINY_CLASSES
 
 if TYPE_CHECKING:
@@ -23,8 +23,6 @@ TOPICS = {
     "unseen": "Many unseen levels",
     "doubtful": "A doubtful reading",
 }
-# On a target of pure noise, any model is a little worse than the average.
-_CLEARLY_WORSE = 1.1
 
 
 def notes(advice: Advice) -> list[str]:
@@ -47,14 +45,9 @@ def _on_the_model(advice: Advice) -> Iterator[str]:
     if not advice.transformer.columns_used_:
         yield "The plan uses no column, so every row gets the same prediction."
     if isinstance(fitted, DummyClassifier | DummyRegressor) and type(fitted).__name__ != model:
-        yield f"{model} cannot learn from outputs that never vary, so the pipeline ends in a {type(fitted).__name__}."
-    guess = advice.context.guess_score
-    if guess is not None and advice.score.high < _CLEARLY_WORSE * guess:
-        measure = Measure.of(advice.score.metric)
-        yield (
-            f"{model} does worse than giving every row the target's average, whose {measure.name} is "
-            f"{number(measure.quoted(guess), 4)}. Check the model's parameters, or scale a numeric target."
-        )
+        yield f"{model} cannot give the plain average, so the pipeline ends in a {type(fitted).__name__}."
+    if advice.context.overruled_by == AVERAGE:
+        yield f"{model} did worse than the target's average. Check its parameters, or scale a numeric target."
 
 
 def _on_the_search(advice: Advice) -> Iterator[str]:

@@ -26,7 +26,9 @@ _BASELINES = {
     "one-hot": "one-hot encoding",
     "codes": "integer codes",
     "target": "target encoding",
+    "native": "the model's own categories",
     "no categorical columns": "numbers only",
+    "average": "the plain average",
 }
 
 

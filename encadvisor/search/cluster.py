@@ -42,10 +42,14 @@ def held_by_workers(client: Any, folds: Sequence[Fold], space: Space) -> Iterato
         client.unregister_worker_plugin(name)
 
 
+def n_threads(client: Any) -> int:
+    return max(1, sum(client.nthreads().values()))
+
+
 def attempts_on_cluster(client: Any, name: str, tasks: Iterable[tuple[Plan, int]]) -> Iterator[Attempt]:
     """Straight to Dask, since joblib would run them here whenever the cluster is down to one thread."""
     futures, running = [], as_completed(loop=client.loop)
-    room = max(1, sum(client.nthreads().values()))
+    room = n_threads(client)
     for task in tasks:
         futures.append(client.submit(_attempt, name, *task, pure=False))
         running.add(futures[-1])

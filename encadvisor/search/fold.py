@@ -5,10 +5,11 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from time import monotonic
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from joblib import parallel_config
@@ -22,7 +23,6 @@ from encadvisor.leakage.training import Training
 from encadvisor.memo import Memo
 from encadvisor.models import Model
 from encadvisor.program import Output
-from encadvisor.program.operations import Values
 from encadvisor.recommend import Plan, Step
 from encadvisor.search.metric import Answers, Metric, Result
 from encadvisor.search.replay import Replay
@@ -46,17 +46,9 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class FittedStep:
-    operation: Values
     outputs: tuple[Output, ...]
     train: Block
     valid: Block
-
-
-@dataclass(frozen=True, eq=False)
-class FittedPlan:
-    plan: Plan
-    steps: list[FittedStep]
-    model: Any
 
 
 class Fold:
@@ -74,49 +66,59 @@ class Fold:
         self.model_training = self.training if model_rows is None else self.training.take(model_rows)
         self._encoded = Memo(_MAX_BLOCK_BYTES)
 
+    def with_model(self, model: Model) -> Self:
+        """It shares this fold's encoded values."""
+        other = copy(self)
+        other.model = model
+        return other
+
     def encoded(self, step: Step) -> FittedStep:
         return self._encoded(step, lambda: self._encode(step))
+
+    def steps_of(self, plan: Plan) -> list[FittedStep]:
+        with one_thread():
+            return [self.encoded(step) for step in plan.steps]
 
     def attempt(self, plan: Plan, n_threads: int = 1) -> Attempt:
         started = monotonic()
         try:
-            result: Result | Exception = self.score(self.fit(plan, n_threads))
+            result: Result | Exception = self._result(plan, n_threads)
         except Exception as error:
             result = error
         return result, monotonic() - started
 
-    def fit(self, plan: Plan, n_threads: int = 1) -> FittedPlan:
+    def _result(self, plan: Plan, n_threads: int) -> Result:
+        steps, training, n_valid = self.steps_of(plan), self.model_training, len(self.answers.clusters)
+        outputs = [output for step in steps for output in step.outputs]
+        with one_thread(), self.model.spread_over(n_threads):
+            if outputs:
+                inputs = _join(plan, outputs, [each.train for each in steps], training.n_rows)
+                model = self.model.fitted(inputs, training, outputs, one_thread=True)
+                inputs = _join(plan, outputs, [each.valid for each in steps], n_valid)
+            else:
+                model, inputs = self.model.constant(training), np.ones((n_valid, 1))
         with one_thread():
-            steps = [self.encoded(step) for step in plan.steps]
-            inputs = _join(plan, steps, [each.train for each in steps], self.model_training.n_rows)
-            outputs = [output for step in steps for output in step.outputs]
-            with self.model.spread_over(n_threads):
-                return FittedPlan(plan, steps, self.model.fitted(inputs, self.model_training, outputs, one_thread=True))
-
-    def score(self, fitted: FittedPlan) -> Result:
-        replay = self._replay(fitted, [each.valid for each in fitted.steps], self.valid.n_rows)
-        with one_thread():
-            return self.metric.result(replay, np.arange(self.valid.n_rows), self.answers)
-
-    def score_of_guess(self) -> Result:
-        """Every row gets the constant that minimises the model's loss on the training rows."""
-        constant = self.model.constant(self.training)
-        return self.score(FittedPlan(Plan((), "dense"), [], constant))
-
-    def replay(self, fitted: FittedPlan, rows: Table) -> Replay:
-        """The fitted plan on other rows."""
-        return self._replay(fitted, [evaluate(each.operation, rows) for each in fitted.steps], rows.n_rows)
-
-    def _replay(self, fitted: FittedPlan, blocks: Sequence[Block], n_rows: int) -> Replay:
-        return Replay(fitted.model, _join(fitted.plan, fitted.steps, blocks, n_rows), self.training.target.classes)
+            return self.metric.result(Replay(model, inputs, training.target.classes), np.arange(n_valid), self.answers)
 
     def _encode(self, step: Step) -> FittedStep:
         encoder, table = step.build(), self.train.select(step.columns)
         encoder.choose_fields(table)
         learnt = encoder.learn(table, self.training)
-        return FittedStep(
-            learnt.operation, learnt.outputs, learnt.block[self.model_rows], evaluate(learnt.operation, self.valid)
-        )
+        return FittedStep(learnt.outputs, learnt.block[self.model_rows], evaluate(learnt.operation, self.valid))
+
+
+class InnerFold(Fold):
+    """A split of another fold's training rows, along its encoders' own folds. It reuses their out-of-fold values."""
+
+    def __init__(self, outer: Fold, train: Array, valid: Array, clusters: Array) -> None:
+        vars(self).update(vars(outer))
+        self._outer, self._sides = outer, (train, valid)
+        self.model_training = outer.training.take(train)
+        self.answers = Answers(outer.training.target, outer.training.weights, clusters).take(valid)
+
+    def encoded(self, step: Step) -> FittedStep:
+        whole = self._outer.encoded(step)
+        return FittedStep(whole.outputs, *(whole.train[rows] for rows in self._sides))
 
 
 @contextmanager
@@ -136,10 +138,7 @@ def _openmp(n_modules: int) -> ThreadpoolController:
     return ThreadpoolController().select(user_api="openmp")
 
 
-def _join(plan: Plan, steps: Sequence[FittedStep], blocks: Sequence[Block], n_rows: int) -> Any:
-    outputs = [output for step in steps for output in step.outputs]
-    if not outputs:
-        return np.ones((n_rows, 1))
+def _join(plan: Plan, outputs: Sequence[Output], blocks: Sequence[Block], n_rows: int) -> Any:
     if plan.output == "frame":
         outputs = [replace(output, name=f"x{k}") for k, output in enumerate(outputs)]
     return assemble(blocks, outputs, plan.output, n_rows)

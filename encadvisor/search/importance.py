@@ -34,7 +34,9 @@ def importances(pipeline: Any, problem: Problem, residuals: Array) -> dict[Hasha
     transformer, training, metric = pipeline[0], problem.training, problem.metric
     columns = list(dict.fromkeys(field.column for field in fields_of(transformer.program_.steps)))
     random = np.random.default_rng([training.seed, 4])
-    rows = random.permutation(np.flatnonzero(training.row_weights))[: max(_MIN_ROWS, _PREDICTIONS // (len(columns) + 1))]
+    rows = random.permutation(np.flatnonzero(training.row_weights))[
+        : max(_MIN_ROWS, _PREDICTIONS // (len(columns) + 1))
+    ]
     step = max(1, _CELLS_AT_ONCE // (len(rows) * len(transformer.outputs_)))
     falls = dict.fromkeys(problem.table.names, 0.0)
     answers = None
@@ -45,12 +47,16 @@ def importances(pipeline: Any, problem: Problem, residuals: Array) -> dict[Hasha
             replay = Replay(pipeline[-1], inputs, training.target.classes)
             answers = answers or _drawn_answers(replay, problem, rows, residuals, random)
             copies = np.tile(np.arange((len(batch) + 1) * len(rows)).reshape(-1, len(rows)), _DRAWS)
-            intact, *shuffled = (metric.estimate([metric.result(replay, each, answers, False)]).value for each in copies)
+            intact, *shuffled = (
+                metric.estimate([metric.result(replay, each, answers, False)]).value for each in copies
+            )
             falls |= {name: float(np.fmax(intact - score, 0)) for name, score in zip(batch, shuffled, strict=True)}
     return falls
 
 
-def _drawn_answers(replay: Replay, problem: Problem, rows: Array, residuals: Array, random: np.random.Generator) -> Answers:
+def _drawn_answers(
+    replay: Replay, problem: Problem, rows: Array, residuals: Array, random: np.random.Generator
+) -> Answers:
     """`_DRAWS` targets for each row, spread evenly over what the pipeline expects of it."""
     training, own = problem.training, np.arange(len(rows))
     target = training.target

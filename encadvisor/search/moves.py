@@ -34,7 +34,9 @@ def whole_views(parameters: Parameters, best: Choice, promise: Mapping[str, floa
     """Take one kind of view out of every column, or put it in. The most promising additions come first."""
     ranked = []
     for view, ids in parameters.views.items():
-        on, off = ([parameters.space.candidates[each] for each in ids if (each in best.on) == is_on] for is_on in (1, 0))
+        on, off = (
+            [parameters.space.candidates[each] for each in ids if (each in best.on) == is_on] for is_on in (1, 0)
+        )
         if on:
             ranked.append((_MIN_PROMISE, Move(f"without {view}", {view_parameter(view): OFF}, _columns(on))))
         # The screen cannot see what these offer, and the others must earn their trial.
@@ -58,7 +60,9 @@ def single_columns(space: Space, best: Choice, promise: Mapping[str, float]) -> 
     for candidate in space.active(best):
         widths.update({name: widths.get(name, 0) + candidate.width for name in candidate.columns})
     views = sorted((each for each in candidates if each.view.name != DROP), key=lambda each: -promise.get(each.id, 0))
-    drops = sorted((each for each in candidates if each.view.name == DROP), key=lambda each: -widths.get(each.columns[0], 0))
+    drops = sorted(
+        (each for each in candidates if each.view.name == DROP), key=lambda each: -widths.get(each.columns[0], 0)
+    )
     return _flips([*views, *drops], best)
 
 

@@ -151,7 +151,9 @@ class Procedure:
             space = safe_on_sample(space, problem, len(rows))
         with quiet_optuna(), workers(folds, space, settings.n_jobs) as attempts:
             self._search_runner = runner = self.quick.on(folds, attempts)
-            search = Search(space, runner, settings.n_trials, settings.storage, settings.fingerprint, problem.training.seed)
+            search = Search(
+                space, runner, settings.n_trials, settings.storage, settings.fingerprint, problem.training.seed
+            )
             # The search must not depend on which baselines a time budget left room for.
             are_free = len(self.folds) > 1 and self.for_baselines is self.quick
             with self.clock.until_interrupted():
@@ -159,7 +161,9 @@ class Procedure:
                     search.run([name for name in space.starts if are_free and name not in space.recipes])
             self.clock.hold_status()
             if len(search.trials) < 1 and not (self.clock.interrupted or self.clock.cut_short):
-                self.notes.append("The search's folds are too small for this model or metric, so the rules' plan stands.")
+                self.notes.append(
+                    "The search's folds are too small for this model or metric, so the rules' plan stands."
+                )
             yield search
 
     def _choices_by_fold(self, space: Space, search: Search | None) -> list[Choice] | None:
@@ -179,7 +183,12 @@ class Procedure:
             list(on_threads(tasks, self.settings.n_jobs))
 
     def _findings(
-        self, space: Space, choice: Choice, plans: Sequence[Plan], baselines: Mapping[str, list[Result]], luck: float = 0.0
+        self,
+        space: Space,
+        choice: Choice,
+        plans: Sequence[Plan],
+        baselines: Mapping[str, list[Result]],
+        luck: float = 0.0,
     ) -> Findings:
         metric, results = self.problem.metric, self.real.results(plans)
         n_scored = sum(fold.valid.n_rows for fold in self.folds)
@@ -191,8 +200,14 @@ class Procedure:
             space,
             choice,
             metric.score(replace(ours, value=ours.value - luck), self.widen, n_scored),
-            {name: metric.score(replace(each, value=each.value + shift[name]), self.widen, n_scored) for name, each in theirs.items()},
-            {name: ((ours if name == AVERAGE else compared) - each).score(metric.name, self.widen) for name, each in theirs.items()},
+            {
+                name: metric.score(replace(each, value=each.value + shift[name]), self.widen, n_scored)
+                for name, each in theirs.items()
+            },
+            {
+                name: ((ours if name == AVERAGE else compared) - each).score(metric.name, self.widen)
+                for name, each in theirs.items()
+            },
             np.concatenate([each.residuals for each in results]),
             self._method(),
             (),
@@ -217,14 +232,23 @@ class Procedure:
             return findings
         choice, gain = space.starts[f"plain {name}"], rivals[name] - ours
         if search is not None and search.trials:
-            trial = Trial(f"plain {name}, on the scored rows", (), "kept", gain=gain.value, error=gain.error, width=space.width(choice))
+            trial = Trial(
+                f"plain {name}, on the scored rows",
+                (),
+                "kept",
+                gain=gain.value,
+                error=gain.error,
+                width=space.width(choice),
+            )
             search.overrule(f"plain {name}", trial)
         others = list(rivals.values()) if self.is_slow else [metric.estimate(each) for each in baselines.values()]
         luck = luck_of_giving_way(ours, others, self.widen, self.problem.training.seed)
         self.notes.append(
             f"The {name} baseline did better on the scored rows than the plan that was chosen, so it is returned instead."
         )
-        return replace(self._findings(space, choice, [space.plan(choice)] * n_folds, baselines, luck), overruled_by=name)
+        return replace(
+            self._findings(space, choice, [space.plan(choice)] * n_folds, baselines, luck), overruled_by=name
+        )
 
     def _method(self) -> str:
         folds, how = self.folds, self.splitter.describe()
@@ -239,7 +263,9 @@ class Procedure:
         if self.settings.n_trials and len(folds) == 1 and folds[0].train.n_rows > MAX_SEARCH_ROWS:
             method += f" The search ran on a sample of {MAX_SEARCH_ROWS:,} rows."
         if folds[0].train.n_rows > MAX_SCORED_MODEL_ROWS:
-            method += f" The scored models learnt from {MAX_SCORED_MODEL_ROWS:,} rows; the one returned learnt from all."
+            method += (
+                f" The scored models learnt from {MAX_SCORED_MODEL_ROWS:,} rows; the one returned learnt from all."
+            )
         if self.cheaper and self.is_slow:
             method += f" The baselines were compared with a copy of the model that has {self.cheaper.n_trees:,} trees."
         return method

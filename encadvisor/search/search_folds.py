@@ -49,5 +49,7 @@ def safe_on_sample(space: Space, problem: Problem, n_rows: int) -> Space:
     return replace(
         space,
         searchable=tuple(each for each in space.searchable if each not in fixed | drops),
-        starts={name: start.toggled(on=fixed) if name in space.recipes else start for name, start in space.starts.items()},
+        starts={
+            name: start.toggled(on=fixed) if name in space.recipes else start for name, start in space.starts.items()
+        },
     )

@@ -26,11 +26,15 @@ _TIME_CLUSTERS = 60
 
 @dataclass(frozen=True, eq=False)
 class Splitter:
-    """Row numbers are always positions in the whole table. `given` holds the splits of the user's own `cv`."""
+    """Row numbers are always positions in the whole table. `given` holds the splits of the user's own `cv`.
+
+    `is_users` says that the user gave a `cv`, if only as a number.
+    """
 
     training: Training
     n_folds: int
     given: list[Split]
+    is_users: bool
 
     @classmethod
     def of(cls, cv: Any, training: Training, has_target: Array) -> Splitter:
@@ -44,11 +48,12 @@ class Splitter:
         if cv is None or isinstance(cv, Integral):
             if cv is not None and cv < 2:
                 raise InputError(f"cv must be at least 2, got {cv}.")
-            return cls(training, int(cv or SEARCH_FOLDS), [])
+            return cls(training, int(cv or SEARCH_FOLDS), [], cv is not None)
         return cls(
             training,
             SEARCH_FOLDS,
             [_copies_together(each, training) for each in users_splits(cv, training, has_target)],
+            True,
         )
 
     @property
@@ -62,13 +67,15 @@ class Splitter:
             return False
         return len(originals) >= _ROWS_TO_HOLD_BACK
 
-    def for_score(self) -> list[Split]:
+    def for_score(self, n_folds: int = _SCORE_FOLDS) -> list[Split]:
         """One split for a large table, and several for a small one."""
         rows = np.arange(self.training.n_rows)
-        # In time, the last fifth is held back; a small table validates on each of its last five tenths.
-        forward = (1, _SCORE_FOLDS) if self.holds_back else (_SCORE_FOLDS, 2 * _SCORE_FOLDS)
-        given = [split for split in self.given if self._usable(split)][-2 * _SCORE_FOLDS :]
-        splits = given if self.given else self._split(rows, _SCORE_FOLDS, forward, salt=1)
+        # In time, the last fifth is held back; a small table validates on each part of its later half.
+        forward = (1, _SCORE_FOLDS) if self.holds_back else (n_folds, 2 * n_folds)
+        given = [split for split in self.given if self.is_usable(split)][-2 * _SCORE_FOLDS :]
+        splits = (
+            given if self.given else self._split(rows, _SCORE_FOLDS if self.holds_back else n_folds, forward, salt=1)
+        )
         splits = splits[-1:] if self.holds_back else splits
         if sum(np.count_nonzero(self.training.row_weights[valid]) for _, valid in splits) < 2:  # one has no spread
             raise InputError(
@@ -80,7 +87,7 @@ class Splitter:
     def for_search(self, rows: Array) -> list[Split]:
         """Splits within these rows, the most telling first."""
         within = [(np.intersect1d(train, rows), np.intersect1d(valid, rows)) for train, valid in self.given]
-        usable = [split for split in within if self._usable(split)]
+        usable = [split for split in within if self.is_usable(split)]
         return (usable or self._split(rows, self.n_folds, (self.n_folds, 2 * self.n_folds), salt=2))[::-1]
 
     def sample(self, rows: Array, at_most: int) -> Array:
@@ -113,9 +120,9 @@ class Splitter:
 
     def _split(self, rows: Array, n_folds: int, forward: tuple[int, int], salt: int) -> list[Split]:
         masks = validation_masks(self.training.take(rows), n_folds, forward, salt)
-        return [split for train, valid in masks if self._usable(split := (rows[train], rows[valid]))]
+        return [split for train, valid in masks if self.is_usable(split := (rows[train], rows[valid]))]
 
-    def _usable(self, split: Split) -> bool:
+    def is_usable(self, split: Split) -> bool:
         train, valid = split
         target, weights = self.training.target, self.training.row_weights
         if len(train) < 2 or not weights[train].any() or not weights[valid].any():

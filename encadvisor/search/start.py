@@ -31,14 +31,18 @@ def starting_space(
     cells = sum(fold.train.n_rows for fold in folds) * len(space.terms) * (1 + problem.training.target.width)
     if space.terms and (seconds := cells * _SECONDS_A_CELL) > clock.left:
         clock.cut_short = True
-        notes.append(f"The additive model needs about {seconds:.0f} s here, so time_budget left room only for plain encodings.")
+        notes.append(
+            f"The additive model needs about {seconds:.0f} s here, so time_budget left room only for plain encodings."
+        )
         space = _without_additive_model(space)
     plan = space.plan(space.default)
     tasks = [partial(_encode, fold, plan) for fold in folds]
     list(on_threads([*tasks, *([lambda _: ahead(plan, False)] * (n_jobs > 1))], n_jobs))
     for name, at_most in space.defaults_by_signal.items():
         if np.mean([_signal(fold, space.plan(space.starts[name])) for fold in folds]) <= at_most:
-            starts = {"every view that the rules offer": space.default} | {key: each for key, each in space.starts.items() if key != name}
+            starts = {"every view that the rules offer": space.default} | {
+                key: each for key, each in space.starts.items() if key != name
+            }
             recipes = (next(iter(starts)), *(each for each in space.recipes if each != name))
             return replace(space, default=space.starts[name], starts=starts, recipes=recipes, started_from=name)
     return space

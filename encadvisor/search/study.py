@@ -60,7 +60,7 @@ class Search:
     def run(self, free: Iterable[str] = ()) -> None:
         """`free` names the whole plans that have already run on these folds."""
         self._sampler.start(self.progress, self._promise, free)
-        while upcoming := self._sampler.upcoming(self.runner.at_once):
+        while upcoming := self._sampler.upcoming(self.runner.workers.at_once):
             move, params = upcoming[0]
             trial = self._recalled(params) or self._ask_and_tell(move, [params for _, params in upcoming])
             if trial is None or (trial.outcome == "failed" and not self.progress.history):
@@ -135,7 +135,9 @@ class Search:
             if asked.should_prune():
                 return replace(trial, outcome="pruned" if n_folds < self.n_folds else "not proven")
         # A narrower plan that is no worse counts as the better one.
-        return replace(trial, outcome=standing.outcome, value=max(self._value + gain.value, nextafter(self._value, inf)))
+        return replace(
+            trial, outcome=standing.outcome, value=max(self._value + gain.value, nextafter(self._value, inf))
+        )
 
     def _tell(self, asked: optuna.Trial, trial: Trial | None) -> None:
         if trial is None:
@@ -159,4 +161,6 @@ class Search:
         runner, plan = self.runner, self.progress.plan(self.progress.best)
         if not runner.run([plan], 1):
             return {}
-        return screen(self.space, self.progress.choice, runner.folds[0], runner.result(plan, 0).residuals, runner.has_time)
+        return screen(
+            self.space, self.progress.choice, runner.folds[0], runner.result(plan, 0).residuals, runner.has_time
+        )

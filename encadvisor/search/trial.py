@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Outcome = Literal["start", "kept", "narrowed", "not proven", "pruned", "failed"]
+TAKEN: tuple[Outcome, ...] = ("start", "kept", "narrowed")
+"""The outcomes after which a trial's plan was the best so far."""
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,6 @@ class Trial:
         value: Its cross-validated score. For a pruned trial, the best plan's score plus `gain`.
         gain, error: Its paired gain over the best plan, and that gain's standard error.
         evidence, needed: The gain as a normal deviate, and what it had to reach, given how many were tried.
-        first_gain: Its gain on the first fold, which decided whether it went on.
     """
 
     move: str
@@ -27,7 +28,6 @@ class Trial:
     error: float | None = None
     evidence: float | None = None
     needed: float | None = None
-    first_gain: float | None = None
     width: int = 0
     seconds: float = 0.0
     failure: str | None = None

@@ -39,12 +39,16 @@ def luck_of_giving_way(ours: Estimate, rivals: Sequence[Estimate], widen: float,
     return max(0.0, float(errors[np.arange(len(errors)), picked].mean()))
 
 
-def chosen_without_each_fold(space: Space, metric: Metric, tried: Mapping[Choice, tuple[int, list[Result]]]) -> list[Choice]:
+def chosen_without_each_fold(
+    space: Space, metric: Metric, tried: Mapping[Choice, tuple[int, list[Result]]]
+) -> list[Choice]:
     """For each fold, the choice that the other folds lead to. `tried` gives each choice's place and results."""
     first, *others = tried
     n_folds, chosen = len(tried[first][1]), []
     for held in range(n_folds):
-        estimates = {choice: metric.estimate(results[:held] + results[held + 1 :]) for choice, (_, results) in tried.items()}
+        estimates = {
+            choice: metric.estimate(results[:held] + results[held + 1 :]) for choice, (_, results) in tried.items()
+        }
         best = first
         for choice in others:
             gain, needed = estimates[choice] - estimates[best], evidence.evidence_needed(tried[choice][0])

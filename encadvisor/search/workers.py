@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 from typing import Any, TypeVar
@@ -13,8 +14,14 @@ from encadvisor.recommend import Plan, Space
 from encadvisor.search.fold import Attempt, Fold
 
 T = TypeVar("T")
-Attempts = Callable[[Sequence[tuple[Plan, int]], Callable[[], bool]], Iterator[Attempt]]
-"""Tries each plan on the fold of that number, and asks before it starts each whether to go on."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`attempts` tries each plan on the fold of that number, and asks before it starts each whether to go on."""
+
+    attempts: Callable[[Sequence[tuple[Plan, int]], Callable[[], bool]], Iterator[Attempt]]
+    at_once: int
 
 
 def on_threads(
@@ -32,17 +39,23 @@ def on_threads(
     return run(takewhile(lambda _: go_on(), calls))
 
 
-def local_attempts(folds: Sequence[Fold], n_jobs: int) -> Attempts:
-    return lambda tasks, go_on: on_threads([partial(folds[k].attempt, plan) for plan, k in tasks], n_jobs, go_on)
+def local_workers(folds: Sequence[Fold], n_jobs: int) -> Workers:
+    return Workers(
+        lambda tasks, go_on: on_threads([partial(folds[k].attempt, plan) for plan, k in tasks], n_jobs, go_on),
+        min(n_jobs, cpu_count()),
+    )
 
 
 @contextmanager
-def workers(folds: Sequence[Fold], space: Space, n_jobs: int) -> Iterator[Attempts]:
+def workers(folds: Sequence[Fold], space: Space, n_jobs: int) -> Iterator[Workers]:
     client: Any = getattr(get_active_backend()[0], "client", None)
     if client is None:
-        yield local_attempts(folds, n_jobs)
+        yield local_workers(folds, n_jobs)
         return
-    from encadvisor.search.cluster import attempts_on_cluster, held_by_workers
+    from encadvisor.search.cluster import attempts_on_cluster, held_by_workers, n_threads
 
     with held_by_workers(client, folds, space) as name:
-        yield lambda tasks, go_on: attempts_on_cluster(client, name, takewhile(lambda _: go_on(), tasks))
+        yield Workers(
+            lambda tasks, go_on: attempts_on_cluster(client, name, takewhile(lambda _: go_on(), tasks)),
+            n_threads(client),
+        )

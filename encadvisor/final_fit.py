@@ -1,0 +1,42 @@
+"""Fits a plan, and the model behind it, on all rows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from encadvisor.estimator import AdvisedPipeline, EncodingTransformer
+from encadvisor.recommend import Plan
+from encadvisor.request import Request
+from encadvisor.search.fold import one_thread
+
+
+class FinalFit:
+    """It keeps the work on the last plan that it was given, so a core that is idle during the search can start on it."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._encoded: tuple[Plan, EncodingTransformer, Any] | None = None
+        self._pipeline: AdvisedPipeline | None = None
+
+    def prepare(self, plan: Plan, with_model: bool) -> None:
+        with one_thread():
+            self.pipeline(plan) if with_model else self._encode(plan)
+
+    def pipeline(self, plan: Plan, n_threads: int = 1) -> AdvisedPipeline:
+        transformer, inputs = self._encode(plan)
+        if self._pipeline is None:
+            with self._request.model.spread_over(n_threads):
+                self._pipeline = AdvisedPipeline.of(transformer, inputs, self._request.model, self._request.training)
+        return self._pipeline
+
+    def _encode(self, plan: Plan) -> tuple[EncodingTransformer, Any]:
+        if self._encoded is None or self._encoded[0] != plan:
+            request, self._encoded, self._pipeline = self._request, None, None
+            transformer = EncodingTransformer(plan.transformers(), output=plan.output, **request.transformer_options())
+            places = None if request.has_target.all() else np.flatnonzero(request.has_target)
+            inputs = transformer.learn(request.table, request.training, places)
+            transformer.keep_outputs()
+            self._encoded = plan, transformer, inputs
+        return self._encoded[1:]
