@@ -9,7 +9,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from encadvisor.report.numbers import counted, number
 from encadvisor.report.privacy import MIN_ROWS
-from encadvisor.report.verdict import Measure
+from encadvisor.report.verdict import Measure, Verdict
 from encadvisor.request.checks import TINY_CLASSES
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _CLEARLY_WORSE = 1.1
 
 def notes(advice: Advice) -> list[str]:
     """The advice's notes without the names of rare classes, then what the result itself shows."""
-    return [*_without_rare_classes(advice), *_on_the_model(advice), *_on_the_search(advice)]
+    return [*_without_rare_classes(advice), *_on_the_model(advice), *_on_the_interval(advice), *_on_the_search(advice)]
 
 
 def _without_rare_classes(advice: Advice) -> list[str]:
@@ -54,6 +54,14 @@ def _on_the_model(advice: Advice) -> Iterator[str]:
         yield (
             f"{model} does worse than giving every row the target's average, whose {measure.name} is "
             f"{number(measure.quoted(guess), 4)}. Check the model's parameters, or scale a numeric target."
+        )
+
+
+def _on_the_interval(advice: Advice) -> Iterator[str]:
+    if Verdict.of(advice).rough:
+        yield (
+            "A few huge errors rule the score, so its interval is only rough, and the truth may be worse. "
+            "Predicting the target's logarithm gives a steadier score."
         )
 
 

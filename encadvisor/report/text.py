@@ -55,7 +55,7 @@ def _scores(verdict: Verdict) -> str:
 
     rows = {"this plan": [*cells(verdict.score), ""]}
     rows |= {rival.name: [*cells(rival.score), rival.standing] for rival in verdict.rivals}
-    header = [verdict.measure.name, "95% interval", "the plan is"]
+    header = [verdict.measure.name, f"{verdict.coverage} interval", "the plan is"]
     return textwrap.indent(_table(pd.DataFrame.from_dict(rows, orient="index", columns=header)), "  ")
 
 

@@ -70,11 +70,13 @@ class Rival:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`rivals` has the strongest baseline first."""
+    """`rivals` has the strongest baseline first. If any score is `rough`, no interval is said to be 95%."""
 
     measure: Measure
     score: Interval
     rivals: tuple[Rival, ...]
+    rough: bool = False
+    rough_gains: bool = False
 
     @classmethod
     def of(cls, advice: Advice) -> Verdict:
@@ -85,7 +87,14 @@ class Verdict:
             )
             for name, g in advice.gains.items()
         ]
-        return cls(measure, measure.interval(advice.score), tuple(sorted(rivals, key=lambda each: each.gain.value)))
+        rivals.sort(key=lambda each: each.gain.value)
+        rough = any(each.rough for each in (advice.score, *advice.baselines.values()))
+        rough_gains = any(each.rough for each in advice.gains.values())
+        return cls(measure, measure.interval(advice.score), tuple(rivals), rough, rough_gains)
+
+    @property
+    def coverage(self) -> str:
+        return "rough" if self.rough else "95%"
 
     @property
     def standing(self) -> Standing | None:

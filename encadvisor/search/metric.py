@@ -25,9 +25,11 @@ from encadvisor.search.resamples import (
     usable_clusters,
 )
 from encadvisor.search.score import Estimate, Score
+from encadvisor.search.tails import Errors
 from encadvisor.table import Target
 
 _ROWS_TO_RANK = 25
+_ROBUST = ("median_absolute_error", "squared_log_error")  # a few huge errors hardly move these
 _SHARES = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision", "f1", "precision", "recall", "jaccard")
 
 
@@ -172,27 +174,23 @@ class Metric:
         weights = [
             np.ones(len(each.answers.clusters)) if (w := each.answers.weights) is None else w for each in results
         ]
+        weight, scores = np.concatenate(weights), np.concatenate([each.scores for each in results])
+        clusters, errors = usable_clusters(np.concatenate([each.answers.clusters for each in results])), None
+        if not results[0].answers.target.classes and not self.name.endswith(_ROBUST):
+            residuals = np.concatenate([each.residuals[:, 0] for each in results], dtype=float)
+            errors = Errors(weight, -scores if self.scorer is None else residuals**2, residuals, clusters)
         if self.scorer is not None:
-            return self._from_resamples(results, np.array([each.sum() for each in weights]))
-        share = np.concatenate(weights)
-        share = share / (share.sum() or 1)
-        scores = np.concatenate([each.scores for each in results])
-        value = float(share @ scores)
-        clusters = usable_clusters(np.concatenate([each.answers.clusters for each in results]))
-        deviations = np.bincount(clusters, share * (scores - value))
-        deviations *= np.sqrt(len(deviations) / max(1, len(deviations) - 1))
-        if self.name == "neg_root_mean_squared_error" and value:
-            return Estimate(-np.sqrt(-value), deviations / (2 * np.sqrt(-value)))
-        return Estimate(value, deviations)
+            return replace(self._from_resamples(results, np.array([each.sum() for each in weights])), errors=errors)
+        mean = Estimate.of_mean(scores, weight, clusters, errors)
+        if self.name == "neg_root_mean_squared_error" and (root := np.sqrt(-mean.value)):
+            return Estimate(-root, mean.deviations / (2 * root), errors)
+        return mean
 
     def score(self, estimate: Estimate, widen: float, n_rows: int) -> Score:
         """With an interval that stays among the values that the metric can take."""
         score = estimate.score(self.name, widen)
         if self.is_mean_loss:
-            low = estimate.skewed_low(widen)
-            if self.name == "neg_root_mean_squared_error":  # the skew is that of the squares
-                low = -float(np.sqrt(score.value * (2 * low - score.value)))
-            score = replace(score, low=min(score.low, low))
+            score = estimate.score_of_mean_loss(self.name, widen, is_root=self.name == "neg_root_mean_squared_error")
         if self.name in get_scorer_names() and self.name.startswith(_SHARES):
             # Rows that all agree show no spread, and yet the rule of three leaves this much open.
             unseen = 0.0 if estimate.error > 1e-12 else 3 / n_rows

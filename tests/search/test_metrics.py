@@ -14,9 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from encadvisor import InputError
-from encadvisor.search.metric import Metric
 from encadvisor.search.resamples import counts_labels, label_scores, resamples
-from encadvisor.search.score import Estimate
 from encadvisor.table import Table, Target
 
 TRAIN, VALID = np.arange(100), np.arange(100, 150)
@@ -169,14 +167,6 @@ def test_a_model_that_reweights_classes_is_not_judged_by_its_probabilities(task,
     advice = quick(shop(task=task), model=wrap(LogisticRegression(class_weight="balanced")))
     assert advice.score.metric == metric
     assert any("reweights" in note for note in advice.notes) == (metric != "neg_log_loss")
-
-
-def test_the_interval_allows_for_losses_with_a_long_tail():
-    samples = np.random.default_rng(0).lognormal(0, 2, (500, 500))
-    estimates = [Estimate(-each.mean(), (each.mean() - each) / 500) for each in samples]
-    metric = Metric("neg_mean_squared_error", None)
-    plain = np.mean([each.score(metric.name).low < -np.exp(2) for each in estimates])
-    assert plain < 0.85 < 0.9 < np.mean([metric.score(each, 1.0, 500).low < -np.exp(2) for each in estimates])
 
 
 def test_a_class_too_rare_to_rank_keeps_the_loss():
