@@ -18,6 +18,7 @@ from encadvisor.estimator import AdvisedPipeline, EncodingTransformer
 from encadvisor.explain import explain_columns
 from encadvisor.profiling import profile_table
 from encadvisor.profiling.across.suspicions import find_suspicions
+from encadvisor.profiling.anonymity import is_personal
 from encadvisor.profiling.numbers.sentinels import sentinel_notes
 from encadvisor.profiling.rows.frames import pointing_at_stray_rows
 from encadvisor.recommend import Options, Plan, Rulebook, recommend
@@ -128,6 +129,7 @@ def advise(
                 settings = replace(settings, storage=storage, fingerprint=fingerprint)
             findings = choose_and_score(problem, space, baselines, splitter, settings, clock)
         pipeline = _fit(space.plan(findings.choice), request, min(settings.n_jobs, cpu_count()))
+        pipeline[0].summary_ = pipeline[0].summary_.with_personal({k for k in profile if is_personal(profile[k])})
         digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped, training.groups)
 
     suspicions = stray_rows + find_suspicions(

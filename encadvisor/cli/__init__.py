@@ -20,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     arguments = build_parser().parse_args(argv)
     try:
-        import_module(f"{__name__}.commands.{arguments.command}").run(arguments)
+        status = import_module(f"{__name__}.commands.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         say("interrupted")
@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         say(f"error: {_described(error)}")
         return 1
-    return 0
+    return status or 0
 
 
 def _described(error: Exception) -> str:

@@ -14,7 +14,8 @@ _EXAMPLES = """examples:
   encadvisor demo
   encadvisor profile customers.csv
   encadvisor advise customers.csv --target churned --model linear --save plan.encadvisor
-  encadvisor transform plan.encadvisor new.csv --out encoded.csv"""
+  encadvisor transform plan.encadvisor new.csv --out encoded.csv
+  encadvisor check plan.encadvisor new.csv --report drift.html"""
 _KINDS = "a kind (zip=nominal, day=datetime:%%d/%%m/%%Y) or an order (size=S,M,L)"
 
 
@@ -37,6 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("profile", "say what each column of a file is, and why", _profile),
         ("advise", "find, score and save the encoding of a file for a model", _advise),
         ("transform", "encode a file of any size by a saved plan", _transform),
+        ("check", "compare a file with a saved plan's training table; status 3 means drift", _check),
     ]:
         command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         add_flags(command)
@@ -98,10 +100,21 @@ def _advise(command: argparse.ArgumentParser) -> None:
 
 def _transform(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("plan", type=Path, metavar="PLAN", help="a file written by 'advise --save' or Advice.save")
     _output(command, "--out", "a .csv, .tsv, .txt or .parquet file, or - for CSV on stdout", required=True)
     add("--keep", action="append", default=[], metavar="COL", help="copy this column to the output; repeatable")
     add("--as-new", action="store_true", help="treat training rows as new too: to predict for them, never to train")
+    _plan_and_input(command)
+
+
+def _check(command: argparse.ArgumentParser) -> None:
+    _output(command, "--report", "write the comparison as an HTML page, with plots")
+    command.add_argument("--json", action="store_true", help="print JSON that maps each column to its figures")
+    _plan_and_input(command)
+
+
+def _plan_and_input(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("plan", type=Path, metavar="PLAN", help="a file written by 'advise --save' or Advice.save")
     add("--batch-rows", type=_positive, metavar="N", help="rows to hold at once (default: sized to the plan's width)")
     _input(command, "its dates' format in this file (day=datetime:%%d/%%m/%%Y)")
 

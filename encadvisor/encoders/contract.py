@@ -97,6 +97,7 @@ class TableContract:
         out_of_fold = {position: each.block for position, each in enumerate(learnt) if each.cross_fitted}
         rows = TrainingRows.of(table, fields, out_of_fold, places) if out_of_fold else None
         self.adopt(Program(schema, tuple(each.operation for each in whole), outputs), rows)
+        self._summarise(table, [each.block for each in whole], training)
         # A lone block is handed out as it is, and must not be the one that is kept.
         return learnt, [whole[0].block.copy()] if len(whole) == 1 and rows else [each.block for each in whole]
 
@@ -104,6 +105,9 @@ class TableContract:
         self, steps: Sequence[tuple[Encoder, Sequence[Hashable]]], table: Table, training: Training
     ) -> list[Encoded]:
         return [step.learn(table.select(columns), training) for step, columns in steps]
+
+    def _summarise(self, table: Table, blocks: Sequence[Block], training: Training) -> None:
+        """Keep what is needed to notice drift. A lone encoder keeps nothing."""
 
     def _needs_an_output(self) -> bool:
         return False

@@ -1,11 +1,13 @@
 """The `ColumnTransformer` that never gives a row its own target."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from time import monotonic
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin, clone
@@ -14,6 +16,7 @@ from sklearn.utils import Tags
 from threadpoolctl import threadpool_limits
 
 from encadvisor.arrays import Array, Block
+from encadvisor.drift import Drift, Summary, check, summarised
 from encadvisor.encoders import Encoder, Field
 from encadvisor.encoders.contract import Encoded, TableContract, check_size
 from encadvisor.encoders.parameters import check_choice, check_number
@@ -63,10 +66,12 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         program_: What it gives for new rows.
         steps_: The fitted encoders, each with its name and its columns.
         outputs_: Each output's name, and the input columns that it comes from.
+        summary_: What `check` knows of the training table. None if it was loaded from a file of format 1.
         target_name_: The name of the column or series that was the target, or None.
     """
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}
+    summary_: Summary | None
 
     def __init__(
         self,
@@ -135,6 +140,33 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         """
         table = self._later_rows(X)
         return self._contain(self.encode(table), table)
+
+    def check(self, rows: Any, report: str | PathLike[str] | None = None) -> pd.DataFrame:
+        """Compare rows with the training table. What `transform` would refuse is reported, and not raised.
+
+        Args:
+            report: Where to write a page with plots.
+
+        Returns:
+            For each column that the plan reads: the shares of rows that are `unseen`, `missing`, `unreadable` and
+            `out_of_range`, the `shift` of its outputs, whether it has `drifted`, and the `reason`.
+            Drifted columns come first, in order of their shift.
+        """
+        from encadvisor.report.drift import presented
+
+        return presented(self.drift_of([Table.of(rows)]), report)
+
+    def drift_of(self, batches: Iterable[Table]) -> Drift:
+        """What `check` finds in the rows of all these batches."""
+        self._check_fitted()
+        if self.summary_ is None:
+            raise InputError(
+                "This plan was saved by encadvisor 0.3.0 or earlier, which kept no summary of the training table to "
+                "compare rows with. Fit it on that table again, with plan.fit(rows, y) or 'encadvisor advise', "
+                "and save it."
+            )
+        groups = self.groups if pd.api.types.is_hashable(self.groups) else None
+        return check(self.program_, self.summary_, batches, groups)
 
     @property
     def columns_used_(self) -> list[Hashable]:
@@ -284,6 +316,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
             self.remainder,
             chosen[-1][2] if chosen and chosen[-1][0] == "remainder" else [],
         )
+
+    def _summarise(self, table: Table, blocks: Sequence[Block], training: Training) -> None:
+        self.summary_ = summarised(self.program_, table, blocks, training)
 
     def _needs_an_output(self) -> bool:
         return True

@@ -20,6 +20,7 @@ from encadvisor.errors import ExportError
 from encadvisor.estimator import EncodingTransformer
 from encadvisor.export.classes import check_names, describe_step
 from encadvisor.export.saved_plan import PARAMETER, PLAN, SavedPlan, SavedStep, built, parameters_of
+from encadvisor.export.saved_summary import check_summary
 from encadvisor.leakage.rows import TrainingRows
 from encadvisor.program import Program
 from encadvisor.program.operations import Opaque
@@ -83,6 +84,7 @@ def _plan_of(transformer: EncodingTransformer) -> SavedPlan:
         target_name=transformer.target_name_,
         labelled_by_place=transformer.labelled_by_place_,
         training_table=rows.sketched() if (rows := transformer.training_rows_) else None,
+        summary=transformer.summary_,
     )
 
 
@@ -118,6 +120,7 @@ def _transformer_of(plan: SavedPlan, rows: TrainingRows | None = None) -> Encodi
     program, table = plan.program, plan.training_table
     check_program(program)
     require(table is None or all(field.column in program.schema.inputs for field, _ in table.fields))
+    check_summary(plan.summary, program)
     transformer = built(
         EncodingTransformer, plan.parameters | {"transformers": plan.transformers, "output": plan.output}
     )
@@ -125,6 +128,7 @@ def _transformer_of(plan: SavedPlan, rows: TrainingRows | None = None) -> Encodi
     transformer.steps_ = [each for each, step in zip(chosen, plan.steps, strict=True) if step.names is not None]
     transformer.restore(chosen, list(_own_programs(plan)), program, rows or table, plan.is_sparse)
     transformer.target_name_, transformer.labelled_by_place_ = plan.target_name, plan.labelled_by_place
+    transformer.summary_ = plan.summary
     return transformer.set_output(transform=plan.set_output)
 
 

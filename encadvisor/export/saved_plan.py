@@ -1,4 +1,4 @@
-"""What a saved file holds beside the program: the public parameters, and a sketch of the training table."""
+"""What a saved file holds beside the program: the public parameters, and what it knows of the training table."""
 
 from __future__ import annotations
 
@@ -32,9 +32,11 @@ from encadvisor.backends.saved.kinds import (
     tagged,
 )
 from encadvisor.backends.saved.tables import BARE, FIELD, NAME, NAME_TAGS, NAMES, PROGRAM, STORAGE
+from encadvisor.drift import Summary
 from encadvisor.encoders import CATALOGUE, Encoder, Field, PluggedEncoder
 from encadvisor.encoders.effects import Term
 from encadvisor.export.classes import catalogue_name
+from encadvisor.export.saved_summary import SUMMARY
 from encadvisor.leakage.rows import TrainingTable
 from encadvisor.leakage.sketch import Sketch, Tally
 from encadvisor.program import Program
@@ -77,6 +79,7 @@ class SavedPlan:
     target_name: Hashable | None
     labelled_by_place: bool
     training_table: TrainingTable | None
+    summary: Summary | None = None
 
 
 @cache
@@ -142,4 +145,5 @@ PLAN = Record(
     target_name=NAME,
     labelled_by_place=FLAG,
     training_table=optional(TRAINING_TABLE),
+    summary=optional(SUMMARY),
 )

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
+from encadvisor.profiling.anonymity import MIN_ROWS
 from encadvisor.report.numbers import counted, number
-from encadvisor.report.privacy import MIN_ROWS
 from encadvisor.report.verdict import Measure, Verdict
 from encadvisor.request.checks import TINY_CLASSES
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from encadvisor.arrays import Array
+from encadvisor.profiling.anonymity import MIN_ROWS
 from encadvisor.report.numbers import round_number, round_steps
-from encadvisor.report.privacy import MIN_ROWS
 
 _MOST_BINS = 12
 _TAIL = 0.02

@@ -10,8 +10,9 @@ import numpy as np
 from encadvisor.arrays import Array
 from encadvisor.estimator import EncodingTransformer
 from encadvisor.profiling import Profile
+from encadvisor.profiling.anonymity import MIN_ROWS, Anonymity
 from encadvisor.report.distribution import Bar, Interval, Responses, distribution, find_bins
-from encadvisor.report.privacy import MIN_ROWS, Anonymity, shareable_levels
+from encadvisor.report.privacy import shareable_levels
 from encadvisor.report.probe import Encoding, Probe, encodings
 from encadvisor.table import Table, Target
 

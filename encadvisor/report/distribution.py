@@ -10,9 +10,10 @@ from scipy.special import stdtrit
 
 from encadvisor.arrays import Array
 from encadvisor.profiling import ColumnProfile
+from encadvisor.profiling.anonymity import MIN_ROWS, Anonymity, is_personal
 from encadvisor.report.bins import Bins
 from encadvisor.report.numbers import counted
-from encadvisor.report.privacy import MIN_ROWS, Anonymity, is_personal, texts_of
+from encadvisor.report.privacy import texts_of
 from encadvisor.table import Column, Target
 
 Role = Literal["level", "bin", "rest"]

@@ -10,11 +10,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from encadvisor import __version__
 from encadvisor.atomic import replacing
+from encadvisor.profiling.anonymity import MIN_ROWS
 from encadvisor.report import charts, numbers
 from encadvisor.report.attention import TOPICS
 from encadvisor.report.content import Content
 from encadvisor.report.handover import BATCH_ROWS
-from encadvisor.report.privacy import MIN_ROWS, shareable_without_counts
+from encadvisor.report.privacy import shareable_without_counts
 from encadvisor.report.probe import MOST_COMPARED
 from encadvisor.report.reading import ShownProfile, group_relations
 from encadvisor.resources import data_folder
@@ -29,13 +30,13 @@ _OWN_BASE = '<head><base href="about:srcdoc">'
 
 
 def advice_page(advice: Advice, path: Destination = None) -> str:
-    return _page("advice.html", path, report=Content.of(advice))
+    return page_of("advice.html", path, report=Content.of(advice))
 
 
 def profile_page(profile: Profile, path: Destination = None) -> str:
     readings = [ShownProfile.of(found, shareable_without_counts(found)) for found in profile.values()]
     found = {"readings": readings, "relations": group_relations(profile), "suspicions": profile.suspicions}
-    return _page("profile.html", path, n_rows=profile.n_rows, **found)
+    return page_of("profile.html", path, n_rows=profile.n_rows, **found)
 
 
 def framed(page: str) -> str:
@@ -44,7 +45,7 @@ def framed(page: str) -> str:
     return _environment().get_template("frame.html").render(page=page.replace("<head>", _OWN_BASE, 1))
 
 
-def _page(template: str, path: Destination, **content: Any) -> str:
+def page_of(template: str, path: Destination, **content: Any) -> str:
     # A badly decoded file can leave lone surrogates in a label, which UTF-8 cannot hold.
     page = _environment().get_template(template).render(content).encode(errors="replace")
     if path is not None:

@@ -14,9 +14,10 @@ from encadvisor.encoders import Field
 from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.estimator import EncodingTransformer
 from encadvisor.profiling import ColumnProfile
+from encadvisor.profiling.anonymity import commonest, is_personal
 from encadvisor.report.bins import Bins
 from encadvisor.report.distribution import MISSING, Bar
-from encadvisor.report.privacy import commonest, is_personal, texts_of
+from encadvisor.report.privacy import texts_of
 from encadvisor.table import Column, Table
 from encadvisor.table.column import Storage
 

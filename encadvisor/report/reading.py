@@ -6,8 +6,9 @@ from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 
 from encadvisor.profiling import ColumnProfile, Profile
+from encadvisor.profiling.anonymity import is_personal
 from encadvisor.profiling.result import Relation
-from encadvisor.report.privacy import is_personal, masked
+from encadvisor.report.privacy import masked
 
 _MOST_LISTED = 40
 _MOST_RELATIONS = 24

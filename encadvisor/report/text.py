@@ -30,22 +30,22 @@ def advice_text(advice: Advice) -> str:
         f"{counted(len(advice.columns), 'column')}, {counted(len(advice.transformer.outputs_), 'output')}",
         *map(_suspicion, advice.suspicions),
         "",
-        _wrapped("", f"{verdict.headline} {verdict.sentence}").translate(_PLAIN_SIGNS),
+        wrapped("", f"{verdict.headline} {verdict.sentence}").translate(_PLAIN_SIGNS),
         _scores(verdict).translate(_PLAIN_SIGNS),
-        _wrapped("", context.method),
+        wrapped("", context.method),
         "",
         _plan(advice),
-        *(_wrapped("Note: ", note) for note in notes(advice)),
+        *(wrapped("Note: ", note) for note in notes(advice)),
     ]
     return "\n".join(lines)
 
 
 def _suspicion(suspicion: Suspicion) -> str:
-    message = _wrapped("! ", suspicion.message)
+    message = wrapped("! ", suspicion.message)
     return f"{message}\n    {suspicion.remedy}" if suspicion.remedy else message
 
 
-def _wrapped(prefix: str, text: str) -> str:
+def wrapped(prefix: str, text: str) -> str:
     return textwrap.fill(text, _LINE, initial_indent=prefix, subsequent_indent=" " * len(prefix))
 
 
@@ -56,7 +56,7 @@ def _scores(verdict: Verdict) -> str:
     rows = {"this plan": [*cells(verdict.score), ""]}
     rows |= {rival.name: [*cells(rival.score), rival.standing] for rival in verdict.rivals}
     header = [verdict.measure.name, f"{verdict.coverage} interval", "the plan is"]
-    return textwrap.indent(_table(pd.DataFrame.from_dict(rows, orient="index", columns=header)), "  ")
+    return textwrap.indent(as_table(pd.DataFrame.from_dict(rows, orient="index", columns=header)), "  ")
 
 
 def _plan(advice: Advice) -> str:
@@ -64,10 +64,10 @@ def _plan(advice: Advice) -> str:
     shown = summary.head(_MOST_COLUMNS).rename_axis(None)
     shown = shown.assign(importance=shown["importance"].map(lambda value: number(value, 2).translate(_PLAIN_SIGNS)))
     if more := len(summary) - len(shown):
-        return f"{_table(shown)}\n... and {counted(more, 'less important column')}: see advice.summary"
-    return _table(shown)
+        return f"{as_table(shown)}\n... and {counted(more, 'less important column')}: see advice.summary"
+    return as_table(shown)
 
 
-def _table(frame: pd.DataFrame) -> str:
+def as_table(frame: pd.DataFrame) -> str:
     with pd.option_context("display.unicode.east_asian_width", True):
         return "\n".join(line.rstrip() for line in frame.to_string(max_colwidth=44).splitlines())

@@ -10,6 +10,7 @@ from encadvisor.errors import InputError
 from encadvisor.leakage.training import Training
 from encadvisor.models import Model
 from encadvisor.models.limits import check_magnitude
+from encadvisor.profiling import anonymity
 from encadvisor.table import Column, Table, Target
 
 MIN_ROWS = 8
@@ -19,7 +20,8 @@ MAX_CELL_CHARACTERS = 1_000_000
 
 TINY_CLASSES = "These classes have too few rows to be learnt or scored well"
 """Starts the note that names them, which a report leaves out."""
-TINY_CLASS_ROWS = 5
+TINY_CLASS_ROWS = anonymity.MIN_ROWS
+"""The same, so that a report counts exactly the classes whose names it leaves out."""
 _MANY_CLASSES = 20
 
 

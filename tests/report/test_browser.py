@@ -70,6 +70,15 @@ def test_nothing_overflows_at_any_width(show: Show, request: pytest.FixtureReque
             assert not overflows(page), width
 
 
+def test_the_drift_page_fits_and_keeps_text_as_text(show: Show, awkward_advice: Advice, tmp_path: Path) -> None:
+    names = awkward_advice.transformer.columns_used_
+    awkward_advice.transformer.check({name: ["<img src=x>" * 9] * 20 for name in names}, report=tmp_path / "drift")
+    page = show((tmp_path / "drift").read_text(encoding="utf-8"), width=360)
+    assert page.evaluate("[window.ran, document.images.length, document.scripts.length]") == [None, 0, 1]
+    assert sorted(listed(page)) == sorted(names)
+    assert not overflows(page)
+
+
 def test_names_and_levels_stay_text(show: Show, awkward_advice: Advice, awkward_texts: list[str]) -> None:
     page = show(awkward_advice.to_html())
     assert page.evaluate("[window.ran, document.images.length, document.scripts.length]") == [None, 0, 1]

@@ -78,8 +78,8 @@ STORAGE = choice(*get_args(Storage))
 
 _TAGS: dict[type, tuple[str, Kind]] = {}
 FIELD, VALUES = shared(Field, _TAGS), shared(op.Values, _TAGS)
-_READER, _VOCABULARY = optional(shared(Reader, _TAGS)), shared(Vocabulary, _TAGS)
-_LABELS = checked(_VOCABULARY, lambda vocabulary: not vocabulary.numeric)
+_READER, VOCABULARY = optional(shared(Reader, _TAGS)), shared(Vocabulary, _TAGS)
+_LABELS = checked(VOCABULARY, lambda vocabulary: not vocabulary.numeric)
 
 _COUNT, _POSITIVE = checked(WHOLE, lambda count: count >= 0), checked(WHOLE, lambda count: count > 0)
 _DIVISOR = checked(NUMBER, bool)
@@ -136,7 +136,7 @@ READERS = {
 }
 
 OPERATIONS = {
-    "find": Record(op.Find, field=FIELD, vocabulary=_VOCABULARY),
+    "find": Record(op.Find, field=FIELD, vocabulary=VOCABULARY),
     "bin": Record(op.Bin, field=FIELD, edges=FLOATS),
     "hash": Record(op.Hash, field=FIELD, n_buckets=WHOLE),
     "cross": Record(op.Cross, keys=many(shared(op.Find | op.Bin, _TAGS)), cells=WHOLES),

@@ -11,10 +11,8 @@ from tqdm import tqdm
 
 from encadvisor.arrays import Array
 from encadvisor.backends.numpy.blocks import dense
+from encadvisor.cli.batches import opened, rows_a_batch
 from encadvisor.cli.console import say
-from encadvisor.cli.files import Source
-from encadvisor.cli.files.matching import Matcher
-from encadvisor.cli.files.numbers import DecimalMarks
 from encadvisor.cli.files.output import STDOUT, check_outputs, write_frames
 from encadvisor.cli.refit import values_for_new_rows, values_out_of_fold
 from encadvisor.errors import InputError
@@ -24,8 +22,6 @@ from encadvisor.leakage.rows import TrainingRows, TrainingTable
 from encadvisor.leakage.sketch import Tally
 from encadvisor.table import Column, Table
 
-_CELLS_A_BATCH = 1_000_000
-_MOST_ROWS_A_BATCH = 20_000
 _TABLES_TO_SEARCH = 5  # in a longer file, the training rows are too small a part to show
 
 
@@ -41,10 +37,9 @@ def run(arguments: Namespace) -> None:
 
 def _encoded(plan: EncodingTransformer, arguments: Namespace) -> Iterator[pd.DataFrame]:
     names, n_rows = plan.get_feature_names_out(), 0
-    fitting = max(1, _CELLS_A_BATCH // (len(names) + plan.n_features_in_))
-    batch_rows = arguments.batch_rows or min(fitting, _MOST_ROWS_A_BATCH)
+    batch_rows = rows_a_batch(plan, arguments)
     is_training_file = not arguments.as_new and _holds_training_rows(plan, arguments, batch_rows)
-    source, matcher = _opened(plan, arguments)
+    source, matcher = opened(plan, arguments)
     with tqdm(desc="encadvisor", unit=" rows", leave=False, delay=1) as progress:
         for table in source.tables(None if is_training_file else batch_rows, matcher.wants_percent):
             kept = pd.DataFrame({name: _as_written(table[name]) for name in arguments.keep})
@@ -56,12 +51,6 @@ def _encoded(plan: EncodingTransformer, arguments: Namespace) -> Iterator[pd.Dat
     if is_training_file:
         say("This is the training file, so its rows have their out-of-fold values. To predict for them, give --as-new.")
     say(f"Encoded {n_rows:,} rows as {len(names):,} columns.")
-
-
-def _opened(plan: EncodingTransformer, arguments: Namespace) -> tuple[Source, Matcher]:
-    schema = plan.program_.schema
-    source = Source(arguments, list(map(str, schema.columns)) if schema.named else ())
-    return source, Matcher(schema, DecimalMarks(arguments.decimal, source.delimiter), dict(arguments.column))
 
 
 def _values(plan: EncodingTransformer, table: Table) -> Array:
@@ -78,7 +67,7 @@ def _holds_training_rows(plan: EncodingTransformer, arguments: Namespace, batch_
     tally = Tally.of(np.empty(0, dtype=np.uint64))
     # The reading proper reports whatever this one meets.
     with redirect_stderr(StringIO()), suppress(InputError):
-        source, matcher = _opened(plan, arguments)
+        source, matcher = opened(plan, arguments)
         for table in source.tables(batch_rows, matcher.wants_percent):
             tally += known.tally(matcher.conformed(table))
             if known.sketch.knows(tally):

@@ -25,14 +25,18 @@ class Matcher:
         self._amounts = {name: each.reader for name, each in schema.inputs.items() if each.form in ("numbers", "codes")}
         self._unreadable: dict[Hashable, Unreadable] = {}
 
-    def conformed(self, table: Table) -> Table:
+    def as_at_fit(self, table: Table) -> Table:
+        """With the plan's names, its decimal mark, and the dates that the flags declare."""
         table = self._named(table)
         columns = {
             name: self._with_plans_mark(table[name], mark)
             for name, mark in self._marks.of(table, self._amounts).items()
         }
         columns |= {name: self._as_declared(table[name]) for name in self._declared if name in table}
-        conformed = conform(self._schema, matched(self._schema, table.replaced(columns)))
+        return table.replaced(columns)
+
+    def conformed(self, table: Table) -> Table:
+        conformed = conform(self._schema, matched(self._schema, self.as_at_fit(table)))
         for name, strays in conformed.unreadable.items():
             before = self._unreadable.get(name, Unreadable(0, strays.example))
             self._unreadable[name] = Unreadable(before.count + strays.count, before.example)

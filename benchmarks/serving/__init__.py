@@ -1,0 +1,1 @@
+"""Drift and ONNX on real tables."""
