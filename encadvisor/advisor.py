@@ -17,6 +17,7 @@ from encadvisor.explain import explain_columns
 from encadvisor.final_fit import FinalFit
 from encadvisor.profiling import profile_table
 from encadvisor.profiling.across.suspicions import find_suspicions
+from encadvisor.profiling.anonymity import is_personal
 from encadvisor.profiling.numbers.sentinels import sentinel_notes
 from encadvisor.profiling.rows.frames import pointing_at_stray_rows
 from encadvisor.recommend import Options, Rulebook, recommend
@@ -124,6 +125,7 @@ def advise(
             findings = Procedure(problem, splitter, settings, clock, final.prepare).run(space)
             pipeline = final.pipeline(findings.space.plan(findings.choice), min(settings.n_jobs, cpu_count()))
             importance = importances(pipeline, problem, findings.residuals)
+        pipeline[0].summary_ = pipeline[0].summary_.with_personal({k for k in profile if is_personal(profile[k])})
         digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped, training.groups)
 
     suspicions = stray_rows + find_suspicions(

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
+from encadvisor.profiling.anonymity import MIN_ROWS
 from encadvisor.recommend.plain import AVERAGE
 from encadvisor.report.numbers import counted
-from encadvisor.report.privacy import MIN_ROWS
+from encadvisor.report.verdict import Verdict
 from encadvisor.request.checks import TINY_CLASSES
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ TOPICS = {
 
 def notes(advice: Advice) -> list[str]:
     """The advice's notes without the names of rare classes, then what the result itself shows."""
-    return [*_without_rare_classes(advice), *_on_the_model(advice), *_on_the_search(advice)]
+    return [*_without_rare_classes(advice), *_on_the_model(advice), *_on_the_interval(advice), *_on_the_search(advice)]
 
 
 def _without_rare_classes(advice: Advice) -> list[str]:
@@ -48,6 +49,14 @@ def _on_the_model(advice: Advice) -> Iterator[str]:
         yield f"{model} cannot give the plain average, so the pipeline ends in a {type(fitted).__name__}."
     if advice.context.overruled_by == AVERAGE:
         yield f"{model} did worse than the target's average. Check its parameters, or scale a numeric target."
+
+
+def _on_the_interval(advice: Advice) -> Iterator[str]:
+    if Verdict.of(advice).rough:
+        yield (
+            "A few huge errors rule the score, so its interval is only rough, and the truth may be worse. "
+            "Predicting the target's logarithm gives a steadier score."
+        )
 
 
 def _on_the_search(advice: Advice) -> Iterator[str]:
