@@ -110,6 +110,8 @@ def advise(
             profile = profile_table(table, request.overrides.declared, request.overrides.with_own_encoder)
             profile = without_guesses(profile) if portable else profile
             space = recommend(table, profile, training, known, options)
+            if rules is not None and n_trials == 0:  # the user has written the plan, as with a forced encoder
+                space = replace(space, fallbacks={})
             settings = Settings(_TRIALS if n_trials is None else n_trials, effective_n_jobs(n_jobs))
             if storage is not None:
                 fingerprint = request.fingerprint(

@@ -13,7 +13,7 @@ from encadvisor.search.fold import one_thread
 
 
 class FinalFit:
-    """It keeps the work on the last plan that it was given, so a core that is idle during the search can start on it."""
+    """It keeps its work on the last plan, so a core that is idle during the search can make a start."""
 
     def __init__(self, request: Request) -> None:
         self._request = request

@@ -9,6 +9,12 @@ from encadvisor.recommend.readings import Reading
 from encadvisor.recommend.space import Choice
 
 AVERAGE, UNCONSTRUCTED = "average", "construct=False"
+WORTH_A_TRIAL = ("native", "one-hot", "target", UNCONSTRUCTED)
+
+
+def plain_name(baseline: str) -> str:
+    """What the search calls a baseline's plan."""
+    return f"plain {baseline}"
 
 
 def baselines(candidates: Candidates, readings: Sequence[Reading], unconstructed: Choice) -> dict[str, Choice]:

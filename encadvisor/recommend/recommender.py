@@ -17,7 +17,7 @@ from encadvisor.recommend.candidates import Candidates, Made
 from encadvisor.recommend.constraints import allowed_readings, broken_constraint
 from encadvisor.recommend.forced import forced_candidate
 from encadvisor.recommend.overrides import Overrides
-from encadvisor.recommend.plain import baselines
+from encadvisor.recommend.plain import WORTH_A_TRIAL, baselines, plain_name
 from encadvisor.recommend.portable import is_portable
 from encadvisor.recommend.readings import Reading, readings_of
 from encadvisor.recommend.rulebook import DROP, Rule, Rulebook
@@ -103,14 +103,17 @@ class _Recommender:
     def space(self, baselines: Mapping[str, Choice]) -> Space:
         candidates = {candidate.id: candidate for candidate in self.candidates.made.values()}
         recipes = [rule for rule in self.options.rulebook.recipes if rule.applies(self.facts)]
-        starts = {rule.reason: self._recipe(rule) for rule in recipes}
+        fallbacks = {}
         for name, choice in baselines.items():
             forced = (each for each in choice.on if candidates[each].columns[0] in self.options.overrides.forced)
-            starts[f"plain {name}"] = choice.toggled(on=self.fixed, off=forced)
+            fallbacks[name] = choice.toggled(on=self.fixed, off=forced)
+        starts = {rule.reason: self._recipe(rule) for rule in recipes}
+        if not self.model.discrete:
+            starts |= {plain_name(name): each for name, each in fallbacks.items() if name in WORTH_A_TRIAL}
         offered: dict[Hashable, dict[str, None]] = {name: {} for name in self.profile}
         for each in self.searchable:
-            for name in candidates[each].columns:
-                offered[name][candidates[each].view.name] = None
+            for column in candidates[each].columns:
+                offered[column][candidates[each].view.name] = None
         return Space(
             candidates,
             self.default,
@@ -118,6 +121,7 @@ class _Recommender:
             tuple(rule.reason for rule in recipes),
             {rule.reason: rule.default_below for rule in recipes if rule.default_below and self.terms},
             baselines,
+            fallbacks,
             tuple(self.searchable),
             tuple(self.terms),
             {

@@ -63,10 +63,11 @@ class Space:
     """
     Attributes:
         default: The rules' own choice.
-        starts: Other whole plans, by description: the recipes, and each baseline with the user's forced encoders.
+        starts: Other whole plans for the search to try, by description.
         recipes: The starts that the search tries first.
         defaults_by_signal: For some recipes, the explained share of the target below which they become the default.
         baselines: Plain plans to report beside ours, which may use candidates that the search may not.
+        fallbacks: Each baseline with the encoders that the user forced: what is returned if it is shown to be better.
         searchable: The ids of the candidates that the search may flip one by one.
         terms: What the additive model holds of each column that is not dropped.
         max_width: The widest plan allowed.
@@ -79,6 +80,7 @@ class Space:
     recipes: tuple[str, ...]
     defaults_by_signal: Mapping[str, float]
     baselines: Mapping[str, Choice]
+    fallbacks: Mapping[str, Choice]
     searchable: tuple[str, ...]
     terms: tuple[Term, ...]
     columns: Mapping[Hashable, ColumnRules]

@@ -8,6 +8,7 @@ from typing import Any
 from optuna.distributions import BaseDistribution, CategoricalDistribution
 
 from encadvisor.recommend import Choice, Space
+from encadvisor.recommend.plain import plain_name
 from encadvisor.recommend.rulebook import DROP
 
 Params = Mapping[str, str]
@@ -26,7 +27,8 @@ class Parameters:
 
     def __init__(self, space: Space) -> None:
         self.space = space
-        self.plans = {RULED: space.default, **space.starts}
+        plain = {plain_name(name): each for name, each in space.fallbacks.items()}
+        self.plans = {RULED: space.default, **space.starts, **plain}
         searchable = [space.candidates[each] for each in space.searchable]
         self.views: dict[str, list[str]] = {}
         for candidate in searchable:

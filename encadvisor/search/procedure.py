@@ -16,7 +16,7 @@ from encadvisor.arrays import Array
 from encadvisor.errors import InputError
 from encadvisor.models.cheaper import cheaper
 from encadvisor.recommend import Choice, Plan, Space
-from encadvisor.recommend.plain import AVERAGE
+from encadvisor.recommend.plain import AVERAGE, plain_name
 from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Fold, Problem
 from encadvisor.search.metric import Result
@@ -220,31 +220,31 @@ class Procedure:
     ) -> Findings:
         """Each baseline that beat the plan is tried with the real model, and with the encoders that the user forced."""
         space, metric, n_folds = findings.space, self.problem.metric, len(self.folds)
-        ahead = [name for name, gain in findings.gains.items() if gain.high < 0]
+        ahead = [name for name, gain in findings.gains.items() if gain.high < 0 and name in space.fallbacks]
         ahead = sorted(ahead, key=lambda name: findings.gains[name].value)[: 1 if self.is_slow else None]
         rivals: dict[str, Estimate] = {}
-        for name in ahead:
-            plan = space.plan(space.starts[f"plain {name}"]) if f"plain {name}" in space.starts else None
-            if plan and self.real.run([plan], n_folds, whatever_the_time=True) and not self.real.failure(plan):
-                rivals[name] = self.real.estimate(plan, n_folds)
+        for each in ahead:
+            plan = space.plan(space.fallbacks[each])
+            if self.real.run([plan], n_folds, whatever_the_time=True) and not self.real.failure(plan):
+                rivals[each] = self.real.estimate(plan, n_folds)
         ours = metric.estimate(self.real.results(plans))
         if (name := better_rival(ours, rivals, self.widen)) is None:
             return findings
-        choice, gain = space.starts[f"plain {name}"], rivals[name] - ours
+        choice, gain = space.fallbacks[name], rivals[name] - ours
         if search is not None and search.trials:
             trial = Trial(
-                f"plain {name}, on the scored rows",
+                f"{plain_name(name)}, on the scored rows",
                 (),
                 "kept",
                 gain=gain.value,
                 error=gain.error,
                 width=space.width(choice),
             )
-            search.overrule(f"plain {name}", trial)
+            search.overrule(plain_name(name), trial)
         others = list(rivals.values()) if self.is_slow else [metric.estimate(each) for each in baselines.values()]
         luck = luck_of_giving_way(ours, others, self.widen, self.problem.training.seed)
         self.notes.append(
-            f"The {name} baseline did better on the scored rows than the plan that was chosen, so it is returned instead."
+            f"The {name} baseline did better on the scored rows than the chosen plan, and takes its place."
         )
         return replace(
             self._findings(space, choice, [space.plan(choice)] * n_folds, baselines, luck), overruled_by=name
@@ -263,9 +263,7 @@ class Procedure:
         if self.settings.n_trials and len(folds) == 1 and folds[0].train.n_rows > MAX_SEARCH_ROWS:
             method += f" The search ran on a sample of {MAX_SEARCH_ROWS:,} rows."
         if folds[0].train.n_rows > MAX_SCORED_MODEL_ROWS:
-            method += (
-                f" The scored models learnt from {MAX_SCORED_MODEL_ROWS:,} rows; the one returned learnt from all."
-            )
+            method += f" The scored models learnt from {MAX_SCORED_MODEL_ROWS:,} rows, and yours from all."
         if self.cheaper and self.is_slow:
             method += f" The baselines were compared with a copy of the model that has {self.cheaper.n_trees:,} trees."
         return method

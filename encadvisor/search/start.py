@@ -29,15 +29,17 @@ def starting_space(
 ) -> Space:
     """It also encodes that plan on the folds."""
     cells = sum(fold.train.n_rows for fold in folds) * len(space.terms) * (1 + problem.training.target.width)
-    if space.terms and (seconds := cells * _SECONDS_A_CELL) > clock.left:
+    if space.terms and space.fallbacks and (seconds := cells * _SECONDS_A_CELL) > max(clock.left, 1.0):
         clock.cut_short = True
         notes.append(
             f"The additive model needs about {seconds:.0f} s here, so time_budget left room only for plain encodings."
         )
         space = _without_additive_model(space)
     plan = space.plan(space.default)
-    tasks = [partial(_encode, fold, plan) for fold in folds]
-    list(on_threads([*tasks, *([lambda _: ahead(plan, False)] * (n_jobs > 1))], n_jobs))
+    tasks: list[Callable[[int], object]] = [partial(_encode, fold, plan) for fold in folds]
+    if n_jobs > 1:
+        tasks.append(lambda _: ahead(plan, False))
+    list(on_threads(tasks, n_jobs))
     for name, at_most in space.defaults_by_signal.items():
         if np.mean([_signal(fold, space.plan(space.starts[name])) for fold in folds]) <= at_most:
             starts = {"every view that the rules offer": space.default} | {
@@ -55,7 +57,7 @@ def _encode(fold: Fold, plan: Plan, n_threads: int) -> None:
 def _signal(fold: Fold, plan: Plan) -> float:
     """The share of the training rows' target that the additive model explains out of fold."""
     responses = fold.model_training.target.responses
-    (step,) = [each for each in plan.steps if each.encoder == "effects"] or [None]
+    step = next((each for each in plan.steps if each.encoder == "effects"), None)
     if step is None or not (total := responses.var(axis=0).sum()):
         return np.inf
     joint = np.column_stack([np.ones(len(responses)), fold.encoded(step).train[:, -responses.shape[1] :]])
@@ -65,7 +67,7 @@ def _signal(fold: Fold, plan: Plan) -> float:
 def _without_additive_model(space: Space) -> Space:
     plain = {name: each for name, each in space.starts.items() if name not in space.recipes}
     searchable = (each for each in space.searchable if space.candidates[each].view.name not in (EFFECT, CROSSES, JOINT))
-    default = plain.pop(f"plain {UNCONSTRUCTED}")
+    default = space.fallbacks[UNCONSTRUCTED]
     return replace(
         space, default=default, starts=plain, recipes=(), defaults_by_signal={}, terms=(), searchable=tuple(searchable)
     )

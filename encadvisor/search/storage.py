@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import optuna
 from filelock import FileLock
 from optuna.storages import BaseStorage, JournalStorage
 from optuna.storages.journal import JournalFileBackend
+from optuna.trial import FrozenTrial
 from sqlalchemy.exc import SQLAlchemyError
 
 from encadvisor.errors import InputError
@@ -35,12 +37,12 @@ def open_study(storage: Any, name: str, fingerprint: str) -> optuna.Study:
     return study
 
 
-def detached(study: optuna.Study) -> optuna.Study:
+def detached(study: optuna.Study, trials: Iterable[FrozenTrial]) -> optuna.Study:
     """A copy in memory. A pickle of the study itself would hold the storage's URL, and connect to it when loaded."""
     copy = optuna.create_study(study_name=study.study_name, directions=study.directions)
     for key, value in study.user_attrs.items():
         copy.set_user_attr(key, value)
-    copy.add_trials(study.trials)
+    copy.add_trials(trials)
     return copy
 
 

@@ -9,7 +9,7 @@ from math import inf, isnan, nextafter
 from typing import Any
 
 import optuna
-from optuna.trial import TrialState
+from optuna.trial import FrozenTrial, TrialState
 
 from encadvisor.recommend import Choice, Space
 from encadvisor.search import evidence
@@ -44,7 +44,7 @@ class Search:
         self._sampler = BroadToFineSampler(seed)
         self._study = open_study(storage, "encadvisor", fingerprint)
         self._study.sampler, self._study.pruner = self._sampler, RacePruner()
-        self._stored = [each for each in self._study.trials if each.state.is_finished() and "trial" in each.user_attrs]
+        self._stored = self._ended()
         for killed in self._study.get_trials(states=[TrialState.RUNNING]):
             self._study.tell(killed.number, state=TrialState.FAIL)
         self._value = 0.0
@@ -79,9 +79,13 @@ class Search:
 
     def finished_study(self) -> optuna.Study:
         self._sampler.close()
-        study = detached(self._study)
+        study = detached(self._study, self._ended())
         study.sampler, study.pruner = self._sampler, RacePruner()
         return study
+
+    def _ended(self) -> list[FrozenTrial]:
+        """The study's trials, less any that a kill or the time budget cut off."""
+        return [each for each in self._study.trials if each.state.is_finished() and "trial" in each.user_attrs]
 
     def _recalled(self, params: Params) -> Trial | None:
         place = len(self.progress.history)

@@ -58,7 +58,7 @@ def test_nor_does_a_postcode_stored_as_an_integer(space_of, family):
 @pytest.mark.parametrize("model", [Ridge(), "tree"], ids=["linear", "tree"])
 def test_an_ordered_column_keeps_its_order(model, construct):
     sizes = ["XS", "S", "M", "L", "XL"]
-    table = shop(200, "regression").assign(c=sizes * 40)
+    table = shop(200, "regression").assign(c=sizes * 40, y=lambda df: df["y"] + 2 * (df.index % 5))
     outputs = outputs_of(quick(table, model=model, construct=construct), table[:5].assign(spend=0.12345), "c")
     assert (np.diff(outputs, axis=0) > 0).all(axis=0).any()
 

@@ -6,7 +6,7 @@ import pytest
 from advise.tools import dense, noise, quick, shop, words
 from sklearn.linear_model import Ridge, RidgeClassifier
 
-from encadvisor.search import race
+from encadvisor.search import evidence
 
 # Many encodings of noise, each with a fair chance of looking better than the rest.
 LUCKY_RULES = """
@@ -64,7 +64,7 @@ def test_luck_is_seldom_kept_and_would_be_without_the_bar(tmp_path, monkeypatch)
         return sum(bool(kept(quick(noise(2000, 3, 8, seed), rules=rules, **options))) for seed in range(8))
 
     with_bar = searches_that_changed()
-    monkeypatch.setattr(race, "evidence_needed", lambda *_, **__: 0.0)
+    monkeypatch.setattr(evidence, "evidence_needed", lambda *_, **__: 0.0)
     assert with_bar <= 3 < 6 <= searches_that_changed()
 
 

@@ -22,7 +22,8 @@ TRAIN, VALID = np.arange(100), np.arange(100, 150)
 
 def assert_agrees(table, scoring, reference, model="linear", weights=None):
     table = table.assign(spend=table["spend"] + table.index / 1e6)  # copies of a row would move to one side
-    advice = quick(table, model=model, scoring=scoring, cv=[(TRAIN, VALID)], sample_weight=weights, construct=False)
+    options = {"cv": [(TRAIN, VALID)], "construct": False, "columns": {"city": "onehot"}}
+    advice = quick(table, model=model, scoring=scoring, sample_weight=weights, **options)
     X, y = table.drop(columns="y"), table["y"]
     steps = () if weights is None else ("encode", "model")
     pipeline = clone(advice.pipeline).fit(

@@ -16,7 +16,7 @@ from encadvisor.table import Table
 
 @encoder()
 class CountingEncoder(FieldEncoder):
-    """A new row is not among the rows that were counted. So the rows that a model learns from are counted out of fold."""
+    """A new row is not among the rows that were counted. So the training rows are counted out of fold."""
 
     _stem: ClassVar[str]
 
