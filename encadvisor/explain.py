@@ -11,6 +11,7 @@ from encadvisor.program.operations import fields_of
 from encadvisor.recommend import Choice, Space
 from encadvisor.recommend.rulebook import JOINT
 from encadvisor.search.procedure import Findings
+from encadvisor.search.start import EVERY_VIEW
 from encadvisor.search.trial import Trial
 
 
@@ -44,7 +45,9 @@ def explain_columns(
     findings: Findings, transformer: EncodingTransformer, profile: Profile, importance: Mapping[Hashable, float]
 ) -> dict[Hashable, ColumnAdvice]:
     space = findings.space
-    encoders, ruled = _encoders(space, findings.choice, profile), _encoders(space, space.default, profile)
+    by_rules = space.starts[EVERY_VIEW] if space.started_from else space.default
+    encoders, started, ruled = (_encoders(space, each, profile) for each in (findings.choice, space.default, by_rules))
+    by_signal = {name for name in profile if started[name].keys() != ruled[name].keys()}
     changed = {name for name in profile if encoders[name].keys() != ruled[name].keys()}
     effectless: set[Hashable] = set()
     for step, columns in (
@@ -61,12 +64,18 @@ def explain_columns(
         # A change to the whole plan is told only of the columns whose own views it changed.
         touching = (each for each in kept if (position in each.columns if each.columns else name in changed))
         changes = tuple(map(_change, touching))
+        if findings.overruled_by and name in changed:
+            changes = (f"It is encoded as in the {findings.overruled_by} baseline, which did better than that plan.",)
+        elif space.started_from and name in by_signal:
+            changes = (f"But the signal is weak, so the plan starts from “{space.started_from}”.", *changes)
         if name in effectless:
-            changes += ("The additive model found no effect of it.",)
+            changes += ("The additive model found no effect of it, so its effect is always 0.",)
         explained[name] = ColumnAdvice(
             tuple(encoders[name]) or ("drop",),
             widths[name],
-            rules.reason,
+            f"The rules proposed {' and '.join(ruled[name]) or 'to drop it'}. {rules.reason}"
+            if name in changed
+            else rules.reason,
             changes,
             rules.candidates,
             rules.ruled_out,

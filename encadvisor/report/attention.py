@@ -46,9 +46,9 @@ def _on_the_model(advice: Advice) -> Iterator[str]:
     if not advice.transformer.columns_used_:
         yield "The plan uses no column, so every row gets the same prediction."
     if isinstance(fitted, DummyClassifier | DummyRegressor) and type(fitted).__name__ != model:
-        yield f"{model} cannot give the plain average, so the pipeline ends in a {type(fitted).__name__}."
+        yield f"{model} cannot give every row the best single guess, so the pipeline ends in a {type(fitted).__name__}."
     if advice.context.overruled_by == AVERAGE:
-        yield f"{model} did worse than the target's average. Check its parameters, or scale a numeric target."
+        yield f"{model} did worse than one guess for every row. Check its parameters, or scale a numeric target."
 
 
 def _on_the_interval(advice: Advice) -> Iterator[str]:

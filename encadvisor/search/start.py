@@ -15,6 +15,7 @@ from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Fold, Problem
 from encadvisor.search.workers import on_threads
 
+EVERY_VIEW = "each column's own views"
 _SECONDS_A_CELL = 2e-6  # for each row, term and class of an additive model, on an ordinary core
 
 
@@ -42,9 +43,7 @@ def starting_space(
     list(on_threads(tasks, n_jobs))
     for name, at_most in space.defaults_by_signal.items():
         if np.mean([_signal(fold, space.plan(space.starts[name])) for fold in folds]) <= at_most:
-            starts = {"every view that the rules offer": space.default} | {
-                key: each for key, each in space.starts.items() if key != name
-            }
+            starts = {EVERY_VIEW: space.default} | {key: each for key, each in space.starts.items() if key != name}
             recipes = (next(iter(starts)), *(each for each in space.recipes if each != name))
             return replace(space, default=space.starts[name], starts=starts, recipes=recipes, started_from=name)
     return space

@@ -28,7 +28,8 @@ def luck_of_giving_way(ours: Estimate, rivals: Sequence[Estimate], widen: float,
 
     The scores' errors are simulated, together as they vary together, and the pick is made again each time.
     """
-    estimates = [ours, *(each for each in rivals if not np.isnan(each.value))]
+    # A rival that lost often did so by a few huge errors, and its wide spread is no real chance of winning.
+    estimates = [ours, *(each for each in rivals if each.value > ours.value)]
     deviations = widen * np.array([each.deviations for each in estimates])
     random = np.random.default_rng([seed, 5])
     errors = random.multivariate_normal(np.zeros(len(estimates)), deviations @ deviations.T, _SIMULATIONS // 2)
@@ -36,7 +37,8 @@ def luck_of_giving_way(ours: Estimate, rivals: Sequence[Estimate], widen: float,
     values = np.array([each.value for each in estimates]) + errors
     gives_way = (values - values[:, :1] > _DEVIATE * np.linalg.norm(deviations - deviations[0], axis=1)).any(axis=1)
     picked = np.where(gives_way, values.argmax(axis=1), 0)
-    return max(0.0, float(errors[np.arange(len(errors)), picked].mean()))
+    most = max(each.value for each in estimates) - ours.value
+    return float(np.clip(errors[np.arange(len(errors)), picked].mean(), 0, most))
 
 
 def chosen_without_each_fold(

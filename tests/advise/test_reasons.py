@@ -37,7 +37,14 @@ def test_the_summary_explains_every_column(advice):
 
 
 def test_the_plan_beats_every_baseline_on_the_demo_table(advice):
-    assert set(advice.baselines) == {"one-hot", "codes", "target", "no categorical columns", "construct=False"}
+    assert set(advice.baselines) == {
+        "one-hot",
+        "codes",
+        "target",
+        "no categorical columns",
+        "construct=False",
+        "average",
+    }
     for name, gain in advice.gains.items():
         assert gain.value == pytest.approx(advice.score.value - advice.baselines[name].value)
         assert gain.low > 0

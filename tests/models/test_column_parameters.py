@@ -59,8 +59,9 @@ def test_columns_of_one_group_still_interact_and_a_free_model_mixes_all():
     )
     free = advised(X, Y, LGBMRegressor(**FEW)).pipeline
     assert not is_additive_in(free, "income")
+    crossed = advised(X, Y, LGBMRegressor(**FEW), columns={("income", "debt"): "cross"}).pipeline
     with pytest.raises(InputError, match="keeps apart columns that the plan's output"):
-        clone(free).set_params(model__interaction_constraints=[[0, 2], [1]]).fit(X, Y)
+        clone(crossed).set_params(model__interaction_constraints=[[0, 2], [1]]).fit(X, Y)
 
 
 @pytest.mark.parametrize("columns", [None, {"city": "native"}], ids=["ours", "native"])

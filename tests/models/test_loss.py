@@ -82,7 +82,7 @@ def test_the_objective_is_read(model, loss):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_the_score_is_the_models_own_loss(model, title, reference):
-    advice = advised(X, Y, model, construct=False)
+    advice = advised(X, Y, model, construct=False, columns={"city": "label"})
     expected = reference(Y[225:], clone(advice.pipeline).fit(X[:225], Y[:225]).predict(X[225:]))
     assert advice.score.metric == "neg_" + title.lower().replace(" ", "_")
     assert -advice.score.value == pytest.approx(expected, rel=0.03)
@@ -94,7 +94,8 @@ def test_the_score_is_the_models_own_loss(model, title, reference):
 def test_the_constant_model_minimises_the_same_loss():
     advice = advised(X, Y, LGBMRegressor(objective="quantile", alpha=0.9, **FEW))
     constant = np.full(75, np.quantile(Y[:225], 0.9))
-    assert -advice.context.guess_score == pytest.approx(metrics.mean_pinball_loss(Y[225:], constant, alpha=0.9))
+    expected = metrics.mean_pinball_loss(Y[225:], constant, alpha=0.9)
+    assert -advice.baselines["average"].value == pytest.approx(expected)
 
 
 def test_the_encoders_follow_a_quantile_that_is_set_later():

@@ -72,7 +72,8 @@ def assert_learns(model, task, **options):
     later = table_for(task, seed=1)
     later.loc[0, "city"] = "unseen"
     assert advice.pipeline.score(later, later["y"]) > {"binary": 0.7, "multiclass": 0.55, "regression": 0.4}[task]
-    assert len(advice.baselines) == 5
+    assert len(advice.baselines) >= 6
+    assert not [note for note in advice.notes if "could not be fitted" in note]
     return advice
 
 

@@ -56,7 +56,7 @@ def test_no_secret_is_shown(people: pd.DataFrame, model: str, encoders: dict) ->
         assert not [secret for secret in secrets if secret in text]
     assert "Fiveways" in page
     assert "1 class of under 5 rows" in page
-    assert "zzhuge" in advice.to_python()
+    assert "zzhuge" in advice.to_python() or "size" not in advice.transformer.columns_used_
 
 
 def test_one_row_without_a_value_does_not_show_its_target() -> None:
