@@ -118,10 +118,7 @@ def _check_can_keep(part: Part, is_asked: bool) -> None:
     else:
         reason = _objection_to_loss(part) if part.library == "lightgbm" else None
     if reason:
-        raise InputError(
-            f"{part.name} cannot keep a column monotone: {reason}. "
-            "Linear models, scikit-learn's trees, forests and histogram boosting, LightGBM, XGBoost and CatBoost can."
-        )
+        raise InputError(f"{part.name} cannot keep a column monotone: {reason}. Change it, or drop the constraint.")
 
 
 def _objection_to_wrappers(learner: Part) -> str | None:
@@ -138,16 +135,16 @@ def _objection_to_learner(learner: Part) -> str | None:
         other = next((each for each in learner.inside if each.family != "linear"), None)
         return f"it holds a {other.name}" if other else None
     if learner.library not in BOOSTERS and "monotonic_cst" not in learner.estimator.get_params(deep=False):
-        return "it has no such constraint"
+        return "it has no such constraint, as linear models, trees, forests and histogram boosting do"
     if any(learner.values("linear_tree", "linear_trees")):
         return "linear_tree ignores the constraint"
     if set(learner.values("grow_policy")) - {"SymmetricTree"} and learner.library == "catboost":
         return "its grow_policy takes no constraint"
-    return _objection_to_loss(learner)
+    return None if learner.library == "catboost" else _objection_to_loss(learner)
 
 
 def _objection_to_loss(learner: Part) -> str | None:
-    """Boosting sets each leaf to a quantile after the tree is grown, whatever the constraint."""
+    """These libraries set each leaf to a quantile after the tree is grown, whatever the constraint."""
     breaks = learner.family == "boosting" and loss_of(Part(learner.estimator))[0].kind == "quantile"
     return "under a quantile or absolute loss its leaves ignore the constraint" if breaks else None
 

@@ -55,6 +55,7 @@ def _arranged(model: Part, training: Training, has_params: bool) -> tuple[bool, 
     grouped = [part for part in model.everything if _splits_by_group(part)]
     if grouped and training.groups is None:
         raise InputError(f"{grouped[0].name}'s cv splits by group, so it needs groups=.")
+    nested = [part for part in grouped if part is not model]
     weighted = [] if training.weights is None else [each for each in model.everything if _uses_weights(each)]
     is_on = has_params and get_config()["enable_metadata_routing"]
     given = {_WEIGHTS: training.weights if weighted else None, "groups": training.groups}
@@ -64,9 +65,9 @@ def _arranged(model: Part, training: Training, has_params: bool) -> tuple[bool, 
                 _request_weights(model)
             routing = get_routing_for_object(model.estimator)
             consumed = routing.consumes("fit", [name for name, values in given.items() if values is not None])
-            if (consumed or weighted) and all(_routes_groups(part) for part in grouped if part is not model):
+            if (consumed or weighted) and _all_routed(nested, weighted):
                 return True, {name: given[name] for name in sorted(consumed)}  # type: ignore[misc]
-    if nested := [part for part in grouped if part is not model]:
+    if nested:
         raise InputError(f"{model.name} cannot pass the groups on to {nested[0].name}'s cv. Make that the outermost.")
     name = _plain_name(model, weighted) if weighted else None
     return is_on, {} if name is None or training.weights is None else {name: training.weights}
@@ -80,8 +81,11 @@ def _splits_by_group(part: Part) -> bool:
     return "cv" in part.params and bool(get_routing_for_object(part.params["cv"]).consumes("split", ["groups"]))
 
 
-def _routes_groups(part: Part) -> bool:
-    return bool(get_routing_for_object(part.estimator).consumes("fit", ["groups"]))
+def _all_routed(grouped: list[Part], weighted: list[Part]) -> bool:
+    """Some routers, such as a stack or RANSAC, ask for nothing themselves, and would silently go without."""
+    wanted = [(part, "groups") for part in grouped] + [(part, _WEIGHTS) for part in weighted]
+    routings = ((get_routing_for_object(part.estimator), name) for part, name in wanted)
+    return all(each.consumes("fit", [name]) for each, name in routings if isinstance(each, MetadataRouter))
 
 
 def _can_route(model: Part, weighted: list[Part]) -> bool:
@@ -133,7 +137,7 @@ def _plain_name(model: Part, weighted: list[Part]) -> str | None:
                 return name_for(wrapper, _WEIGHTS) if takes else None
             if not takes or learner not in weighted or any(w.is_a(parts.PIPELINE) for w in learner.wrappers[depth:]):
                 raise InputError(
-                    f"{wrapper.name} cannot pass sample_weight on to {learner.name} here. "
-                    "Take the model out of it, or leave the weights out."
+                    f"{wrapper.name} cannot pass sample_weight on to {learner.name} without metadata routing, which "
+                    "one of its models or another of their arguments rules out. Unwrap it, or leave the weights out."
                 )
     return name_for(weighted[-1], _WEIGHTS)

@@ -49,6 +49,7 @@ OTHERS = [
     XGBClassifier(**FEW),
     XGBClassifier(booster="gblinear", **FEW),
     CatBoostClassifier(class_names=["yes", "no"], **CAT),
+    CatBoostRegressor(loss_function="Quantile:alpha=0.8", **CAT),
     CalibratedClassifierCV(make_pipeline(StandardScaler(), LinearSVC()), method="isotonic", cv=2),
     GridSearchCV(linear_model.Ridge(), {"alpha": [0.1, 10]}, cv=2),
     TransformedTargetRegressor(linear_model.Ridge(), func=np.log, inverse_func=np.exp),

@@ -134,7 +134,9 @@ def test_a_subclass_that_holds_its_own_rows_back_is_left_to_it():
 def test_it_stops_inside_a_search_and_a_calibration(model):
     y, weights = as_classes(Y), 1 + X.index % 2
     searched = advised(X, y, GridSearchCV(make_pipeline(model), {}, cv=2), sample_weight=weights).pipeline[-1]
-    calibrated = advised(X, y, CalibratedClassifierCV(model, cv=2), sample_weight=weights).pipeline[-1]
+    calibrated = advised(X, y, CalibratedClassifierCV(model, method="isotonic", cv=2), sample_weight=weights).pipeline[
+        -1
+    ]
     assert 1 < rounds_of(searched.best_estimator_[-1]) < 100
     assert 1 < rounds_of(calibrated.calibrated_classifiers_[0].estimator) < 100
 

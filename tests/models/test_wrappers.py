@@ -12,7 +12,7 @@ from sklearn import config_context, ensemble
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
-from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
+from sklearn.linear_model import LogisticRegression, RANSACRegressor, Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV, GroupKFold, TunedThresholdClassifierCV, cross_validate
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
@@ -78,6 +78,10 @@ def test_a_voter_that_takes_no_weights_is_named():
     assert "KNeighborsClassifier takes no sample weights, so it is fitted without them." in notes
 
 
+def test_a_learner_that_asks_for_no_metadata_still_gets_the_weights():
+    assert not advised(X, Y, make_pipeline(StandardScaler(), RANSACRegressor()), sample_weight=WEIGHTS).notes
+
+
 def test_weights_that_cannot_be_passed_on_are_refused():
     with pytest.raises(InputError, match="OneVsRestClassifier cannot pass sample_weight on to CatBoostClassifier"):
         advised(X, COIN, OneVsRestClassifier(SHALLOW), sample_weight=WEIGHTS)
@@ -86,10 +90,16 @@ def test_weights_that_cannot_be_passed_on_are_refused():
 def test_a_refit_under_metadata_routing():
     pipeline = clone(advised(X, COIN, LogisticRegression()).pipeline)
     with config_context(enable_metadata_routing=True):
-        pipeline[-1].set_fit_request(sample_weight=True).set_score_request(sample_weight=True)
+        pipeline[-1].set_fit_request(sample_weight=True)
         params = {"groups": X.index // 5, "sample_weight": WEIGHTS}
-        fitted = cross_validate(pipeline, X, COIN, cv=GroupKFold(2), params=params, return_estimator=True)["estimator"]
-        assert fitted[0].fit(X, COIN, **params).predict_proba(X)[:, 1].mean() > 0.7
+
+        def share(fitted, rows, _):
+            return fitted.predict_proba(rows)[:, 1].mean()
+
+        assert (
+            cross_validate(pipeline, X, COIN, cv=GroupKFold(2), params=params, scoring=share)["test_score"].min() > 0.7
+        )
+        assert share(pipeline.fit(X, COIN, **params).fit(X, COIN, **params), X, COIN) > 0.7
 
 
 @pytest.mark.parametrize(
