@@ -160,9 +160,10 @@ def test_an_unknown_model_gets_dense_imputed_scaled_input_and_a_note():
     assert "LeastSquares is not a model that we know" in advice.to_html()
 
 
-def test_an_outlier_is_softened_for_a_linear_model():
-    outlier = {"city": "Oslo", "spend": 1e9}
-    softened, plain = (quick(shop(task="regression"), construct=construct) for construct in (True, False))
+def test_a_column_with_outliers_is_softened_for_a_linear_model():
+    outlier, table = {"city": "Oslo", "spend": 1e9}, shop(task="regression")
+    table.loc[0, "spend"] = 50
+    softened, plain = (quick(table, construct=construct) for construct in (True, False))
     assert softened.pipeline.predict(outlier) < 100 < plain.pipeline.predict(outlier)
 
 
