@@ -12,6 +12,8 @@ from encadvisor.profiling.result import ColumnProfile, Part
 from encadvisor.reading import AmountReader, PartReader
 from encadvisor.reading.numbers.amounts import (
     CLOSING_MINUS,
+    LONGEST_AMOUNT,
+    amount_pattern,
     bare_unit,
     currency_of,
     shown_decimal_mark,
@@ -23,6 +25,7 @@ from encadvisor.reading.words import half_width, plain, words_of
 
 _DIGIT_CODE = re.compile(r"\s*(?:0[0-9]+|[0-9]{16,})\s*")
 _UNIT_NAME = re.compile(r"[^\W\d_]{2,}(?:[ ./-]{1,2}[^\W\d_]+){0,2}[23²³]?|[%°‰x].{0,2}|/\w+|[^\x00-\x7f]")
+_READS_WITH_POINT = re.compile(amount_pattern(".")).match
 FEW_LEVELS = 25
 _MOST_STRAYS = 3
 
@@ -140,7 +143,11 @@ def _decimal_mark(texts: list[str]) -> str:
     if not marked:
         return "."
     marked = (marked + [text for text in texts if "." in text])[:5000]
-    return "." if all(split_amount(text, ".") for text in marked) else shown_decimal_mark(marked) or "."
+    return (
+        "."
+        if all(_READS_WITH_POINT(text.strip()) for text in marked if len(text) <= LONGEST_AMOUNT)
+        else shown_decimal_mark(marked) or "."
+    )
 
 
 def _unit_factors(rows: Counter[str], n_levels: int) -> tuple[str, float, dict[str, float]]:

@@ -12,8 +12,10 @@ from encadvisor.arrays import Array
 from encadvisor.profiling.evidence import RARE
 from encadvisor.profiling.result import ColumnProfile, Part
 from encadvisor.reading import AmountReader, DateReader
+from encadvisor.reading.dates.formats import ISO
 from encadvisor.reading.dates.moments import DAY, WhichSentinel, is_on_day
 from encadvisor.reading.numbers.amounts import WhichSentinelAmount
+from encadvisor.reading.words import half_width
 from encadvisor.table import Column, Reader, level_text
 
 _FEWEST_OTHER_AMOUNTS = 3
@@ -28,6 +30,7 @@ _FIRST_DAYS = ("0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-
 _LAST_DAYS = ("2099-12-31", "2262-04-11", "2999-12-31", "4712-12-31", "9999-01-01", "9999-12-01", "9999-12-31")
 SENTINEL_DAYS = tuple(map(date.fromisoformat, _FIRST_DAYS + _LAST_DAYS))
 """The ends of time in common databases, spreadsheets and languages."""
+_FAR_YEARS = {f"{day.year - before:04}" for day in SENTINEL_DAYS for before in (-1, 0, 1)}
 _UNIX_ZERO = date(1970, 1, 1)
 _STARTS = [(day - _UNIX_ZERO).total_seconds() for day in SENTINEL_DAYS]
 _TEN_YEARS = 3652 * DAY
@@ -41,7 +44,11 @@ def with_sentinel(found: ColumnProfile, column: Column) -> ColumnProfile | None:
         if codes := _far_amounts(written := column.read(found.values)):
             reader = replace(reader, sentinels=codes)
             return _read_by(reader, found, tells_apart=len(codes) > 1 or bool(written.missing.any()))
-    elif isinstance(reader, DateReader) and (days := _far_days(written := reader.as_written(column))):
+    elif (
+        isinstance(reader, DateReader)
+        and _may_hold_far_days(reader, column)
+        and (days := _far_days(written := reader.as_written(column)))
+    ):
         reader = replace(reader, sentinels=days)
         return _read_by(reader, found, tells_apart=len(days) > 1 or bool(written.missing.any()))
     return None
@@ -120,6 +127,15 @@ def _stand_apart(codes: Array, rows: Array, others: Array, rows_of_others: Array
     piles_up = rows.max() >= max(_MANY_OTHERS, 5 * rows_of_others[:_NEIGHBOURS].max())
     is_alone = len(others) >= _MANY_OTHERS and (piles_up or (gap > 5 * step and rows.min() >= RARE))
     return bool(codes[-1] < 0 and (is_alone or gap > max(width, 5 * step / _NEIGHBOURS, 5)))
+
+
+def _may_hold_far_days(reader: DateReader, column: Column) -> bool:
+    """Spares parsing every text where years are written in full, and none is near one of those days."""
+    formats = (reader.format, *reader.variants)
+    if column.storage != "text" or not all(each == ISO or "%Y" in each for each in formats):
+        return True
+    texts = half_width("\n".join(column.texts))
+    return any(year in texts for year in _FAR_YEARS)
 
 
 def _far_days(moments: Column) -> tuple[float, ...]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from encadvisor.reading import LabelReader
-from encadvisor.reading.text.labels import fold, same_label
+from encadvisor.reading.text.labels import fold, fold_all, same_label
 from encadvisor.reading.vocabulary import spellings
 from encadvisor.table import Column
 
@@ -18,7 +18,7 @@ def find_label_reader(column: Column, keep: frozenset[str] = frozenset()) -> Lab
     """The reader that cleans a column, or None if it is clean. Labels in `keep` are real, whatever they look like."""
     if column.storage != "text":
         return None
-    keys = [fold(text) for text in column.texts]
+    keys = fold_all(column.texts)
     placeholders = tuple(sorted(set(_placeholders(column.texts, keys)) - keep))
     keys = [key.strip(_STRAYS).replace("-", " ").replace("_", " ") for key in keys]  # quick, and groups a few too many
     aliases = _aliases(column, keys, {*placeholders, *keep}) if len(set(keys)) < len(keys) else {}
@@ -44,6 +44,8 @@ def _are_one(first: str, second: str) -> bool:
 
 def _placeholders(texts: list[str], keys: list[str]) -> list[str]:
     certain, code_like = spellings("words", "placeholders"), spellings("words", "code_like_placeholders")
+    if all(keys) and certain.keys().isdisjoint(keys) and code_like.keys().isdisjoint(keys):
+        return []
     found = [
         (text, key) for text, key in zip(texts, keys, strict=True) if not key or key in certain or key in code_like
     ]

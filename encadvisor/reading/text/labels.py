@@ -15,7 +15,15 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    return text.lower() if text.isascii() and text.isalnum() else tidy(text).casefold()
+    return tidy(text).casefold()
+
+
+def fold_all(texts: list[str]) -> list[str]:
+    """`fold` of each. Most need only their case changed, which is several times quicker."""
+    return [
+        text.lower() if text.isascii() and text.isprintable() and "  " not in f" {text} " else fold(text)
+        for text in texts
+    ]
 
 
 def same_label(first: str, second: str) -> bool:
