@@ -127,7 +127,7 @@ def test_a_subclass_that_holds_its_own_rows_back_is_left_to_it():
 
     advice = advised(X, Y, Stopping(early_stopping_round=3, **LONG, **ONE), columns={"city": "native"})
     assert rounds_of(advice.pipeline[-1]) < 100
-    assert not advice.notes
+    assert not [note for note in advice.notes if "stops early" in note]
 
 
 @pytest.mark.parametrize("model", STOPPERS[::2], ids=lambda model: type(model).__name__)

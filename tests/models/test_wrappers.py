@@ -69,7 +69,8 @@ def test_weights_reach_the_model_inside_and_on_a_refit(model):
 def test_a_request_of_the_users_own_is_followed():
     with config_context(enable_metadata_routing=True):
         model = OneVsRestClassifier(LogisticRegression().set_fit_request(sample_weight=False))
-    assert advised(X, COIN, model, sample_weight=WEIGHTS).pipeline.predict_proba(X)[:, 1].mean() < 0.6
+    advice = advised(X, COIN, model, sample_weight=WEIGHTS, columns={"city": "onehot"})
+    assert advice.pipeline.predict_proba(X)[:, 1].mean() < 0.6
 
 
 def test_a_voter_that_takes_no_weights_is_named():

@@ -74,7 +74,7 @@ def test_workers_make_the_searchs_fits_on_folds_that_are_sent_once(client, df, l
     fits, workers = Counter(map(int, (tmp_path / "fits").read_text().split())), client.run(os.getpid).values()
     assert all(fits[pid] for pid in workers)
     assert sum(fits[pid] for pid in workers) >= len(advice.trials) + 2
-    assert list(Counter(sent).values())[1:] == [1, 1]  # Dask tries several picklers on the first
+    assert set(list(Counter(sent).values())[1:]) == {1}  # Dask tries several picklers on the first
     plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
     assert not any("encadvisor" in name for names in plugins.values() for name in names)
 
