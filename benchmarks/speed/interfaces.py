@@ -14,8 +14,10 @@ from sklearn.preprocessing import StandardScaler, TargetEncoder
 
 from benchmarks.quality.rivals import make_model
 from benchmarks.quality.tables import Source
-from benchmarks.speed.timing import Timing, fastest
+from benchmarks.speed.timing import Timing, fastest, median_once_each
 from encadvisor import advise, load, profile
+
+_RECORDS = 200
 
 
 def transform(source: Source) -> Iterator[Timing]:
@@ -32,6 +34,10 @@ def transform(source: Source) -> Iterator[Timing]:
         for size, rows, name, peer in peers:
             seconds = [fastest(partial(each.transform, rows)) for each in (ours, peer)]
             yield Timing(f"transform {size}, {family} plan", seconds[0], name, seconds[1])
+        one_row = fastest(partial(plain.transform, later[:1]))
+        for which, rows in (("new", later), ("training", X)):
+            each = median_once_each(ours.transform, rows.sample(_RECORDS, random_state=0).to_dict("records"))
+            yield Timing(f"transform a {which} dict, {family} plan", each, "two-step ColumnTransformer", one_row)
 
 
 def profiling(source: Source) -> Iterator[Timing]:

@@ -4,9 +4,11 @@ import resource
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import nan
+from statistics import median
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -33,6 +35,16 @@ def fastest(work: Callable[[], object], clock: Callable[[], float] = time.proces
         work()
         runs.append(clock() - started)
     return min(runs)
+
+
+def median_once_each(work: Callable[[Any], object], inputs: Iterable[Any]) -> float:
+    """For work that remembers what it was given, and so must not be timed on one input again and again."""
+    runs = []
+    for each in inputs:
+        started = time.process_time()
+        work(each)
+        runs.append(time.process_time() - started)
+    return median(runs)
 
 
 def report(name: str, case: Case) -> None:

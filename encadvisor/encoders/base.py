@@ -174,8 +174,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """Encode rows. Those known from training keep their out-of-fold values."""
-        table = self._later_rows(X)
-        return self._contain(self.encode(table), table)
+        return self._transform(X)
 
     def _fit(self, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any) -> list[Block]:
         training = Training.of(

@@ -14,6 +14,7 @@ from sklearn.exceptions import NotFittedError
 from encadvisor.arrays import Array, Block
 from encadvisor.backends.numpy import evaluate
 from encadvisor.backends.numpy.blocks import as_polars, assemble
+from encadvisor.encoders.records import record_in, records_for
 from encadvisor.errors import InputError
 from encadvisor.leakage.rows import NEW, TrainingRows, TrainingTable, recalled
 from encadvisor.leakage.training import Training
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from encadvisor.encoders.base import Encoder
 
 CONSTANT = Output("constant", ())
+_ONE_ROW = Table.of_columns([], 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +114,15 @@ class TableContract:
     def _needs_an_output(self) -> bool:
         return False
 
+    def _transform(self, X: Any) -> Any:
+        if (record := record_in(X)) is not None and self.__sklearn_is_fitted__():
+            # A sketch of the training table knows no single row.
+            rows = self.training_rows_ if isinstance(self.training_rows_, TrainingRows) and not self.as_new else None
+            if (records := records_for(self.program_, rows)) and (values := records.values(record, rows)) is not None:
+                return self._contain([values], _ONE_ROW)
+        table = self._later_rows(X)
+        return self._contain(self.encode(table), table)
+
     def _later_rows(self, X: Any) -> Table:
         self._check_fitted()
         schema = self.program_.schema
@@ -120,7 +131,7 @@ class TableContract:
             warnings.warn(
                 f"Column {name!r}: values that cannot be read count as missing "
                 f"({strays.count:,}, such as {strays.example!r}).",
-                stacklevel=4,
+                stacklevel=5,
             )
         return conformed.table
 

@@ -138,8 +138,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
 
         A Dask DataFrame is mapped lazily: to a Dask DataFrame, or to a Dask array if the output is sparse.
         """
-        table = self._later_rows(X)
-        return self._contain(self.encode(table), table)
+        return self._transform(X)
 
     def check(self, rows: Any, report: str | PathLike[str] | None = None) -> pd.DataFrame:
         """Compare rows with the training table. What `transform` would refuse is reported, and not raised.

@@ -43,6 +43,17 @@ def hash_rows(table: Table, fields: Sequence[Stored], start: Array | None = None
     return hashes
 
 
+def cell_numbers(column: Column, storage: str) -> Array:
+    """The number by which each cell is hashed."""
+    numbers, rows = _cell_numbers(column, storage)
+    return numbers[rows]
+
+
+def hash_numbers(numbers: Array) -> np.uint64:
+    """One row's hash, from the `cell_numbers` of its fields."""
+    return mix(np.arange(1, len(numbers) + 1, dtype=np.uint64), _number_bits(numbers)).sum()
+
+
 def _cell_numbers(column: Column, storage: str) -> tuple[Array, Array | slice]:
     """Numbers, and the index that makes them one a row. Text is hashed by level."""
     if storage != "text":

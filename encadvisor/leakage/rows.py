@@ -9,7 +9,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -100,18 +100,28 @@ class TrainingRows:
     def sketched(self) -> TrainingTable:
         return TrainingTable(self.fields, self._sketch)
 
-    def find(self, table: Table) -> Array:
-        """Each row's position among the training rows, or NEW."""
+    @cached_property
+    def columns(self) -> list[Hashable]:
+        """Those that `find` may read."""
+        latest = [] if self.latest is None else [self.latest[0]]
+        return list(dict.fromkeys(read.column for read, _ in (*self.fields, *self.other, *latest)))
+
+    def holds(self, used: np.uint64) -> bool:
+        """Whether any training row has this hash. If none has, a single row is new."""
+        return used in self._marks(False, None)
+
+    def find(self, table: Table, used: Array | None = None) -> Array:
+        """Each row's position among the training rows, or NEW. A single row's hash may be given as `used`."""
         if self.latest is None or not _is_comparable(table, *self.latest[0]):
-            return self._find(table)
+            return self._find(table, used)
         (time, _), last = self.latest
         rows, found = np.flatnonzero(~(time.of(table).numbers > last)), np.full(table.n_rows, NEW)
         if len(rows):
-            found[rows] = self._find(table if len(rows) == table.n_rows else table.take(rows))
+            found[rows] = self._find(table if len(rows) == table.n_rows else table.take(rows), used)
         return found
 
-    def _find(self, table: Table) -> Array:
-        cells = list(hash_cells(table, self.fields))
+    def _find(self, table: Table, used: Array | None) -> Array:
+        cells = list(hash_cells(table, self.fields)) if used is None else [used]
         used = sum(cells[1:], cells[0])
         has_other = bool(self.other) and all(_is_comparable(table, *each) for each in self.other)
         hashes = hash_rows(table, self.other, used) if has_other else used
@@ -254,10 +264,18 @@ class _Marks:
         self.chance += self._counts[(self._counts > 1) & ~differing].sum() / len(hashes) * differing.any()
 
     def find(self, hashes: Array) -> Array:
-        return self._position[self._hashes.get_indexer(hashes)]
+        return self._position[self._places(hashes)]
+
+    def __contains__(self, hashed: np.uint64) -> bool:
+        return hashed in self._hashes
 
     def counts_of(self, hashes: Array) -> Array:
-        return self._counts[self._hashes.get_indexer(hashes)]
+        return self._counts[self._places(hashes)]
+
+    def _places(self, hashes: Array) -> Array:
+        if len(hashes) == 1:  # the general way takes long to get ready
+            return np.array([self._hashes.get_loc(hashes[0]) if hashes[0] in self else -1])
+        return self._hashes.get_indexer(hashes)
 
 
 def _is_beyond_chance(n_matches: int, expected: float, risk: float) -> bool:

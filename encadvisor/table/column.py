@@ -89,7 +89,8 @@ class Column:
 
     @cached_property
     def _factors(self) -> tuple[Array, Array]:
-        codes, levels = pd.factorize(self.numbers)
+        is_lone = self._length == 1 and not np.isnan(self.numbers[0])  # pandas takes long to get ready
+        codes, levels = (np.zeros(1, dtype=np.intp), self.numbers) if is_lone else pd.factorize(self.numbers)
         return codes, shortest_decimals(levels) if self.origin.single_precision else levels
 
     @property
@@ -131,7 +132,10 @@ class Column:
         if self.storage == "moment":
             zone = self.origin.timezone
             seconds = self.levels if zone in (None, "UTC") else self.levels.clip(*_ZONED_RANGE)
-            moments = pd.DatetimeIndex(np.round(seconds * 1e6).astype("datetime64[us]"))
+            instants = np.round(seconds * 1e6).astype("datetime64[us]")
+            if len(instants) == 1 and not zone:
+                return [pd.Timestamp(instants[0])]
+            moments = pd.DatetimeIndex(instants)
             return list(moments.tz_localize("UTC").tz_convert(zone) if zone else moments)
         if self.origin.boolean:
             return [bool(level) for level in self.levels]

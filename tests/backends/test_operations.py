@@ -11,6 +11,7 @@ from scipy import sparse
 from encadvisor.backends.numpy import evaluate
 from encadvisor.backends.numpy.blocks import dense
 from encadvisor.backends.numpy.ngrams import hashed_grams
+from encadvisor.backends.numpy.record import RecordRun
 from encadvisor.backends.saved.archive import read_archive, write_archive
 from encadvisor.backends.saved.document import as_document, content_of
 from encadvisor.backends.saved.tables import PROGRAM
@@ -36,6 +37,11 @@ def in_numpy(program, request):
     return dense([evaluate(step, table) for step in program.steps], len(ROWS))
 
 
+def record_by_record(program, request):
+    run = RecordRun(program)
+    return np.array([run(record) for record in ROWS.to_dict("records")])
+
+
 def in_a_saved_file(program, request):
     path = request.getfixturevalue("tmp_path") / "program"
     write_archive(path, *as_document(PROGRAM, program))
@@ -53,6 +59,7 @@ def in_sql(fixture):
 
 BACK_ENDS = [  # how each runs a program on ROWS, and the operations that it refuses
     pytest.param(in_numpy, (), id="numpy"),
+    pytest.param(record_by_record, (), id="record"),
     pytest.param(in_a_saved_file, (op.Opaque,), id="saved"),
     pytest.param(in_sql("duck"), op.PYTHON_ONLY, id="duckdb"),
     pytest.param(in_sql("postgres"), op.PYTHON_ONLY, id="postgres"),

@@ -1,6 +1,7 @@
 """Joins blocks of values, dense or sparse, into the container that a model needs."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from encadvisor.program.outputs import Container, Output
 
 MAX_DENSE_CELLS = 2**30
 _WIDEST_DENSE_TABLE = 32
+_FROM_BLOCKS: Any = getattr(getattr(pd.api, "internals", None), "create_dataframe_from_blocks", None)  # from pandas 3
 
 
 def check_dense(n_rows: int, width: int) -> None:
@@ -75,6 +77,8 @@ def assemble(
     values = dense(blocks, n_rows)
     if container == "dense":
         return values
+    if n_rows == 1 and index is None and _FROM_BLOCKS and values.dtype != object:
+        return _frame_of_one_row(values, outputs)
     columns = {output.name: _typed(column, output) for output, column in zip(outputs, values.T, strict=True)}
     frame = pd.DataFrame(columns, index=index, copy=False)
     return frame.infer_objects() if values.dtype == object else frame
@@ -83,8 +87,21 @@ def assemble(
 def _typed(column: Array, output: Output) -> Any:
     if not output.n_categories:
         return column
-    codes = np.nan_to_num(column.astype(float, copy=False), nan=-1).astype(np.intp)
-    return pd.Categorical.from_codes(codes, range(output.n_categories))
+    codes = np.fmax(column.astype(float, copy=False), -1).astype(np.intp)
+    return pd.Categorical.from_codes(codes, dtype=_categories(output.n_categories))
+
+
+@lru_cache(maxsize=1024)
+def _categories(count: int) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(range(count))
+
+
+def _frame_of_one_row(values: Array, outputs: Sequence[Output]) -> pd.DataFrame:
+    """The usual constructor takes a millisecond for a few dozen columns."""
+    places = np.array([k for k, output in enumerate(outputs) if not output.n_categories], dtype=np.intp)
+    blocks = [(_typed(values[:, k], output), np.array([k])) for k, output in enumerate(outputs) if output.n_categories]
+    blocks += [(values.T[places], places)] if len(places) else []
+    return _FROM_BLOCKS(blocks, pd.RangeIndex(1), pd.Index([output.name for output in outputs]))
 
 
 def as_polars(frame: pd.DataFrame) -> Any:

@@ -39,18 +39,30 @@ def hashed_grams(texts: Sequence[str], sizes: tuple[int, int], tidies: bool = Tr
 def tf_idf(grams: Grams, column: Column) -> sparse.csr_matrix:
     """Rows of unit length for the column's levels, and a last row of zeros for missing."""
     texts = column.texts
-    parts = [_weights(grams, texts[start : start + LEVELS_AT_ONCE]) for start in range(0, len(texts), LEVELS_AT_ONCE)]
+    chunks = (texts[start : start + LEVELS_AT_ONCE] for start in range(0, len(texts), LEVELS_AT_ONCE))
+    parts = [_weights(grams, *hashed_grams(each, grams.sizes, grams.tidies), len(each)) for each in chunks]
     values, places, counts = map(np.concatenate, zip(*parts, _NO_GRAMS, strict=True))
     starts = np.concatenate([(0,), counts.cumsum()])
     return sparse.csr_matrix((values, places, starts), shape=(len(texts) + 1, len(grams.buckets)))
 
 
-def _weights(grams: Grams, texts: Sequence[str]) -> tuple[Array, Array, Array]:
+def of_one_row(grams: Grams, column: Column) -> Array:
+    """The operation's numbers for a column of one row, without the cost of building a sparse matrix."""
+    form = grams.sizes, grams.tidies
+    values, places, _ = _weights(grams, *column.memo(form, lambda: hashed_grams(column.texts, *form)), 1)
+    if grams.matrix is None or not len(places):
+        return np.bincount(places, values, minlength=grams.width)
+    return (values[:, None] * grams.matrix[places]).cumsum(axis=0)[-1]  # added in order, as in a batch
+
+
+def _weights(grams: Grams, rows: Array, buckets: Array, n_texts: int) -> tuple[Array, Array, Array]:
     """The known grams' weights and places, and how many each text has."""
-    rows, buckets = hashed_grams(texts, grams.sizes, grams.tidies)
-    place = grams.places.get_indexer(buckets)
-    known = place >= 0
+    if n_texts == 1 and len(grams.buckets):
+        place = grams.buckets.searchsorted(buckets)
+        known = grams.buckets.take(place, mode="clip") == buckets
+    else:
+        known = (place := grams.places.get_indexer(buckets)) >= 0
     rows, place = rows[known], place[known]
     values = grams.idf[place]
     values /= np.sqrt(np.bincount(rows, values**2))[rows]
-    return values, place.astype(np.int32), np.bincount(rows, minlength=len(texts))
+    return values, place.astype(np.int32), np.bincount(rows, minlength=n_texts)
