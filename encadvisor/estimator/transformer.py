@@ -138,7 +138,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
 
         A Dask DataFrame is mapped lazily: to a Dask DataFrame, or to a Dask array if the output is sparse.
         """
-        return self.applied_to(self._later_rows(X))
+        return self._transform(X)
 
     def applied_to(self, table: Table) -> Any:
         """`transform` on checked columns."""
