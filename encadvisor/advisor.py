@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -16,7 +17,6 @@ from encadvisor.advice import Advice, Context
 from encadvisor.explain import explain_columns
 from encadvisor.final_fit import FinalFit
 from encadvisor.profiling import profile_table
-from encadvisor.profiling.across.suspicions import find_suspicions
 from encadvisor.profiling.anonymity import is_personal
 from encadvisor.profiling.numbers.sentinels import sentinel_notes
 from encadvisor.profiling.rows.frames import pointing_at_stray_rows
@@ -31,6 +31,7 @@ from encadvisor.search.importance import importances
 from encadvisor.search.metric import Metric
 from encadvisor.search.procedure import Procedure, Settings
 from encadvisor.search.splits import Splitter
+from encadvisor.suspicions import Fitted, find_suspicions
 
 _TRIALS = 8
 
@@ -129,16 +130,11 @@ def advise(
             importance = importances(pipeline, problem, findings.residuals)
         pipeline[0].summary_ = pipeline[0].summary_.with_personal({k for k in profile if is_personal(profile[k])})
         digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped, training.groups)
+        refit = partial(_fit, space.plan(findings.choice), n_threads=1) if clock.has_time_to_spare else None
+        suspicions = find_suspicions(
+            request, profile, Fitted(problem.metric, findings.score, findings.importance, refit)
+        )
 
-    suspicions = stray_rows + find_suspicions(
-        table,
-        profile,
-        training.target.values,
-        classify=known.classify,
-        groups=next(iter(request.group_columns), None),
-        has_groups=training.groups is not None,
-        has_time=training.time is not None,
-    )
     readers = {name: each.reader for name, each in pipeline[0].program_.schema.inputs.items()}
     return Advice(
         transformer=pipeline[0],
@@ -150,7 +146,7 @@ def advise(
         study=findings.study,
         columns=explain_columns(findings, pipeline[0], profile, importance),
         trials=findings.trials,
-        suspicions=tuple(each for each in suspicions if each.column not in request.overrides.forced),
+        suspicions=stray_rows + suspicions,
         notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *findings.notes),
         context=Context.of(request, findings, clock),
         digest=digest,

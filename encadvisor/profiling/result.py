@@ -3,11 +3,14 @@
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import pandas as pd
 
 from encadvisor.table import Reader
+
+if TYPE_CHECKING:
+    from encadvisor.search.score import Score
 
 Kind = Literal["numeric", "nominal", "ordinal", "cyclic", "datetime", "text", "identifier", "constant"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -89,12 +92,16 @@ class Relation:
 
 @dataclass(frozen=True)
 class Suspicion:
-    """Something that only the user can settle. `remedy` is the argument to `advise` that settles it."""
+    """Something that only the user can settle. `remedy` is the argument to `advise` that settles it.
+
+    A suspicion of groups has the plan's `score` for groups that it was not trained on.
+    """
 
     topic: str
     column: Hashable | None
     message: str
     remedy: str | None = None
+    score: "Score | None" = None
 
 
 @dataclass(frozen=True, repr=False)

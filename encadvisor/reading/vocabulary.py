@@ -21,6 +21,7 @@ _PLAIN = {
         *("placeholders", "code_like_placeholders", "off_scale"),
         *("nothing", "everything", "neutral", "opposite_prefixes"),
         *("below", "above", "range_fillers", "ordinal_endings", "currencies", "yes_no", "emphatic", "elapsed"),
+        "individuals",
     },
     "names": {
         *("key", "code", "place_code", "category", "amount", "count", "rank", "grade", "prose", "date", "day_first"),

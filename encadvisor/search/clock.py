@@ -25,6 +25,11 @@ class Clock:
     def left(self) -> float:
         return self.deadline - monotonic()
 
+    @property
+    def has_time_to_spare(self) -> bool:
+        """Whether one more fit, of unknown length, is likely to end within the budget."""
+        return not self.interrupted and self.left > self.elapsed / 2
+
     def allows(self, seconds: float) -> bool:
         """Whether to start work that takes about this long."""
         enough = self.left > seconds
