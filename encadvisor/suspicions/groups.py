@@ -70,9 +70,9 @@ def undeclared_groups(
 
 def _is_much_worse(new: ForNewGroups, usual: Score) -> bool:
     """Whether new groups lose most of what the model gains over a constant."""
-    if np.isnan(new.constant):
-        return new.score.high < usual.low
-    return usual.value - new.score.value >= _LOST * (usual.value - new.constant) > 0
+    if usual.value > new.constant:
+        return usual.value - new.score.value >= _LOST * (usual.value - new.constant)
+    return new.score.value < usual.low  # there is no gain to lose, or the constant has no score
 
 
 def _both_scores(usual: Score, new: Score) -> str:
