@@ -5,7 +5,6 @@ from __future__ import annotations
 import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -126,14 +125,13 @@ def advise(
                 settings = replace(settings, storage=storage, fingerprint=fingerprint)
             final = FinalFit(request)
             findings = Procedure(problem, splitter, settings, clock, final.prepare).run(space)
-            pipeline = final.pipeline(findings.space.plan(findings.choice), min(settings.n_jobs, cpu_count()))
+            plan = findings.space.plan(findings.choice)
+            pipeline = final.pipeline(plan, min(settings.n_jobs, cpu_count()))
             importance = importances(pipeline, problem, findings.residuals)
+            fitted = Fitted(plan, problem.metric, findings.score, importance, may_refit=clock.has_time_to_spare)
+            suspicions = find_suspicions(request, profile, fitted)
         pipeline[0].summary_ = pipeline[0].summary_.with_personal({k for k in profile if is_personal(profile[k])})
         digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped, training.groups)
-        refit = partial(_fit, space.plan(findings.choice), n_threads=1) if clock.has_time_to_spare else None
-        suspicions = find_suspicions(
-            request, profile, Fitted(problem.metric, findings.score, findings.importance, refit)
-        )
 
     readers = {name: each.reader for name, each in pipeline[0].program_.schema.inputs.items()}
     return Advice(

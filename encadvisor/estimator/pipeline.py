@@ -151,11 +151,6 @@ class AdvisedPipeline(Pipeline):
         steps = [step for _, step in self.steps]
         return len(steps) == 2 and isinstance(steps[0], EncodingTransformer) and is_estimator(steps[1])
 
-    def model_inputs(self, X: Any) -> Any:
-        """What the model is given when it predicts for these rows."""
-        with config_context(transform_output="default"):
-            return self._serving(self.steps[0][1]).transform(X)
-
     def _serving(self, transformer: EncodingTransformer) -> EncodingTransformer:
         origin = self._origin
         return transformer.serving(origin.named if origin and origin.fitted is self.steps[-1][1] else None)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.estimator import AdvisedPipeline
+from encadvisor.final_fit import FinalFit
 from encadvisor.leakage.training import Training
+from encadvisor.recommend import Plan
 from encadvisor.request import Request
+from encadvisor.search.fold import one_thread
 from encadvisor.search.metric import Answers, Metric
 from encadvisor.search.replay import Replay
 from encadvisor.search.score import Score
@@ -30,12 +32,13 @@ class ForNewGroups:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """`refit` fits the same plan and model for another request. It is None once the time is up."""
+    """`may_refit` is false once the time is nearly up."""
 
+    plan: Plan
     metric: Metric
     score: Score
     importance: Mapping[Hashable, float]
-    refit: Callable[[Request], AdvisedPipeline] | None
+    may_refit: bool
 
     @property
     def reliance(self) -> dict[Hashable, float]:
@@ -46,18 +49,18 @@ class Fitted:
 
     def for_new_groups(self, request: Request, groups: Array) -> ForNewGroups | None:
         """It costs one fit. None if the model or the metric cannot work with what the split leaves."""
-        if self.refit is None:
+        if not self.may_refit:
             return None
         train, valid = _split(request, groups)
         table, training = request.table, request.training
         known = training.take(train)
+        smaller = replace(request, table=table.take(train), training=known, has_target=np.ones(len(train), dtype=bool))
         answers = Answers(training.target, training.weights, groups).take(valid)
         try:
-            pipeline = self.refit(
-                replace(request, table=table.take(train), training=known, has_target=np.ones(len(train), dtype=bool))
-            )
-            ours = Replay(pipeline[-1], pipeline.model_inputs(table.take(valid)), training.target.classes)
-            estimate = self.metric.estimate([self.metric.result(ours, np.arange(len(valid)), answers)])
+            with one_thread():
+                pipeline = FinalFit(smaller).pipeline(self.plan)
+                ours = Replay(pipeline[-1], pipeline.model_inputs(table.take(valid)), training.target.classes)
+                estimate = self.metric.estimate([self.metric.result(ours, np.arange(len(valid)), answers)])
         except Exception:  # the advice stands without this score
             return None
         if np.isnan(estimate.value):
