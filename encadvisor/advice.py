@@ -1,7 +1,5 @@
 """What `advise` returns. It holds none of the table's own rows."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from os import PathLike

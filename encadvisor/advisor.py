@@ -1,7 +1,5 @@
 """`advise`: table, profile, rules, search, fit."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import replace

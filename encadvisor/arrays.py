@@ -1,9 +1,9 @@
 """Names for the array types that pass between the stages."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Block: TypeAlias = Any
+type Array = NDArray[Any]
+type Block = Any
 """Rows by outputs: a float array or a SciPy CSR matrix."""

@@ -1,7 +1,5 @@
 """Fits a plan, and the model behind it, on all rows."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

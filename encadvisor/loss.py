@@ -1,7 +1,5 @@
 """What a regressor minimises, and so what its encoders should estimate."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, Literal
 

@@ -1,7 +1,5 @@
 """Works a saved plan's out-of-fold values out again, from the file that it was fitted on."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 
 import numpy as np

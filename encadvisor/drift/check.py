@@ -1,7 +1,5 @@
 """Reads later rows as `transform` would, and counts them in place of refusing them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What is counted of later rows. The counts of several batches add up, so a file of any size can be checked."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
 from zlib import crc32

@@ -1,7 +1,5 @@
 """Summarises the training table, from a sample of its rows."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Chooses how each input column is counted, from the way in which the program reads it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Measures how far a column's outputs have moved."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import sparse
 

@@ -1,7 +1,5 @@
 """What a plan keeps of its training table in order to notice drift. Its size does not grow with the rows."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, replace
 from typing import Literal

@@ -4,8 +4,6 @@ Everything that is compared is a share of the rows. A share has changed if chanc
 the difference is also large enough to matter. Rows of one group count for less, as far as they are alike.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal

@@ -1,7 +1,5 @@
 """What every encoder has in common."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self, dataclass_transform

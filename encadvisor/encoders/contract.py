@@ -1,7 +1,5 @@
 """The scikit-learn contract that the encoders and the transformer share: a fitted `Program`, and its training rows."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace

@@ -3,8 +3,6 @@
 In a plan from `advise`, the rules have already settled all of this. No encoder calls the profiler itself.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import isnan

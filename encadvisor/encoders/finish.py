@@ -1,7 +1,5 @@
 """Makes an encoder's values fit for a model: fills gaps, then scales."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Encoders that are a table from level to vector."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The quick way through `transform` for one record. It gives what a batch of that one row gives."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary

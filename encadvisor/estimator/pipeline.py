@@ -1,7 +1,5 @@
 """The pipeline that `advise` returns."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """`save` and `load`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from os import PathLike

@@ -1,7 +1,5 @@
 """What a saved file holds beside the program: the public parameters, and what it knows of the training table."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache

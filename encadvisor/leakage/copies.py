@@ -4,8 +4,6 @@ Rows also repeat honestly, when a table has few columns of few levels. Those mus
 level would have nothing to be learnt from. Copies are far too many for chance, and they agree on the target.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

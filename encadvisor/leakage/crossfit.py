@@ -1,7 +1,5 @@
 """The one cross-fitter: sums of the target by level and fold, from which each target encoder is a formula."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

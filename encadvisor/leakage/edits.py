@@ -1,7 +1,5 @@
 """Notices training rows of which a column was rounded, filled or otherwise changed after the fit."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """A summary of fixed size from which a large part of a table is known again, though no single row is."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What is known of the training rows beyond their columns."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property

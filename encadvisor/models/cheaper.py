@@ -1,7 +1,5 @@
 """A cheaper copy of a model of many trees, with which plans are compared."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any

@@ -1,7 +1,5 @@
 """The parameters that name a model's inputs. They mean the user's columns, and are carried to our outputs."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -169,7 +167,7 @@ def _read(part: Part, meaning: Meaning, value: Any, features: Features, subject:
     given = features.each(value, subject, may_be_short)
     try:
         numbers = {name: float(each) for name, each in given.items()}
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{subject} must hold numbers, got {value!r}.") from None
     if meaning == "monotone" and not set(numbers.values()) <= {-1, 0, 1}:
         raise InputError(f"{subject} must hold only 1, 0 and -1, got {value!r}.")

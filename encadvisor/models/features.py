@@ -1,7 +1,5 @@
 """The user's columns, and the ways in which a model's parameter can name them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass

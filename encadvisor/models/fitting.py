@@ -1,7 +1,5 @@
 """One fit of a copy of the user's estimator, with its parameters carried to the plan's outputs."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """The user's estimator, and what we need to know of it."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext

@@ -1,7 +1,5 @@
 """Keeps a prediction from falling, or from rising, with a column."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

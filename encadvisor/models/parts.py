@@ -1,7 +1,5 @@
 """The estimators nested in the user's model, and the place of each."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Hands the weights and the groups to each estimator inside the model that takes them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from inspect import signature
 from typing import Any
@@ -95,7 +93,7 @@ def _can_route(model: Part, weighted: list[Part]) -> bool:
         return False
     try:
         routings = {part: get_routing_for_object(part.estimator) for part in model.everything}
-    except (NotImplementedError, RecursionError):  # the second is scikit-learn's own, on a RidgeCV without `scoring`
+    except NotImplementedError, RecursionError:  # the second is scikit-learn's own, on a RidgeCV without `scoring`
         return False
     routers = all(isinstance(routings[each], MetadataRouter) for each in wrappers)
     return routers and all(hasattr(each.estimator, "set_fit_request") for each in weighted)

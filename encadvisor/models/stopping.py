@@ -1,7 +1,5 @@
 """Early stopping, on rows held back by the same rule as our folds."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module

@@ -68,7 +68,7 @@ class ColumnProfile:
     values: Reader | None = None
     override: str | None = None
 
-    def without_values(self) -> "ColumnProfile":
+    def without_values(self) -> ColumnProfile:
         """What was found, less everything that lists or quotes the column's own values."""
         unread = replace(self, labels=None, values=None, parts=(), order=None, positions=None)
         reason = "You dropped it, so none of its values is kept."
@@ -101,7 +101,7 @@ class Suspicion:
     column: Hashable | None
     message: str
     remedy: str | None = None
-    score: "Score | None" = None
+    score: Score | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -122,7 +122,7 @@ class Profile(Mapping[Hashable, ColumnProfile]):
     def __len__(self) -> int:
         return len(self.columns)
 
-    def without_values_of(self, names: Collection[Hashable]) -> "Profile":
+    def without_values_of(self, names: Collection[Hashable]) -> Profile:
         columns = {name: found.without_values() if name in names else found for name, found in self.items()}
         return replace(self, columns=columns)
 

@@ -1,7 +1,5 @@
 """Which labels of each column a program knows, so that later spellings can be read as them."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 import numpy as np

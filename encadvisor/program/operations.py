@@ -6,8 +6,6 @@ slot, which is a whole number below its `size`, or `width` numbers. No operation
 Operations are plain data, and the back ends run or write them. Each checks on creation that its parts fit together.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

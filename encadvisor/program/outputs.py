@@ -1,7 +1,5 @@
 """The columns that a program gives, under names that every model accepts."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace

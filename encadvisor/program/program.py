@@ -1,7 +1,5 @@
 """What fitting produces."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from encadvisor.program.operations import Operation, Values, fields_of, in_order

@@ -1,7 +1,5 @@
 """What a program's inputs were like at fit."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 Words = tuple[str, ...]
@@ -56,7 +56,7 @@ def stems_of(words: Words) -> Words:
     return tuple(_ENDING.sub("", word) for word in words)
 
 
-class Hit(NamedTuple, Generic[T]):
+class Hit[T](NamedTuple):
     start: int
     stop: int
     meaning: T
@@ -65,11 +65,11 @@ class Hit(NamedTuple, Generic[T]):
     def length(self) -> int:
         return self.stop - self.start
 
-    def covers(self, other: "Hit[T]") -> bool:
+    def covers(self, other: Hit[T]) -> bool:
         return self.start <= other.start and other.stop <= self.stop
 
 
-class Lexicon(Generic[T]):
+class Lexicon[T]:
     """Phrases and what they mean. Of two entries for one phrase, the first counts."""
 
     def __init__(self, entries: Iterable[tuple[str, T]], inflecting: Container[str] = ()) -> None:
@@ -172,7 +172,7 @@ def is_subsequence(short: str, full: str) -> bool:
     return all(letter in letters for letter in short)
 
 
-def without(words: Words, hits: Iterable[Hit[T]]) -> Words:
+def without[T](words: Words, hits: Iterable[Hit[T]]) -> Words:
     """The words that no hit covers."""
     covered = {place for hit in hits for place in range(hit.start, hit.stop)}
     return tuple(word for place, word in enumerate(words) if place not in covered)

@@ -1,7 +1,5 @@
 """Sorts the user's `columns=` into what the profiler needs and what the rules need."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

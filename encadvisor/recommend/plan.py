@@ -1,7 +1,5 @@
 """A plan: which encoder reads what. It is a frozen value, so equal plans and steps share their work."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Loads and validates the rule files."""
 
-from __future__ import annotations
-
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field

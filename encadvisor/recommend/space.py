@@ -1,7 +1,5 @@
 """Every plan that the rules allow, and how a choice among them becomes a `Plan`."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """What the reader should know before trusting the score."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 

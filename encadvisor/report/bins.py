@@ -24,7 +24,7 @@ class Bins:
     whole: bool = False
 
     @classmethod
-    def of(cls, numbers: Array, dates: bool) -> "Bins":
+    def of(cls, numbers: Array, dates: bool) -> Bins:
         ordered = np.sort(numbers[~np.isnan(numbers)])
         if len(ordered) < 2 * MIN_ROWS:
             return cls([], [], dates)

@@ -1,7 +1,5 @@
 """Where marks go. The templates draw them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

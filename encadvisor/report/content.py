@@ -1,7 +1,5 @@
 """The report as plain data, in the order in which it is read."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

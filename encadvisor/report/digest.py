@@ -1,7 +1,5 @@
 """All that the report needs from the training rows, as aggregates that are safe to show."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Set
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """A column's rows by level or bin, with the mean target of each."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """What `check` found: in sentences, as a frame, as text and as a page."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What someone needs in order to use the plan: its code, its speed, and the versions that made it."""
 
-from __future__ import annotations
-
 import platform
 import warnings
 from collections.abc import Hashable

@@ -1,7 +1,5 @@
 """What the search tried, and what came of each trial."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """Renders the content as one self-contained page."""
 
-from __future__ import annotations
-
 from functools import cache
 from os import PathLike
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """Encodes one small made-up table, to show what the plan does with each column's levels."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 

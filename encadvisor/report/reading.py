@@ -1,7 +1,5 @@
 """How the profiler read the columns, less the values that may not be shown."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 

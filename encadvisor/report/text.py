@@ -1,7 +1,5 @@
 """The advice as compact text, for a terminal or a log."""
 
-from __future__ import annotations
-
 import textwrap
 from typing import TYPE_CHECKING
 

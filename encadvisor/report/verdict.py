@@ -1,7 +1,5 @@
 """Whether the plan is worth it: its score beside the baselines, and one plain sentence."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 

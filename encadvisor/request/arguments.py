@@ -1,7 +1,5 @@
 """The arguments of `advise` as one checked value."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """When a plan has been shown to beat another."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from scipy.special import ndtri

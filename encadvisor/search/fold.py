@@ -1,7 +1,5 @@
 """One split of the rows, on which plans are fitted and scored. Each step is encoded once, so a trial costs one fit."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

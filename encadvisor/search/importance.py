@@ -5,8 +5,6 @@ scored against targets drawn from its own predictions. That gives the fall to ex
 predictions are right.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Turns a model's predictions into an estimate of the metric."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from inspect import signature

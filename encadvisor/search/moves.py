@@ -1,7 +1,5 @@
 """The changes to a plan that are worth a trial, from the broadest to the finest."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 

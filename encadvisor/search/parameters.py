@@ -1,7 +1,5 @@
 """A plan as an Optuna trial's parameters: a whole plan to start from, then changes from the broadest to the finest."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

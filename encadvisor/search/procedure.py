@@ -1,7 +1,5 @@
 """Chooses a plan, and scores that choice on rows that played no part in it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """The Optuna pruner that decides how far each trial gets."""
 
-from __future__ import annotations
-
 import optuna
 from optuna.pruners import BasePruner
 from optuna.trial import FrozenTrial

@@ -1,7 +1,5 @@
 """Runs plans on folds, several at once, and never the same one twice."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from copy import copy
 

@@ -1,7 +1,5 @@
 """The Optuna sampler that proposes each trial."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field

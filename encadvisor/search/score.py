@@ -1,7 +1,5 @@
 """A score with its uncertainty."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

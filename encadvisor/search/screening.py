@@ -1,7 +1,5 @@
 """Ranks the views that a plan lacks by its residuals, which costs no model fit."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

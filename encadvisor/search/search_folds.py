@@ -1,7 +1,5 @@
 """The folds on which a large table is searched."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

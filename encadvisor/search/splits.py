@@ -1,7 +1,5 @@
 """Splits rows for validation in the way that the data ask for: by group, forward in time, or by class."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any

@@ -1,7 +1,5 @@
 """Settles the plan that the search starts from, by what the rules could not know: the signal, and the time left."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial

@@ -1,7 +1,5 @@
 """Opens the Optuna study that `storage=` names, in whatever state a killed search left it."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from os import PathLike, fspath

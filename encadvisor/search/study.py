@@ -1,7 +1,5 @@
 """The search: each trial is asked of one Optuna study, raced against the best plan, and told to the study."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace

@@ -4,8 +4,6 @@ Where errors have a long tail, as with prices or claims, most samples lack the f
 log-normal tail is fitted to the largest losses, and followed beyond them.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Sets the chosen plan beside the baselines, and gives way to one that is shown to be better."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np

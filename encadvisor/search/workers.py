@@ -24,7 +24,7 @@ class Workers:
     at_once: int
 
 
-def on_threads(
+def on_threads[T](
     tasks: Sequence[Callable[[int], T]], n_jobs: int, go_on: Callable[[], bool] = lambda: True
 ) -> Iterator[T]:
     """Threads share the encoded blocks, and the fits that take the time release the interpreter's lock.

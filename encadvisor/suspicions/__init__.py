@@ -1,7 +1,5 @@
 """Raises what only the user can settle: leaks, undeclared groups and time, unseen levels and doubtful readings."""
 
-from __future__ import annotations
-
 from encadvisor.profiling import Profile, Suspicion
 from encadvisor.request import Request
 from encadvisor.suspicions.columns import doubtful_readings, undeclared_time, unseen_levels

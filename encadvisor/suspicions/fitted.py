@@ -1,7 +1,5 @@
 """What the fitted plan says of its columns, and how it scores on groups that it has not seen."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """A key whose rows belong together, so that the score holds only for keys that were trained on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Columns that nearly settle the target: by their values, their gaps or their words."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 

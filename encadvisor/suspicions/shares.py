@@ -1,7 +1,5 @@
 """How much of the target one column explains, judged on rows that did not teach it."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """One column as integer codes and a list of levels, so that later work is per level and not per row."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass

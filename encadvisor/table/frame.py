@@ -1,7 +1,5 @@
 """A table of named columns, each read from the user's frame once and only when needed."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from os import PathLike

@@ -54,7 +54,7 @@ def to_column(name: Hashable, values: Any) -> Column:
         return Column(name, "number", numbers=seconds, origin=origin)
     try:
         codes, distinct = _factorize(values)
-    except (TypeError, NotImplementedError, InvalidOperation):  # lists, sets, dicts or a signalling NaN in the cells
+    except TypeError, NotImplementedError, InvalidOperation:  # lists, sets, dicts or a signalling NaN in the cells
         texts = [None if is_missing(cell) else level_text(cell) for cell in values]
         column = _from_objects(name, *_factorize(np.array(texts, dtype=object)))
         column.origin = replace(column.origin, held=_held_type(values))

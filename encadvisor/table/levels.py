@@ -80,7 +80,7 @@ def shortest_decimals(numbers: Array) -> Array:
     return np.where(numbers == np.floor(numbers), numbers, numbers.astype(np.float32).astype(str).astype(float))
 
 
-def in_both_precisions(by_number: dict[float, T]) -> dict[float, T]:
+def in_both_precisions[T](by_number: dict[float, T]) -> dict[float, T]:
     """Also with 0.1 under 0.10000000149, which is what float32 widens it to, and the other way round."""
     numbers = np.fromiter(by_number, float, len(by_number))
     fractions = numbers[np.floor(numbers) < numbers]
@@ -98,7 +98,7 @@ class Vocabulary:
     levels: Array
 
     @classmethod
-    def of(cls, values: Iterable[Any]) -> "Vocabulary":
+    def of(cls, values: Iterable[Any]) -> Vocabulary:
         """A vocabulary of values that the user listed, in their order."""
         values = list(values)
         if all(isinstance(value, Real | np.bool_) for value in values):

@@ -1,7 +1,5 @@
 """Draws from a Dask DataFrame a sample that fits in memory. Dask is imported only once such a frame is met."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The target as numbers: class codes, or the values to predict."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal

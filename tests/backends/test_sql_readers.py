@@ -32,7 +32,7 @@ def assert_readers_agree(engine: DuckDB, readers: Sequence[Reader | None], frame
     for k, reader in enumerate(readers):
         readable = ~to_column("c", frame["c"]).read(reader).missing
         columns[f"c{k}"] = cells + [cells[readable.argmax()] if readable.any() else None] * len(cells)
-    frame, fields = pd.DataFrame(columns), list(map(Field, columns, readers))
+    frame, fields = pd.DataFrame(columns), list(map(Field, columns, readers, strict=True))
     encoders = [as_] if as_ == "label" else ["number", "label"]
     assert_sql_agrees(
         engine, fitted([(make_encoder(name, fields=fields), list(frame)) for name in encoders], frame), frame

@@ -32,7 +32,7 @@ COIN = random.integers(0, 2, 2000)
 class QuietMeans(TransformerMixin, BaseEstimator):
     """Uses y if it gets one, and does not say so."""
 
-    def fit(self, X: pd.DataFrame, y: Any = None) -> "QuietMeans":
+    def fit(self, X: pd.DataFrame, y: Any = None) -> QuietMeans:
         self.means_ = {} if y is None else pd.Series(y).groupby(X["c"].to_numpy()).mean().to_dict()
         return self
 

@@ -1,7 +1,5 @@
 """The report in a real browser. Every test also fails on a console error or a request."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Callable, Iterator

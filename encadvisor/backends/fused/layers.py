@@ -1,7 +1,5 @@
 """The kinds of layer. Each reads the registers that its `sources` name, and fills the next `width` registers."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from encadvisor.arrays import Array

@@ -1,7 +1,5 @@
 """Breaks operations down into nodes, each of which gives one number."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, Literal

@@ -1,7 +1,5 @@
 """Gathers nodes into as few layers as their order allows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np

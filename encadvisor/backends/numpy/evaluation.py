@@ -1,7 +1,5 @@
 """What each operation gives for a conformed table."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import md5

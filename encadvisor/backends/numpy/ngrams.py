@@ -1,7 +1,5 @@
 """The character n-grams of a column's levels."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

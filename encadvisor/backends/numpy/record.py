@@ -4,8 +4,6 @@ Each value is conformed and read by the code that reads a batch, and the result 
 of the program runs as fused layers.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from datetime import date, datetime
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """Runs fused layers on the registers of one row."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 import numpy as np

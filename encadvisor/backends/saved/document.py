@@ -1,7 +1,5 @@
 """The JSON document of a saved file: its format's number, the shared objects, and the content that refers to them."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

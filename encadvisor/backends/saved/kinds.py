@@ -4,8 +4,6 @@ Reading trusts nothing. A name that the format lacks raises `ExportError`, and a
 NumPy or a constructor raises for it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from math import isfinite, prod

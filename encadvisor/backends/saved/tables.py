@@ -4,8 +4,6 @@ These names are frozen in users' files, whatever the code comes to call things. 
 line here, and a saved plan that holds it to the tests.
 """
 
-from __future__ import annotations
-
 import re
 from datetime import date, datetime
 from decimal import Decimal

@@ -1,7 +1,5 @@
 """The elementwise functions in SQL. PostgreSQL raises where a result overflows or underflows, so those are guarded."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import inf, isnan

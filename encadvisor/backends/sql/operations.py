@@ -1,13 +1,11 @@
 """Each operation in SQL. Its numbers are written one at a time, and only when an output asks for them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from math import isnan
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -31,7 +29,7 @@ class _Table:
     numbers: Array
 
 
-_Number: TypeAlias = Scalar | _Table | float
+type _Number = Scalar | _Table | float
 
 
 class Writer:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from math import inf, isfinite, isnan
-from typing import Any, TypeAlias
+from typing import Any
 
 from sqlglot import exp
 
 from encadvisor.errors import ExportError
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER
 
-Sql: TypeAlias = Any
+type Sql = Any
 """A sqlglot expression. Its operators build more SQL."""
 
 _CONTROL = re.compile(r"([\x00-\x1f\x7f])")

@@ -1,7 +1,5 @@
 """A `Column` in SQL: its values, and its readings as numbers and as texts."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

@@ -30,7 +30,7 @@ class RowFlags:
     all_rows: bool = False
 
     @classmethod
-    def of(cls, arguments: Namespace) -> "RowFlags":
+    def of(cls, arguments: Namespace) -> RowFlags:
         given = {name: value for name, value in vars(arguments).items() if name in cls.__annotations__ and value}
         return cls(**given)
 

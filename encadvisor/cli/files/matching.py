@@ -1,7 +1,5 @@
 """Takes from a file's batches what only a file can say: its columns' names, its decimal mark and the flags' formats."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Mapping
 from typing import Any

@@ -51,7 +51,7 @@ def _open(path: Path, data_only: bool) -> Iterator[Any]:
         yield book
 
 
-def _formula_rows(path: Path, title: str) -> Generator[tuple[int, set[str]], None, None]:
+def _formula_rows(path: Path, title: str) -> Generator[tuple[int, set[str]]]:
     """Where each row has formulas. openpyxl gives them or their results, so this is a second reading, if asked for."""
     with _open(path, data_only=False) as book:
         for number, cells in enumerate(book[title].iter_rows(), 1):

@@ -1,7 +1,5 @@
 """A term for the combination of two or three fields."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Solves for the coefficients under each link and loss."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from encadvisor.arrays import Array

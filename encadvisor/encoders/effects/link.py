@@ -1,7 +1,5 @@
 """The scale on which effects add up, and how far a fit on that scale is from the target."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """Fits the additive model on all rows and on each fold."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress

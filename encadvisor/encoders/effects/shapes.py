@@ -1,7 +1,5 @@
 """The shapes that a term of the additive model can take."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, Self

@@ -1,7 +1,5 @@
 """What a curve does beyond the numbers that it was fitted on, and how it is kept monotone."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.optimize import isotonic_regression
 

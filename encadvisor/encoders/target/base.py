@@ -1,7 +1,5 @@
 """What the encoders that are a formula of a level's sums have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Character n-grams of the distinct levels, so that similar spellings get similar values."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import ClassVar
 

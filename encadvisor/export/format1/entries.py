@@ -3,8 +3,6 @@
 A JSON list is a list. Anything else that JSON lacks is an object of one key, which names its kind.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from functools import partial

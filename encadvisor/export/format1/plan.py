@@ -1,7 +1,5 @@
 """The schema, the parameters and the training rows of a format 1 transformer."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """The operations that give what a fitted encoder of format 1 gave for new rows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,11 +1,8 @@
 """Lays nested brackets out in lines, as a formatter would."""
 
-from __future__ import annotations
-
 import textwrap
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 WIDTH = 100
 _INDENT = "    "
@@ -47,7 +44,7 @@ class Brackets:
         return is_data and len(self.items) > _MOST_LINES_OF_DATA and not self.commented
 
 
-Code: TypeAlias = str | Brackets
+type Code = str | Brackets
 
 
 def flat(code: Code) -> str:

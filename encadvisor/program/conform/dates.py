@@ -1,7 +1,5 @@
 """Reads dates that come in another form than at fit, such as "Mar 15, 2024" or a spreadsheet's 45366."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
@@ -114,7 +112,7 @@ def _iso(text: str, order: Order, reader: DateReader) -> str | None:
             seconds = next((each for each in counts if EPOCH_SECONDS[0] <= each < EPOCH_SECONDS[1]), None)
             return str(datetime.fromtimestamp(0, UTC) + timedelta(seconds=seconds)) if seconds else None
         return str(_written(match, order, reader)) if (match := _WRITTEN.match(text)) else serial_date(text)
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         return None
 
 

@@ -1,7 +1,5 @@
 """Reads numbers that come in another form than at fit, such as "1,200" for 1200."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from math import isfinite, isnan

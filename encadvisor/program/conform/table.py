@@ -1,7 +1,5 @@
 """`conform`."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, replace

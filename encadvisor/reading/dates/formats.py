@@ -98,7 +98,7 @@ def format_parser(date_format: str, months: Mapping[str, int], last_short_year: 
     def parse(text: str) -> datetime | None:
         try:
             return _assemble(match.groupdict(), months, last_short_year) if (match := fullmatch(text)) else None
-        except (ValueError, KeyError, OverflowError):
+        except ValueError, KeyError, OverflowError:
             return None
 
     return parse

@@ -79,7 +79,7 @@ class DateReader(Reader):
         """With its sentinels, and not moved to another clock, which would push 9999-12-31 off the calendar."""
         return column if column.storage == "moment" else column.read(replace(self, zone=None, sentinels=()))
 
-    def swapped(self) -> "DateReader":
+    def swapped(self) -> DateReader:
         """With day and month the other way round."""
         variants = tuple(map(swap_day_and_month, self.variants))
         return replace(self, format=swap_day_and_month(self.format), variants=variants)

@@ -44,5 +44,5 @@ class PeriodReader(Reader):
         text = serial_date(text) or text
         try:  # in any other text, pandas would guess the order of day and month
             return pd.Period(text, self.frequency) if _STARTS_WITH_YEAR.match(text) else None
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return None

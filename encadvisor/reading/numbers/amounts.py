@@ -112,7 +112,7 @@ class AmountReader(Reader):
             numbers = np.where(np.isin(numbers, self.sentinels), nan, numbers)
         return column.with_numbers(numbers)
 
-    def without_guesses(self) -> "AmountReader":
+    def without_guesses(self) -> AmountReader:
         return replace(self, dimension=None, base=1.0)
 
     def without_words(self, text: str) -> str:
@@ -162,5 +162,5 @@ class WhichSentinelAmount(Reader):
         numbers, codes = column.read(replace(self.amounts, sentinels=())).numbers, self.amounts.sentinels
         return column.with_numbers(np.select([numbers == code for code in codes], np.arange(len(codes)) + 1.0))
 
-    def without_guesses(self) -> "WhichSentinelAmount":
+    def without_guesses(self) -> WhichSentinelAmount:
         return WhichSentinelAmount(self.amounts.without_guesses())

@@ -58,7 +58,7 @@ class CycleReader(Reader):
     def apply(self, column: Column) -> Column:
         return column.with_level_numbers([self._place(text) for text in column.texts])
 
-    def without_guesses(self) -> "CycleReader":
+    def without_guesses(self) -> CycleReader:
         return CycleReader(self.places)
 
     def _place(self, text: str) -> float:

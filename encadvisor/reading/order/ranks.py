@@ -67,7 +67,7 @@ class RankReader(Reader):
     def apply(self, column: Column) -> Column:
         return column.with_level_numbers([self._rank(text) for text in column.texts])
 
-    def without_guesses(self) -> "RankReader":
+    def without_guesses(self) -> RankReader:
         return RankReader(self.ranks, folds=False)
 
     def entries(self, off_scale: float) -> list[tuple[str, float]]:

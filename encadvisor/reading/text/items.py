@@ -18,7 +18,7 @@ def list_items(text: str) -> list[str]:
         return [text]
     try:
         items = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         items = None
     if isinstance(items, list):
         return [str(item) for item in items if item is not None]

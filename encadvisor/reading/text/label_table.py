@@ -1,14 +1,14 @@
 """A table from labels to results that ignores how a level is stored."""
 
 from collections.abc import Iterable
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER, level_number
 
 T = TypeVar("T")
 
 
-class LabelTable(Generic[T]):
+class LabelTable[T]:
     """Finds "1.0" under "1" and "true" under "True", which are the same level from another dtype."""
 
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:

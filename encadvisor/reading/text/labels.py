@@ -59,7 +59,7 @@ class LabelReader(Reader):
     def apply(self, column: Column) -> Column:
         return column.with_texts([self._clean(text) for text in column.texts])
 
-    def without_guesses(self) -> "LabelReader":
+    def without_guesses(self) -> LabelReader:
         return replace(self, known=(), folds=False)
 
     def _clean(self, text: str) -> str | None:

@@ -27,7 +27,7 @@ class PartReader(Reader):
             return column.with_level_numbers([nan if piece is None else float(piece) for piece in pieces])
         return column.with_texts(pieces)
 
-    def without_guesses(self) -> "PartReader":
+    def without_guesses(self) -> PartReader:
         return self if self.source is None else replace(self, source=self.source.without_guesses())
 
     def pieces(self, texts: list[str]) -> list[str | None]:

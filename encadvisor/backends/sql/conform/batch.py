@@ -1,7 +1,5 @@
 """The subquery that judges a batch by its distinct texts."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from functools import reduce
 from typing import get_args

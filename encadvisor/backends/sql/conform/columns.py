@@ -1,7 +1,5 @@
 """Each input in the form of the fit."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 

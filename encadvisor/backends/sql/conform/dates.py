@@ -1,7 +1,5 @@
 """`rewrite_dates` in SQL."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -1,7 +1,5 @@
 """`rewrite_numbers` in SQL."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from encadvisor.backends.sql.conform.rules import InAnyText, Judged, Rules, Sign, Tally

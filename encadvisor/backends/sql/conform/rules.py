@@ -1,7 +1,5 @@
 """What the rules for numbers and for dates have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Literal

@@ -1,7 +1,5 @@
 """A column of numbers or dates as the table stores it: in its fitted type, or in any other."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from encadvisor.backends.sql.conform.rules import Rules
