@@ -4,11 +4,9 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import fields, is_dataclass
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 from scipy import sparse
-
-T = TypeVar("T")
 
 
 class Memo:
@@ -23,7 +21,7 @@ class Memo:
         self._turns: dict[Hashable, Lock] = {}
         self._lock = Lock()
 
-    def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def __call__[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._turns.setdefault(key, Lock()):  # only a thread that wants the same value waits
             with self._lock:
                 if key in self._values:

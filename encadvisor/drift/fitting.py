@@ -61,7 +61,7 @@ def summarised(program: Program, table: Table, blocks: Sequence[Block], training
         if outputs is None or not len(outputs.positions):
             known = moments(cell_indicators(cells, gauge.n_cells), responses)
             outputs = watched(np.arange(gauge.n_cells + 1), known, of_cells=True)
-        shares, likeness = by_cell / max(1, by_cell.sum()), _likeness(gauge, cells, marks, groups)
+        shares, likeness = by_cell / max(1, int(by_cell.sum())), _likeness(gauge, cells, marks, groups)
         return ColumnSummary(
             name, gauge, expected, shares, likeness, float(commonest_unseen), outputs, moves_on, bool(is_personal)
         )

@@ -65,6 +65,6 @@ def _ranges(field: Field, unit: Unit, table: Table, rows: Array, anonymity: Anon
         cells = np.where(np.isnan(counted), len(edges) + 1, edges.searchsorted(counted, side="right"))
         if not len(small := np.flatnonzero(~anonymity.allows(cells, len(edges) + 2)[:-1])):
             break
-        edges = np.delete(edges, min(small[0], len(edges) - 1))
+        edges = np.delete(edges, min(int(small[0]), len(edges) - 1))
     low, high = round_bounds(float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers)))
     return Ranges(field, unit, edges, low, high, unit == "numbers" and not (counted > np.floor(counted)).any())

@@ -69,7 +69,7 @@ def _odds(digests: Array) -> float:
 
 
 def _without_each_band(cells: Sequence[Array], used: Array, dates: Array) -> list[Array]:
-    editable = np.flatnonzero(~dates)
+    editable = np.flatnonzero(~dates).tolist()
     return [
         used - sum(cells[k] for k in editable[band::_MOST_BANDS]) for band in range(min(_MOST_BANDS, len(editable)))
     ]

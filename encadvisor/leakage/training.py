@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from encadvisor.program.field import Field
 from encadvisor.reading import DateReader
 from encadvisor.table import Column, Table, Target, Task
 
-T = TypeVar("T")
 _MAX_SHARED_BYTES = 2**28
 _BEYOND_THE_PAST = 0.7
 
@@ -106,7 +105,7 @@ class Training:
         middle, late = np.quantile(self.time, [0.5, 0.85], method="lower")
         return (self.time <= middle) & (self.time < self.time.max()), self.time >= late
 
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def memo[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """Share one piece of work between the encoders that are fitted on these rows."""
         return self._memo(key, compute)
 

@@ -6,9 +6,8 @@ from collections.abc import Container, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-T = TypeVar("T")
 Words = tuple[str, ...]
 
 LONGEST_LABEL = 200

@@ -35,7 +35,7 @@ class Bins:
         whole = not dates and np.array_equal(ordered, np.floor(ordered))
         candidates = _calendar_edges(low, high) if dates else _round_edges(low, high, whole)
         kept, start = {}, 0
-        for edge, below in zip(candidates, ordered.searchsorted(list(candidates)), strict=True):
+        for edge, below in zip(candidates, ordered.searchsorted(list(candidates)).tolist(), strict=True):
             if min(below - start, len(ordered) - below) >= MIN_ROWS:
                 kept[edge], start = candidates[edge], below
         return cls(list(kept), list(kept.values()), dates, whole)

@@ -240,7 +240,8 @@ class Metric:
 
 def _judged_by_rank(model: Model, target: Target) -> bool:
     """Under a loss, the search would pick the plan that best undoes the class weights. But ranks need enough rows."""
-    return model.classify and model.reweights_classes and np.sort(np.bincount(target.values))[-2] >= _ROWS_TO_RANK
+    reweights = model.classify and model.reweights_classes
+    return reweights and int(np.sort(np.bincount(target.values))[-2]) >= _ROWS_TO_RANK
 
 
 def _for_loss(loss: Loss) -> str:

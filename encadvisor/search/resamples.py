@@ -48,8 +48,8 @@ def areas_under_roc(
 ) -> Array:
     has_margin = hasattr(replay, "decision_function")
     margins = replay.decision_function(rows) if has_margin else replay.predict_proba(rows)[:, 1]
-    ranks = np.unique(margins, return_inverse=True)[1]
-    negatives, positives = (_tally(ranks, ranks.max() + 1, _only(target.values == k, weights), draws) for k in (0, 1))
+    distinct, ranks = np.unique(margins, return_inverse=True)
+    negatives, positives = (_tally(ranks, len(distinct), _only(target.values == k, weights), draws) for k in (0, 1))
     won = (positives * (negatives.cumsum(axis=1) - negatives / 2)).sum(axis=1)
     return _share(won, negatives.sum(axis=1) * positives.sum(axis=1), undefined=np.nan)
 

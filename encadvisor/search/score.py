@@ -71,7 +71,7 @@ class Estimate:
         reach, skewed = self._reach * widen, self._skewed_low(widen)
         times = self.errors.worst_times() if self.errors else 1.0
         if is_root:  # the skew and the tail are those of the squares
-            lows = -np.sqrt(self.value * (2 * skewed - self.value)), self.value * np.sqrt(times)
+            lows = -float(np.sqrt(self.value * (2 * skewed - self.value))), self.value * float(np.sqrt(times))
         else:
             lows = skewed, self.value * times
         return Score(metric, self.value, float(min(self.value - reach, *lows)), self.value + reach, times >= MOST_TIMES)

@@ -5,15 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
 from joblib.parallel import get_active_backend
 
 from encadvisor.recommend import Plan, Space
 from encadvisor.search.fold import Attempt, Fold
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)

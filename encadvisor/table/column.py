@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,6 @@ from encadvisor.arrays import Array
 from encadvisor.table.levels import Vocabulary, level_number, level_text, shortest_decimals
 
 Storage = Literal["number", "text", "moment"]
-T = TypeVar("T")
 # From 1678 to the last day of 9999. pandas can crash on moving other moments to a zone.
 _ZONED_RANGE = (-9_214_560_000, 253_402_250_399)
 
@@ -167,7 +166,7 @@ class Column:
         whole, rows = self._taken_from
         return self.memo(reader, lambda: whole.read(reader).take(rows))
 
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def memo[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something from this column once."""
         if key not in self._memo:
             self._memo[key] = compute()

@@ -14,7 +14,7 @@ from functools import cached_property
 from itertools import repeat
 from math import isnan
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,6 @@ PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 LARGEST_EXACT_INTEGER = 2**53
 _ZONED_MOMENT = re.compile(r"[0-9-]{10}[ T][0-9:.]{5,18}(Z|[-+][0-9:]{4,5})")
 _TRUTH = {"true": 1.0, "false": 0.0}
-T = TypeVar("T")
 
 
 def level_text(value: Any) -> str:

@@ -89,7 +89,7 @@ class Sifter:
             texts = texts_of(rows[row])
             is_long = any(texts[self._width :])
             if is_long or (self._spacing == "spaces" and len(texts) < self._width and any(texts)):
-                faults[row] = self._uneven(numbers[row], len(texts))
+                faults[row] = self._uneven(int(numbers[row]), len(texts))
                 rows[row] = [" ".join(texts)] if self._is_prose(rows[row]) else rows[row]
             is_short[row] = len(rows[row]) < self._width and self._spacing != "workbook"
             rows[row] = [*rows[row], *[""] * self._width][: self._width]
@@ -98,7 +98,7 @@ class Sifter:
         is_kept = np.ones(len(rows), dtype=bool)
         is_kept[[stray.row for stray in strays if stray.is_certain]] = False
         faults = {row: fault for row, fault in faults.items() if is_kept[row]}
-        faults |= {each.row: self._other_table(numbers[each.row]) for each in strays if each.role == "other table"}
+        faults |= {each.row: self._other_table(int(numbers[each.row])) for each in strays if each.role == "other table"}
         is_kept[min(faults, default=len(rows)) :] = False
         last_kept = np.flatnonzero(is_kept).max(initial=-1) if is_last else len(rows)
         shown = (each for each in strays if each.role != "empty" or each.row < last_kept)

@@ -1,11 +1,8 @@
 """A table from labels to results that ignores how a level is stored."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER, level_number
-
-T = TypeVar("T")
 
 
 class LabelTable[T]:
