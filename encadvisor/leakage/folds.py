@@ -1,5 +1,6 @@
 """The encoders' inner folds: which rows may be used to encode which. The target plays no part in them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from encadvisor.arrays import Array
 
 N_FOLDS = 5
 N_TIME_BLOCKS = 20
+N_TURNS = 16
 _DECK_SIZE = 2**16
 
 
@@ -37,6 +39,17 @@ def inner_folds(n_rows: int, groups: Array | None, time: Array | None, seed: int
     cells, of_row = np.unique(block * 3 + side, return_inverse=True)
     blocks, sides = np.divmod(cells, 3)
     return Folds(of_row, (blocks[:, None] > blocks) & ((sides[:, None] != sides) | (sides == 0)), forward=True)
+
+
+def ordered_folds(n_rows: int, groups: Array | None, seed: Sequence[int]) -> Folds:
+    """Rows, or whole groups, take turns at random, and each turn sees only the earlier ones.
+
+    Where each fold sees all the others, its values are the level's total less its own targets. A model that is fitted
+    on some of those rows can then work out the targets of the rest.
+    """
+    random = np.random.default_rng(seed)
+    turns = random.permutation(N_TURNS)[deal(n_rows, groups, N_TURNS, random)]
+    return Folds(turns, np.tri(N_TURNS, k=-1, dtype=bool))
 
 
 def deal(n_rows: int, groups: Array | None, n_parts: int, random: np.random.Generator) -> Array:

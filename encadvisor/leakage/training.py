@@ -1,16 +1,19 @@
 """What is known of the training rows beyond their columns."""
 
+import zlib
 from collections.abc import Callable, Hashable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError
 from encadvisor.leakage.copies import find_copies
-from encadvisor.leakage.folds import Folds, inner_folds
+from encadvisor.leakage.folds import Folds, inner_folds, ordered_folds
 from encadvisor.loss import SQUARED, Loss
 from encadvisor.memo import Memo
 from encadvisor.profiling import profile_column
@@ -21,6 +24,7 @@ from encadvisor.table import Column, Table, Target, Task
 
 _MAX_SHARED_BYTES = 2**28
 _BEYOND_THE_PAST = 0.7
+_ROWS_OF_A_PATTERN = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +93,15 @@ class Training:
     @cached_property
     def folds(self) -> Folds:
         return inner_folds(self.n_rows, self.units, self.time, self.seed)
+
+    def in_order(self, slots: Array) -> Training:
+        """With folds that each see only earlier ones. Without times, the order is random, and the column's own."""
+        if self.time is not None:
+            return self
+        pattern = zlib.crc32(pd.factorize(slots[:_ROWS_OF_A_PATTERN])[0].tobytes())
+        ordered = copy(self)
+        vars(ordered)["folds"] = ordered_folds(self.n_rows, self.units, [self.seed, pattern])
+        return ordered
 
     def follows_time(self, numbers: Array) -> bool:
         """Whether later rows will lie beyond these numbers, as with a date, a year or a running total."""

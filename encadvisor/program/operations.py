@@ -314,6 +314,7 @@ class Grams(_OfField, Values):
 
     `buckets` holds the sorted hashes, of `GRAM_BITS` bits, of the known n-grams of these `sizes`. Case plays no part.
     If it `tidies`, neither do the kind and number of spaces, nor the width of characters.
+    With `of_words`, an n-gram is a run of words.
     """
 
     sizes: tuple[int, int]
@@ -321,6 +322,7 @@ class Grams(_OfField, Values):
     idf: Array
     matrix: Array | None = None
     tidies: bool = True
+    of_words: bool = False
 
     def __post_init__(self) -> None:
         _require(1 <= self.sizes[0] <= self.sizes[1] <= 1000, "an n-gram has from 1 to 1,000 characters")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from encadvisor.encoders import CATALOGUE, Encoder, Field
+from encadvisor.encoders.target.base import LevelTargetEncoder
 from encadvisor.models import UNSCALED, Model
 from encadvisor.models.families import EXTRAPOLATING
 from encadvisor.profiling import Profile
@@ -13,6 +14,7 @@ from encadvisor.recommend.space import Candidate
 from encadvisor.recommend.width import estimate_width
 
 Made = dict[tuple[str, tuple[Field, ...], str], Candidate]
+_ADDITIVE = ("linear", "naive_bayes")
 
 
 class Candidates:
@@ -65,6 +67,9 @@ class Candidates:
             # Squashing would also bend a straight line, so a number is squashed only if it has outliers.
             is_line = extrapolates and view.encoder == "number" and not any(each.has_outliers for each in readings)
             params["scale"] = "soft" if self.construct and not is_line else "standard"
+        # A sum of the outputs cannot single out a fold, so it may have the less noisy values.
+        if self.model.family in _ADDITIVE and issubclass(CATALOGUE[view.encoder], LevelTargetEncoder):
+            params["ordered"] = False
         if extrapolates and view.encoder == "effects":
             params["extrapolate"] = True
         return params

@@ -46,15 +46,16 @@ class Reading:
     has_outliers: bool = True
 
     @property
-    def term(self) -> Term | None:
+    def terms(self) -> tuple[Term, ...]:
         """How it enters the additive model."""
         if self.barred or self.kind in ("identifier", "constant"):
-            return None
+            return ()
         if self.kind == "cyclic":
-            return Term(self.field, "cycle", self.period)
-        return Term(
-            self.field, "levels" if self.kind == "nominal" else "text" if self.kind in ("text", "items") else "curve"
-        )
+            return (Term(self.field, "cycle", self.period),)
+        if self.kind in ("text", "items"):
+            spelling = Term(self.field, "text")
+            return (spelling, Term(self.field, "words")) if self.role == "main" else (spelling,)
+        return (Term(self.field, "levels" if self.kind == "nominal" else "curve"),)
 
 
 def readings_of(
@@ -133,7 +134,7 @@ def _worth_having(reading: Reading) -> bool:
 
 
 def _why_barred(reading: Reading, codes: Array, training: Training, is_group: bool) -> str | None:
-    if is_group:
+    if is_group and reading.kind != "text":  # a new group may be spelt like an old one
         return "It defines the groups, so its own rows' targets say nothing of a new group."
     if reading.kind != "nominal" and reading.role != "spelling":
         return None

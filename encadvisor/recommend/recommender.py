@@ -147,9 +147,9 @@ class _Recommender:
         rules = [options.rulebook.rule_for(self._facts_of(reading)) for reading in readings]
         for rule, reading in zip(rules, readings, strict=True):
             self._apply(rule, (reading,))
-            term = reading.term if rule and rule.additive and options.construct else None
-            if term and not (options.portable and term.shape == "text"):
-                self.terms[term] = None
+            for term in reading.terms if rule and rule.additive and options.construct else ():
+                if not (options.portable and term.shape in ("text", "words")):
+                    self.terms[term] = None
         if any(rule and (rule.use or rule.additive) for rule in rules):
             self.searchable[self.candidates.of(self.views[DROP], readings[:1]).id] = None
         reason = rules[0].reason if rules[0] else "No rule applies, so it is dropped."

@@ -160,6 +160,7 @@ OPERATIONS = {
         idf=FLOATS,
         matrix=optional(FLOATS),
         tidies=FLAG,
+        of_words=FLAG,
     ),
 }
 

@@ -10,6 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from encadvisor.arrays import Block
 from encadvisor.encoders.base import Learnt, SupervisedEncoder, encoder
+from encadvisor.encoders.effects.comparisons import Compared
 from encadvisor.encoders.effects.crosses import Combination
 from encadvisor.encoders.effects.model import Effect, Fitted, fit_model
 from encadvisor.encoders.effects.shapes import Curve, Term
@@ -42,6 +43,7 @@ class EffectsEncoder(SupervisedEncoder):
         terms: How each field enters the model. By default text gives levels, and numbers give curves.
         shown: The columns that get an output. By default all.
         n_crosses: The most combinations of columns to add, chosen by what they explain of the residuals.
+            Above 0, up to four differences or ratios of numbers are chosen in the same way.
         cross_size: The most columns in one combination.
         crosses: Give "each" combination an output, give their "sum", or give "none".
         joint: Also give the sum of all terms.
@@ -112,7 +114,7 @@ class EffectsEncoder(SupervisedEncoder):
 
     def _sums(self, effects: list[Effect]) -> Iterator[tuple[str, tuple[Hashable, ...], list[Effect]]]:
         """Each output before the joint prediction: its name, its columns, and the effects that add up to it."""
-        crosses = {each: each.shape.name for each in effects if isinstance(each.shape, Combination)}
+        crosses = {each: each.shape.name for each in effects if isinstance(each.shape, Combination | Compared)}
         by_column: dict[Hashable, list[Effect]] = {field.column: [] for field in self.fields_}
         for effect in effects:
             if effect not in crosses:

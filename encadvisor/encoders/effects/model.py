@@ -9,12 +9,23 @@ import pandas as pd
 from scipy import sparse
 
 from encadvisor.arrays import Array
+from encadvisor.encoders.effects.comparisons import choose_comparisons
 from encadvisor.encoders.effects.crosses import fit_cross
 from encadvisor.encoders.effects.fitting import as_least_squares, coefficients_for
 from encadvisor.encoders.effects.link import Link
 from encadvisor.encoders.effects.ridge import Ridge
 from encadvisor.encoders.effects.screening import Screen, candidate_keys, choose_crosses
-from encadvisor.encoders.effects.shapes import Curve, Design, Levels, Shape, Spelling, Term, fit_shape, indicator
+from encadvisor.encoders.effects.shapes import (
+    Curve,
+    Design,
+    Groups,
+    Levels,
+    Shape,
+    Spelling,
+    Term,
+    fit_shape,
+    indicator,
+)
 from encadvisor.encoders.effects.shrinkage import tune
 from encadvisor.encoders.effects.trends import monotone, slopes_beyond
 from encadvisor.leakage.folds import Folds
@@ -91,6 +102,8 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
         return Ridge(on_sample, weights[sample])
 
     shapes = [fit_shape(term, table) for term in sorted(terms, key=lambda term: _pattern(term, table))]
+    if training.groups is not None and np.bincount(training.groups).max() > 1:
+        shapes.append(Groups(training.groups))
     designs = [intercept, *(shape.design(table) for shape in shapes)]
     ridge = ridge_on_sample()
     link = _choose_link(Link.candidates(target, weights, training.loss), ridge, target.responses[sample])
@@ -113,16 +126,19 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
     if n_crosses:
         folds = Folds(training.folds.of_row[sample], training.folds.sees, training.folds.forward)
         priors = ridge.by_design(1 / (ridge.variances[ridge.part_of] * variances.mean()))[1:]
+        screened = table.take(sample) if sampled else table
+        left, trust = residuals * ridge.weights[:, None], ridge.weights * variances.mean(axis=1) / variances.mean()
+        compared = choose_comparisons(shapes, spreads, screened, training.take(sample), left, trust)
         screen = Screen(
-            table.take(sample) if sampled else table,
-            residuals * ridge.weights[:, None],
-            ridge.weights * variances.mean(axis=1) / variances.mean(),
+            screened,
+            left,
+            trust,
             folds,
             {shape.field: each[0] for shape, each in zip(shapes, priors, strict=True) if isinstance(shape, Levels)},
         )
         keys = [key for key in candidate_keys(shapes, spreads, table) if key.field.column not in training.monotone]
         chosen = choose_crosses(keys, screen, n_crosses, max_size)
-        if crosses := [fit_cross(each, table) for each in chosen]:
+        if crosses := [*compared, *(fit_cross(each, table) for each in chosen)]:
             shapes += crosses
             designs += [cross.design(table) for cross in crosses]
             known, ridge = ridge.variances, ridge_on_sample()
@@ -197,6 +213,8 @@ def _cross_fit(
     by_slot, own = ridge.by_slot(coefficients), ridge.by_design(coefficients)
     bases = by_slot[0].reshape(len(sees), width)
     for shape, design, values, raw in zip(shapes, designs[1:], by_slot[1:], own[1:], strict=True):
+        if isinstance(shape, Groups):
+            continue
         values = values.reshape(len(values), len(sees), width)
         slopes = None
         if isinstance(shape, Curve) and not shape.period:

@@ -57,7 +57,22 @@ def estimate_smoothing(overall: LevelSums, training: Training, parents: Parents 
 
 
 @encoder()
-class CrossFittedEncoder(SupervisedEncoder, FieldEncoder):
+class LevelTargetEncoder(SupervisedEncoder):
+    """An encoder of each level's own targets.
+
+    Parameters:
+        ordered: Encode a training row from the rows before it in a random order, so that a later split of the
+            outputs is not flattered. If False, from four fifths of the rows, which a linear model prefers.
+    """
+
+    ordered: bool = True
+
+    def _with_own_folds(self, slots: Array, training: Training) -> Training:
+        return training.in_order(slots) if self.ordered else training
+
+
+@encoder()
+class CrossFittedEncoder(LevelTargetEncoder, FieldEncoder):
     """A subclass writes `_formula`, and names its outputs in `_stem`.
 
     Missing is a level like any other. An unseen level is one with no rows.
@@ -77,7 +92,8 @@ class CrossFittedEncoder(SupervisedEncoder, FieldEncoder):
         return self._learn_slots(Find(field, field.of(table).vocabulary), [field], table, training)
 
     def _learn_slots(self, slots: Slots, fields: Sequence[Field], table: Table, training: Training) -> Learnt:
-        values, own = self._tables(slots_of(slots, table), slots.size, training)
+        of_row = slots_of(slots, table)
+        values, own = self._tables(of_row, slots.size, self._with_own_folds(of_row, training))
         operation = LookUp(slots, values)
         return Learnt(operation, outputs_of(fields, training.target.output_names(f"_{self._stem()}")), {operation: own})
 

@@ -32,7 +32,7 @@ class MEstimateEncoder(CrossFittedEncoder):
 
 @encoder("leave_one_out")
 class LeaveOneOutEncoder(CrossFittedEncoder):
-    """The level's plain mean target, leaving out the row's fold. Missing is a level; an unseen one gets the prior.
+    """The level's plain mean target, from other rows. Missing is a level; an unseen one gets the prior.
 
     Leaving out only the row itself would let a tree read the row's target back from the result.
     """

@@ -6,9 +6,9 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.backends.numpy import slots_of
-from encadvisor.encoders.base import Learnt, SupervisedEncoder, encoder, outputs_of
+from encadvisor.encoders.base import Learnt, encoder, outputs_of
 from encadvisor.encoders.parameters import check_fields
-from encadvisor.encoders.target.base import choose_smoothing
+from encadvisor.encoders.target.base import LevelTargetEncoder, choose_smoothing
 from encadvisor.encoders.target.cross import cross_of
 from encadvisor.leakage.crossfit import LevelSums, fold_sums, out_of_fold
 from encadvisor.leakage.training import Training
@@ -21,7 +21,7 @@ from encadvisor.table import Table
 
 
 @encoder("hierarchy")
-class HierarchyEncoder(SupervisedEncoder):
+class HierarchyEncoder(LevelTargetEncoder):
     """A child's mean target, shrunk toward its parent's. It reads the child, then the parent. An unseen child gets
     its parent's value, and an unseen parent the prior. Missing is a level. Children of one name under two parents are
     two children.
@@ -37,6 +37,7 @@ class HierarchyEncoder(SupervisedEncoder):
         child, parents = (Find(field, field.of(table).vocabulary) for field in self.fields_)
         children = cross_of([child, parents], table)
         parent_slots, child_slots = slots_of(parents, table), slots_of(children, table)
+        training = self._with_own_folds(child_slots, training)
         parent_of = np.full(children.size, parents.vocabulary.unseen)
         parent_of[child_slots] = parent_slots
 

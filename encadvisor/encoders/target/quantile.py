@@ -4,8 +4,9 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.backends.numpy import slots_of
-from encadvisor.encoders.base import FieldEncoder, Learnt, SupervisedEncoder, encoder, outputs_of
+from encadvisor.encoders.base import FieldEncoder, Learnt, encoder, outputs_of
 from encadvisor.encoders.parameters import check_number
+from encadvisor.encoders.target.base import LevelTargetEncoder
 from encadvisor.errors import InputError
 from encadvisor.leakage.crossfit import LevelSums, by_slot, out_of_fold
 from encadvisor.leakage.training import Training
@@ -18,7 +19,7 @@ from encadvisor.table import Table, Target
 
 
 @encoder("quantile")
-class QuantileEncoder(SupervisedEncoder, FieldEncoder):
+class QuantileEncoder(LevelTargetEncoder, FieldEncoder):
     """A quantile of the level's target, shrunk toward the overall one. Missing is a level; an unseen one gets that.
 
     Parameters:
@@ -33,7 +34,8 @@ class QuantileEncoder(SupervisedEncoder, FieldEncoder):
         check_number("quantile", self.quantile, 1)
         check_number("m", self.m)
         find = Find(field, field.of(table).vocabulary)
-        values, own = quantile_tables(slots_of(find, table), find.size, training, self.quantile, self.m)
+        slots = slots_of(find, table)
+        values, own = quantile_tables(slots, find.size, self._with_own_folds(slots, training), self.quantile, self.m)
         operation = LookUp(find, values)
         return Learnt(operation, outputs_of([field], ["_quantile"]), {operation: own})
 

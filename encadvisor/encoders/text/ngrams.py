@@ -20,14 +20,16 @@ from encadvisor.program.operations import (
 from encadvisor.table import Column, Table
 
 
-def fit_grams(field: Field, table: Table, sizes: tuple[int, int], at_most: int, min_levels: int = 2) -> Grams:
+def fit_grams(
+    field: Field, table: Table, sizes: tuple[int, int], at_most: int, min_levels: int = 2, of_words: bool = False
+) -> Grams:
     """The n-grams that several training levels share."""
     column = field.of(table)
     texts = column.texts[:: 1 + len(column.levels) // LEVELS_AT_ONCE]
-    buckets, n_levels = np.unique(hashed_grams(texts, sizes)[1], return_counts=True)
+    buckets, n_levels = np.unique(hashed_grams(texts, sizes, of_words=of_words)[1], return_counts=True)
     kept = np.argsort(-n_levels, kind="stable")[:at_most]
     kept = np.sort(kept[n_levels[kept] >= min_levels])
-    return Grams(field, sizes, buckets[kept], 1 + np.log((1 + len(texts)) / (1 + n_levels[kept])))
+    return Grams(field, sizes, buckets[kept], 1 + np.log((1 + len(texts)) / (1 + n_levels[kept])), of_words=of_words)
 
 
 @encoder("ngrams")
