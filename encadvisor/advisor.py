@@ -58,7 +58,8 @@ def advise(
     """Find how to encode a table for a model, score that choice honestly, and fit it on all rows.
 
     Args:
-        df: A pandas or Polars frame, an Arrow table or a 2-D array. Of a Dask DataFrame, a sample is used.
+        df: A pandas or Polars frame, an Arrow table or a 2-D array. Or a Dask DataFrame, of which a sample
+            chooses the plan. Its level tables, counts and additive model are then learnt from all rows.
         y: The target. Like `groups`, `time` and `sample_weight`, a column's name or one value a row.
         model: A scikit-learn-compatible estimator, or a family's name such as "linear" or "boosting".
         scoring: A scikit-learn metric's name, or a scorer. By default a proper loss that suits the model.
@@ -105,7 +106,9 @@ def advise(
         config_context(transform_output="default", enable_metadata_routing=False),
     ):
         with threadpool_limits(1):
-            profile = profile_table(table, request.overrides.declared, request.overrides.with_own_encoder)
+            profile = profile_table(
+                table, request.overrides.declared, request.overrides.with_own_encoder, training.sampled_share
+            )
             profile = without_guesses(profile) if portable else profile
             space = recommend(table, profile, training, known, options)
             if rules is not None and n_trials == 0:  # the user has written the plan, as with a forced encoder

@@ -14,6 +14,7 @@ from encadvisor.encoders.contract import Encoded, TableContract, check_size
 from encadvisor.encoders.defaults import Reads, detected, fields_for
 from encadvisor.encoders.finish import Scale, finished
 from encadvisor.errors import InputError
+from encadvisor.leakage.seats import ByFold, SeatedTraining
 from encadvisor.leakage.training import Training
 from encadvisor.program import Field, Output
 from encadvisor.program.operations import Constant, Join, Operation, Take, Values, joined
@@ -39,6 +40,7 @@ class Learnt:
     """An operation for new rows, and its outputs.
 
     For the training rows, each operation in `at_fit` is replaced by the values given there, such as out-of-fold ones.
+    Those come from `Training.out_of_fold`, which for a table in partitions gives a way to work them out.
     """
 
     operation: Values
@@ -121,16 +123,32 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         learnt = self._directed(self._learn(table, training), training.monotone)
         if (self.scale or self.weight != 1) and any(output.n_categories for output in learnt.outputs):
             raise InputError(f"Categories cannot be scaled, got scale={self.scale!r} and weight={self.weight!r}.")
-        block = evaluate(learnt.operation, table, learnt.at_fit)
+        by_fold = self._by_fold(learnt, training)
+        seated = {
+            each: own(table, training.seats) for each, own in by_fold.items() if isinstance(training, SeatedTraining)
+        }
+        block = evaluate(learnt.operation, table, {**learnt.at_fit, **seated})
         operation, flagged = finished(learnt.operation, block, impute=self.impute, scale=self.scale, weight=self.weight)
         flags = [
             replace(learnt.outputs[k], name=f"{learnt.outputs[k].name}_missing", n_categories=0, direction=0)
             for k in flagged
         ]
         operation, outputs = self._as_asked(operation, legally_named([*learnt.outputs, *flags]))
-        return Encoded(
-            operation, outputs, evaluate(operation, table, {learnt.operation: block}), self.is_cross_fitted(training)
-        )
+        block = evaluate(operation, table, {learnt.operation: block})
+        return Encoded(operation, outputs, block, self.is_cross_fitted(training), by_fold)
+
+    def _by_fold(self, learnt: Learnt, training: Training) -> dict[Operation, ByFold]:
+        by_fold = {operation: own for operation, own in learnt.at_fit.items() if isinstance(own, ByFold)}
+        if (
+            isinstance(training, SeatedTraining)
+            and self.is_cross_fitted(training)
+            and len(by_fold) < len(learnt.at_fit)
+        ):
+            raise InputError(
+                f"{type(self).__name__} cannot be cross-fitted on a Dask DataFrame. Choose another encoder, "
+                "or pass a part of the table that fits in memory."
+            )
+        return by_fold
 
     def _directed(self, learnt: Learnt, monotone: Mapping[Hashable, int]) -> Learnt:
         """With a direction on each output of a monotone column. The additive model gives its own."""

@@ -1,7 +1,7 @@
 """The scikit-learn contract that the encoders and the transformer share: a fitted `Program`, and its training rows."""
 
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +14,11 @@ from encadvisor.backends.numpy import evaluate
 from encadvisor.backends.numpy.blocks import as_polars, assemble
 from encadvisor.encoders.records import record_in, records_for
 from encadvisor.errors import InputError
+from encadvisor.leakage.partitions import Partitions
 from encadvisor.leakage.rows import NEW, TrainingRows, TrainingTable, recalled
+from encadvisor.leakage.seats import ByFold
 from encadvisor.leakage.training import Training
+from encadvisor.leakage.witnesses import PartitionedRows
 from encadvisor.program import Field, Input, Output, Program, Schema
 from encadvisor.program.conform import conform, matched, with_strays
 from encadvisor.program.conform.table import ENOUGH_TO_JUDGE
@@ -23,6 +26,7 @@ from encadvisor.program.known_labels import known_labels
 from encadvisor.program.operations import Constant, Find, Hash, Operation, Values, in_order
 from encadvisor.program.outputs import Container, legal_names, legally_named
 from encadvisor.table import Table
+from encadvisor.table.partitions import Source
 
 if TYPE_CHECKING:
     from encadvisor.encoders.base import Encoder
@@ -33,12 +37,16 @@ _ONE_ROW = Table.of_columns([], 1)
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
-    """One fitted step. `block` holds the training rows' values, which are out of fold if it is `cross_fitted`."""
+    """One fitted step. `block` holds the training rows' values, which are out of fold if it is `cross_fitted`.
+
+    For a table in partitions they are the sample's, and `by_fold` works out those of any training row.
+    """
 
     operation: Values
     outputs: tuple[Output, ...]
     block: Block
     cross_fitted: bool
+    by_fold: Mapping[Operation, ByFold]
 
 
 class TableContract:
@@ -50,14 +58,16 @@ class TableContract:
 
     as_new: bool
     program_: Program
-    training_rows_: TrainingRows | TrainingTable | None
+    training_rows_: TrainingRows | PartitionedRows | TrainingTable | None
 
     @property
     def outputs_(self) -> tuple[Output, ...]:
         """Each output's name, and the input columns that it comes from."""
         return self.program_.outputs
 
-    def adopt(self, program: Program, training_rows: TrainingRows | TrainingTable | None = None) -> None:
+    def adopt(
+        self, program: Program, training_rows: TrainingRows | PartitionedRows | TrainingTable | None = None
+    ) -> None:
         """Become fitted with this program."""
         self.program_, self.training_rows_ = program, training_rows
         columns = program.schema.columns
@@ -75,31 +85,39 @@ class TableContract:
         respell: bool,
         as_spelt: bool = False,
         places: Array | None = None,
-    ) -> tuple[list[Encoded], list[Block]]:
+        source: Source | None = None,
+    ) -> tuple[list[Encoded], list[Block], Partitions | None]:
         """Fit each encoder on its columns. Returns what each learnt, and the blocks of the training rows' outputs.
 
         With `as_spelt`, a later "010" is not the 10 of a field that has no reader.
+        With a `source`, `table` is its sample, and its partitions are returned too.
         """
         fields = [field for step, columns in steps for field in step.choose_fields(table.select(columns))]
         schema = Schema.of(table, fields)
         table = conform(schema, table, strict=False).table
-        learnt = self._learn_steps(steps, table, training)
+        partitions = Partitions(source, schema, fields, training) if source and fields else None
+        learnt = self._learn_steps(steps, table, partitions.sample if partitions else training)
         operations = in_order(each.operation for each in learnt)
-        labels = known_labels(table, operations) if respell else {}
+        labels = known_labels(table, operations, (partitions or training.all_rows(table)).levels) if respell else {}
         inputs = (with_strays(each, table[name]) for name, each in schema.inputs.items())
         inputs = (replace(each, labels=labels.get(each.name)) for each in inputs)
         schema = schema.with_inputs(as_codes_if_only_looked_up(list(inputs), operations, fields, as_spelt))
 
         whole = learnt
         if self._needs_an_output() and not any(each.outputs for each in learnt):
-            whole = [*learnt, Encoded(Constant(np.ones(1)), (CONSTANT,), np.ones((table.n_rows, 1)), False)]
+            whole = [*learnt, Encoded(Constant(np.ones(1)), (CONSTANT,), np.ones((table.n_rows, 1)), False, {})]
         outputs = legally_named(output for each in whole for output in each.outputs)
         out_of_fold = {position: each.block for position, each in enumerate(learnt) if each.cross_fitted}
-        rows = TrainingRows.of(table, fields, out_of_fold, places) if out_of_fold else None
+        rows: TrainingRows | PartitionedRows | None = None
+        if out_of_fold and partitions:
+            rows = partitions.training_rows({key: own for each in learnt for key, own in each.by_fold.items()})
+        elif out_of_fold:
+            rows = TrainingRows.of(table, fields, out_of_fold, places)
         self.adopt(Program(schema, tuple(each.operation for each in whole), outputs), rows)
         self._summarise(table, [each.block for each in whole], training)
         # A lone block is handed out as it is, and must not be the one that is kept.
-        return learnt, [whole[0].block.copy()] if len(whole) == 1 and rows else [each.block for each in whole]
+        blocks = [whole[0].block.copy()] if len(whole) == 1 and rows else [each.block for each in whole]
+        return learnt, blocks, partitions
 
     def _learn_steps(
         self, steps: Sequence[tuple[Encoder, Sequence[Hashable]]], table: Table, training: Training
@@ -113,13 +131,17 @@ class TableContract:
         return False
 
     def _transform(self, X: Any) -> Any:
-        if (record := record_in(X)) is not None and self.__sklearn_is_fitted__():
+        if (record := record_in(X)) is not None and self.__sklearn_is_fitted__() and not self._knows_partitions:
             # A sketch of the training table knows no single row.
             rows = self.training_rows_ if isinstance(self.training_rows_, TrainingRows) and not self.as_new else None
             if (records := records_for(self.program_, rows)) and (values := records.values(record, rows)) is not None:
                 return self._contain([values], _ONE_ROW)
         table = self._later_rows(X)
         return self._contain(self.encode(table), table)
+
+    @property
+    def _knows_partitions(self) -> bool:
+        return isinstance(self.training_rows_, PartitionedRows) and not self.as_new
 
     def _later_rows(self, X: Any) -> Table:
         self._check_fitted()
@@ -136,6 +158,8 @@ class TableContract:
     def encode(self, table: Table) -> list[Block]:
         """Each step's values for conformed rows."""
         rows, steps = self.training_rows_, self.program_.steps
+        if isinstance(rows, PartitionedRows):
+            return _from_partitions(None if self.as_new else rows, steps, table)
         if rows is None or self.as_new or not (known := (found := rows.find(table)) != NEW).any():
             return [evaluate(step, table) for step in steps]
         assert isinstance(rows, TrainingRows)
@@ -181,6 +205,18 @@ class TableContract:
             if not schema.named:
                 names = legal_names(_with_column_name(output, input_features) for output in self.outputs_)
         return np.array(names, dtype=object)
+
+
+def _from_partitions(rows: PartitionedRows | None, steps: Sequence[Values], table: Table) -> list[Block]:
+    known, given = rows.out_of_fold(table) if rows else (np.zeros(table.n_rows, dtype=bool), {})
+    blocks = [evaluate(step, table, given) for step in steps]
+    if not given or known.all():
+        return blocks
+    found = np.where(known, np.arange(table.n_rows), NEW)
+    return [
+        block if given.keys().isdisjoint(in_order([step])) else recalled(evaluate(step, table), block, found)
+        for step, block in zip(steps, blocks, strict=True)
+    ]
 
 
 def check_size(table: Table) -> None:

@@ -92,10 +92,11 @@ class PluggedEncoder(Encoder):
             self.models_ = [foreign.fitted(template, data, y, training.weights) for y in targets]
         else:
             targets, self.models_ = [None], [blind]
-        blocks, names = [], []
+        blocks, names, by_fold = [], [], []
         for model, y in zip(self.models_, targets, strict=True):
             block, own_names = _named_output(model, data)
-            blocks.append(block if y is None else _cross_fit(template, data, y, training, block, own_names))
+            blocks.append(block)
+            by_fold += [] if y is None else [_FoldModels.fitted(template, data, y, training, block, own_names)]
             names.append(own_names or [f"output{k + 1}" for k in range(block.shape[1])])
         if len(names) > 1:  # one model a class
             by_class = zip(names, training.target.classes, strict=True)
@@ -106,7 +107,8 @@ class PluggedEncoder(Encoder):
             tuple(self.fields_), _Transform(feed, self.models_, block.shape[1], self.sparse_), block.shape[1]
         )
         outputs = [self._output(name) for each in names for name in each]
-        return Learnt(operation, outputs, {operation: block})
+        own = training.out_of_fold(feed, data, partial(_in_own_folds, by_fold)) if by_fold else block
+        return Learnt(operation, outputs, {operation: own})
 
     def _fit_without_target(self, template: Any, data: Any, training: Training) -> Any:
         """A model that has never seen the target, or None if the target matters to the transformer."""
@@ -192,33 +194,59 @@ def _named_output(model: Any, data: Any) -> tuple[Block, list[str] | None]:
     return block, names or foreign.output_names(model, block.shape[1])
 
 
-def _cross_fit(template: Any, data: Any, y: Array, training: Training, full: Block, names: list[str] | None) -> Block:
-    """Each fold's rows from a clone fitted on the rows that the fold may see.
+@dataclass(frozen=True, eq=False)
+class _FoldModels:
+    """For each fold, a clone fitted on the rows that the fold may see.
 
-    A fold with nothing to learn from gets the outputs' overall means, as a prior, or zeros if they are sparse.
+    A fold with nothing to learn from has None, and gets the `prior`: the outputs' means, or zeros if they are sparse.
     """
-    folds, is_sparse = training.folds, sparse.issparse(full)
-    members = [np.flatnonzero(folds.of_row == fold) for fold in range(len(folds))]
-    parts = []
-    for fold, rows in enumerate(members):
-        seen, part = folds.training_rows(fold), None
-        if len(rows) and len(seen):
-            weights = None if training.weights is None else training.weights[seen]
-            try:
-                model = foreign.fitted(template, data.iloc[seen].reset_index(drop=True), y[seen], weights)
-            except ValueError as error:
-                # The first blocks of time may well be too few rows, or one class.
-                if not (folds.forward and 4 * len(seen) < len(y)):
-                    name = type(template).__name__
-                    raise InputError(f"{name} reads the target, but cannot be fitted on a fold: {error}") from error
+
+    models: list[Any]
+    prior: Block
+    names: list[str] | None
+
+    @classmethod
+    def fitted(
+        cls, template: Any, data: Any, y: Array, training: Training, full: Block, names: list[str] | None
+    ) -> _FoldModels:
+        folds, models = training.folds, []
+        for fold in range(len(folds)):
+            seen, model = folds.training_rows(fold), None
+            if len(seen) and (folds.of_row == fold).any():
+                weights = None if training.weights is None else training.weights[seen]
+                try:
+                    model = foreign.fitted(template, data.iloc[seen].reset_index(drop=True), y[seen], weights)
+                except ValueError as error:
+                    # The first blocks of time may well be too few rows, or one class.
+                    if not (folds.forward and 4 * len(seen) < len(y)):
+                        name = type(template).__name__
+                        message = f"{name} reads the target, but cannot be fitted on a fold: {error}"
+                        raise InputError(message) from error
+            models.append(model)
+        if sparse.issparse(full):
+            return cls(models, sparse.csr_matrix((1, full.shape[1])), names)
+        is_needed = any(model is None for model in models)
+        return cls(models, pd.DataFrame(full).mean().to_numpy()[None] if is_needed else full[:0].copy(), names)
+
+    def __call__(self, data: Any, folds: Array) -> Block:
+        members, is_sparse = (
+            [np.flatnonzero(folds == fold) for fold in range(len(self.models))],
+            sparse.issparse(self.prior),
+        )
+        parts = []
+        for model, rows in zip(self.models, members, strict=True):
+            if model is None or not len(rows):
+                part = self.prior[np.zeros(len(rows), dtype=np.intp)]
             else:
-                part = _aligned(*_named_output(model, data.iloc[rows].reset_index(drop=True)), full.shape[1], names)
-        if part is None:
-            shape = (len(rows), full.shape[1])
-            part = sparse.csr_matrix(shape) if is_sparse else np.broadcast_to(pd.DataFrame(full).mean(), shape)
-        parts.append(sparse.csr_matrix(part) if is_sparse else dense([part], len(rows)))
-    stacked = sparse.vstack(parts, format="csr") if is_sparse else np.concatenate(parts)
-    return stacked[np.argsort(np.concatenate(members))]
+                output = _named_output(model, data.iloc[rows].reset_index(drop=True))
+                part = _aligned(*output, self.prior.shape[1], self.names)
+            parts.append(sparse.csr_matrix(part) if is_sparse else dense([part], len(rows)))
+        stacked = sparse.vstack(parts, format="csr") if is_sparse else np.concatenate(parts)
+        return stacked[np.argsort(np.concatenate(members))]
+
+
+def _in_own_folds(by_class: Sequence[_FoldModels], data: Any, folds: Array) -> Block:
+    return side_by_side([each(data, folds) for each in by_class], len(folds))
 
 
 def _aligned(block: Block, own_names: list[str] | None, width: int, names: list[str] | None) -> Block:

@@ -29,6 +29,9 @@ from encadvisor.models.relabelled import Relabelled
 from encadvisor.models.stopping import VALIDATION_ROWS
 from encadvisor.profiling.text.target import lacks_target, merged_spellings, stand_ins, with_one_spelling
 from encadvisor.table import Table, to_column
+from encadvisor.table.intake import is_partitioned
+
+_PER_ROW = ("sample_weight", "groups")
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,9 +112,13 @@ class AdvisedPipeline(Pipeline):
         return self
 
     def _refit(self, origin: _Origin, X: Any, y: Any, for_encoder: dict[str, Any], for_model: dict[str, Any]) -> None:
-        transformer, table, given = self.steps[0][1], Table.of(X), self._model_as_given()
+        transformer, given = self.steps[0][1], self._model_as_given()
         if y is None:
             raise InputError("The pipeline requires y to be passed, but the target y is None.")
+        if is_partitioned(X):  # which rows the model gets is known only to the encoder, so they share these
+            for_encoder = {name: for_model.pop(name) for name in _PER_ROW if name in for_model} | for_encoder
+        rows = transformer.given(X, y, **for_encoder)
+        table, y = rows.table, rows.per_row["y"]
         naming = {name: for_model.pop(name) for name in names_for(Part(given)) if name in for_model}
         asked = {name: each for name, each in (transformer.monotone or {}).items() if name not in origin.constrained}
         estimator = copied(given).set_params(**naming)
@@ -119,11 +126,12 @@ class AdvisedPipeline(Pipeline):
         transformer.monotone = model.monotone.directions or None
         if model.loss != origin.loss:
             transformer.loss = str(model.loss)
-        inputs, training = transformer.fit_for_model(X, table, y, **for_encoder)
+        inputs, training = transformer.fit_for_model(rows)
 
-        own = Training.of(table, **{name: for_model.pop(name, None) for name in ("sample_weight", "groups")})
+        own = Training.of(table, **{name: for_model.pop(name, None) for name in _PER_ROW})
         # Weights that were passed to the encoder alone stay there, as in any pipeline. A column's are for both.
-        weights = training.weights if own.weights is None and for_encoder.get("sample_weight") is None else own.weights
+        for_both = is_partitioned(X) or (own.weights is None and for_encoder.get("sample_weight") is None)
+        weights = training.weights if for_both else own.weights
         training = replace(training, weights=weights, groups=training.groups if own.groups is None else own.groups)
         model.check_target(training.target)
         self._fit_model(model, inputs, training, for_model, given)
@@ -197,7 +205,7 @@ class AdvisedPipeline(Pipeline):
 
 def _with_clean_target(X: Any, y: Any, params: dict[str, Any]) -> tuple[Any, Any, dict[str, Any]]:
     """So that a refit on the raw labels has the classes that `advise` found."""
-    if np.ndim(y) != 1 or (target := to_column(None, y)).storage != "text":
+    if is_partitioned(X) or np.ndim(y) != 1 or (target := to_column(None, y)).storage != "text":
         return X, y, params
     if merged_spellings(target):
         clean = with_one_spelling(target)

@@ -22,15 +22,17 @@ from encadvisor.encoders.contract import Encoded, TableContract, check_size
 from encadvisor.encoders.parameters import check_choice, check_number
 from encadvisor.encoders.plugged import PluggedEncoder, as_encoder
 from encadvisor.errors import InputError, suggest
-from encadvisor.estimator.partitions import also_partitioned
+from encadvisor.estimator.partitions import Encodings, Given, also_partitioned, with_large_graphs
 from encadvisor.estimator.selectors import selected
 from encadvisor.leakage.rows import TrainingRows, TrainingTable
 from encadvisor.leakage.training import Training
+from encadvisor.leakage.witnesses import PartitionedRows
 from encadvisor.loss import Loss
 from encadvisor.program import Program
 from encadvisor.program.outputs import Container, legally_named
 from encadvisor.table import Table, Task
-from encadvisor.table.partitions import PLACE
+from encadvisor.table.intake import is_partitioned
+from encadvisor.table.partitions import PLACE, Source
 
 Step = tuple[str, Any, Any]
 Selected = tuple[str, Any, list[Hashable]]
@@ -117,21 +119,39 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self.verbose_feature_names_out = verbose_feature_names_out
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
-        self._fit(X, Table.of(X), y, sample_weight, groups, time)
+        """Of a Dask DataFrame, level tables, counts and the additive model are learnt from all rows."""
+        given = self.given(X, y, sample_weight, groups, time)
+        self._fit(given)
         return self
 
     def fit_transform(
         self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None
     ) -> Any:
-        table = Table.of(X)
-        return self._contain(self._fit(X, table, y, sample_weight, groups, time)[0], table)
+        given = self.given(X, y, sample_weight, groups, time)
+        blocks = self._fit(given).blocks
+        if not is_partitioned(X):
+            return self._contain(blocks, given.table)
+        return self._with(as_new=False).transform(given.source.frame if given.source else X)
 
-    def fit_for_model(
-        self, X: Any, table: Table, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
-    ) -> tuple[Any, Training]:
-        """`fit_transform` whatever `set_output` says, and what is known of the rows. `table` is `X`, read."""
-        blocks, training = self._fit(X, table, y, sample_weight, groups, time)
-        return self.serving(as_frame=False)._contain(blocks, table), training
+    def given(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Given:
+        """The arguments of a fit, with this transformer's own in place of those that are left out."""
+        per_row = {"groups": self.groups if groups is None else groups, "time": self.time if time is None else time}
+        for name in self.required:
+            if per_row[name] is None:
+                raise InputError(
+                    f"This plan was made with {name}= as an array, and shuffled folds would leak. Pass it to fit "
+                    f"again (in a pipeline: encode__{name}=...), or give advise the name of a column."
+                )
+        table = None if is_partitioned(X) else Table.of(X)
+        if sample_weight is None and self.sample_weight is not None:
+            sample_weight = self.sample_weight if self.sample_weight in (X if table is None else table) else None
+        per_row |= {"y": y, "sample_weight": sample_weight}
+        return Given.drawn(X, per_row, self.random_state) if table is None else Given(X, table, per_row)
+
+    def fit_for_model(self, given: Given) -> tuple[Any, Training]:
+        """The rows to fit a model on, encoded out of fold whatever `set_output` says, and what is known of them."""
+        rows = self._fit(given).for_model(self.program_, self.training_rows_)
+        return self.serving(as_frame=False)._contain(rows.blocks, rows.table), rows.training
 
     def transform(self, X: Any) -> Any:
         """Training rows get their out-of-fold values, and every other row the full-data values.
@@ -194,9 +214,13 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         other.__dict__ = vars(self) | attributes
         return other
 
-    def learn(self, table: Table, training: Training, places: Array | None = None) -> Any:
-        """`fit_transform` on checked columns. `places` says where the rows were, if the user's table had more."""
-        return self._contain(self._learn(None, table, training, self.ignore, places), table)
+    def learn(
+        self, table: Table, training: Training, places: Array | None = None, source: Source | None = None
+    ) -> tuple[Any, Training]:
+        """`fit_for_model` on checked columns. `places` says where the rows were, if the user's table had more."""
+        rows = self._learn(None, table, training, self.ignore, places, source)
+        rows = rows.for_model(self.program_, self.training_rows_)
+        return self._contain(rows.blocks, rows.table), rows.training
 
     def keep_outputs(self) -> None:
         """Make every later fit give the outputs of this one, so that a model's inputs stay what they are."""
@@ -206,8 +230,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
                 given[name].outputs = step.outputs = tuple(step.get_feature_names_out())
 
     def _learn(
-        self, frame: Any, whole: Table, training: Training, ignore: Sequence[Hashable], places: Array | None = None
-    ) -> list[Block]:
+        self,
+        frame: Any,
+        whole: Table,
+        training: Training,
+        ignore: Sequence[Hashable],
+        places: Array | None = None,
+        source: Source | None = None,
+    ) -> Encodings:
         """`frame` is the table as the user passed it, for steps that select their columns by a function."""
         check_choice("output", self.output, "dense", "sparse", "frame")
         check_number("sparse_threshold", self.sparse_threshold, 1)
@@ -216,13 +246,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         chosen = self._selected(frame, whole, table)
         self.steps_ = self.encoders_for(chosen)
         # More threads would change the rounding from one machine to the next, and are slower on such small products.
-        with threadpool_limits(1):
-            learnt, blocks = self._fit_steps(
+        with threadpool_limits(1), with_large_graphs(source):
+            learnt, blocks, partitions = self._fit_steps(
                 [(step, columns) for _, step, columns in self.steps_],
                 table,
                 training,
                 respell=self.respell,
                 places=places,
+                source=source,
             )
         program = self.program_
         if not table.named:  # an array's columns keep their positions
@@ -238,7 +269,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         if isinstance(rows, TrainingRows) and self.time is not None and time.column in whole:
             rows = rows.ordered_by(time, whole)
         self.restore(chosen, steps, self._renamed(program, steps), rows, is_sparse)
-        return blocks
+        return Encodings(table, training, blocks, partitions)
 
     def _selected(self, frame: Any, whole: Table, table: Table) -> list[Selected]:
         names = [name for name, _, _ in self.transformers]
@@ -299,7 +330,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         chosen: Sequence[Selected],
         steps: Sequence[Program],
         program: Program,
-        training_rows: TrainingRows | TrainingTable | None,
+        training_rows: TrainingRows | PartitionedRows | TrainingTable | None,
         is_sparse: bool,
     ) -> None:
         """Become fitted, with the attributes of a `ColumnTransformer`. `steps` has a program for each of `steps_`."""
@@ -329,22 +360,12 @@ class EncodingTransformer(TableContract, ColumnTransformer):
     def _container(self) -> Container:
         return "sparse" if self.sparse_output_ else self.output
 
-    def _fit(
-        self, frame: Any, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any
-    ) -> tuple[list[Block], Training]:
-        ignore = [*self.ignore, *table.names_among(y, sample_weight)]
-        given = {"groups": self.groups if groups is None else groups, "time": self.time if time is None else time}
-        for name in self.required:
-            if given[name] is None:
-                raise InputError(
-                    f"This plan was made with {name}= as an array, and shuffled folds would leak. Pass it to fit "
-                    f"again (in a pipeline: encode__{name}=...), or give advise the name of a column."
-                )
-        if sample_weight is None and self.sample_weight is not None and self.sample_weight in table:
-            sample_weight = self.sample_weight
-        training = Training.of(table, y, task=self.task, sample_weight=sample_weight, seed=self.random_state, **given)
-        training = replace(training, loss=Loss.of(self.loss), monotone=self.monotone or {})
-        return self._learn(frame, table, training, ignore), training
+    def _fit(self, given: Given) -> Encodings:
+        table, per_row = given.table, given.per_row
+        ignore = [*self.ignore, *table.names_among(per_row["y"], per_row["sample_weight"])]
+        training = Training.of(table, task=self.task, seed=self.random_state, **per_row)
+        training = replace(training, loss=Loss.of(self.loss), monotone=self.monotone or {}, sampled_share=given.share)
+        return self._learn(given.frame, table, training, ignore, source=given.source)
 
     def set_output(self, *, transform: str | None = None) -> Self:
         return TransformerMixin.set_output(self, transform=transform)  # the parent would set the steps' too

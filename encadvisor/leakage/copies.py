@@ -31,7 +31,7 @@ def find_copies(table: Table, target: Target) -> Array | None:
         if len(each) > 1 and (codes := _repeats(each, table.n_rows)) is not None:
             sizes = np.bincount(codes)
             if sizes[sizes > 1].sum() > FEW_REPEATS * table.n_rows:
-                if _are_copies(codes, sizes, each, target):
+                if are_copies(codes, each, target):
                     return codes
             elif len(each) >= len(columns):
                 return codes
@@ -55,10 +55,12 @@ def _repeats(columns: Sequence[Column], n_rows: int) -> Array | None:
     return codes if len(distinct) < n_rows else None
 
 
-def _are_copies(codes: Array, sizes: Array, columns: Sequence[Column], target: Target) -> bool:
+def are_copies(codes: Array, columns: Sequence[Column], target: Target, share: float = 1.0) -> bool:
+    """Whether the rows with one code are copies. They are this `share` of a table, and each has all its repeats."""
+    sizes = np.bincount(codes)
     chance = np.prod([_alike(column.codes + 1) for column in columns])
     # Nested columns repeat more than independent ones. So the more often rows repeat, the more evidence it takes.
-    if _alike(codes) < _TIMES_CHANCE * (len(codes) / len(sizes)) ** 2 * chance:
+    if share * _alike(codes) < _TIMES_CHANCE * (len(codes) / len(sizes)) ** 2 * chance:
         return False
     # Where some repeats are honest, the copies still show among the smallest sets of equal rows.
     small = (sizes > 1) & (sizes <= np.median(sizes[sizes > 1]))

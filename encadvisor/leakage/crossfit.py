@@ -7,6 +7,7 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.leakage.training import Training
+from encadvisor.table.chunks import tally
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,37 +52,37 @@ def fold_sums(slots: Array, n_slots: int, training: Training, squares: bool = Fa
     folds, target, weights = training.folds, training.target, training.weights
     cells = folds.of_row * n_slots + slots
 
-    def tally(keys: Array, values: Array | None, width: int = 1) -> Array:
-        return np.bincount(keys, values, minlength=len(folds) * n_slots * width).reshape(len(folds), n_slots, width)
+    def by_fold(keys: Array, values: Array | None, width: int = 1) -> Array:
+        return tally(keys, values, len(folds) * n_slots * width).reshape(len(folds), n_slots, width)
 
     if target.kind == "regression":
         weighted = target.values if weights is None else target.values * weights
-        tallies = [tally(cells, weights), tally(cells, weighted)]
-        tallies += [tally(cells, weighted * target.values)] if squares else []
+        tallies = [by_fold(cells, weights), by_fold(cells, weighted)]
+        tallies += [by_fold(cells, weighted * target.values)] if squares else []
     else:
         n_classes = max(2, len(target.classes))
-        by_class = tally(cells * n_classes + target.values, weights, n_classes)
+        by_class = by_fold(cells * n_classes + target.values, weights, n_classes)
         tallies = [by_class.sum(axis=2, keepdims=True), by_class[:, :, -target.width :]]
     overall = [each.sum(axis=0, dtype=float) for each in tallies]
     seen = [np.tensordot(folds.sees.astype(float), each, axes=1) for each in tallies]
     return LevelSums(overall[0], overall[1], overall[-1]), LevelSums(seen[0], seen[1], seen[-1])
 
 
-def out_of_fold(by_fold: Array, slots: Array, training: Training) -> Array:
-    """Each training row's entry in its own fold's table, from tables of (folds, slots, width)."""
+def in_own_fold(by_fold: Array, slots: Array, folds: Array) -> Array:
+    """Each row's entry in its own fold's table, from tables of (folds, slots, width)."""
     _, n_slots, width = by_fold.shape
-    return by_fold.reshape(-1, width).take(training.folds.of_row * n_slots + slots, axis=0)
+    return by_fold.reshape(-1, width).take(folds * n_slots + slots, axis=0)
 
 
-def weight_out_of_fold(slots: Array, n_slots: int, training: Training) -> Array:
-    """For each row, the weight in its slot among the rows that it may see, scaled up to the whole table.
+def fold_weights(slots: Array, n_slots: int, training: Training) -> tuple[Array, Array]:
+    """The weight in each slot, and for each fold that among the rows which it may see, scaled up to the whole table.
 
-    Leaving out only its own group would tell a model that group's size, which no new row's count does.
+    Leaving out only a row's own group would tell a model that group's size, which no new row's count does.
     """
     folds = training.folds
-    by_fold = np.bincount(folds.of_row * n_slots + slots, training.weights, len(folds) * n_slots)
-    seen = folds.sees.astype(float) @ by_fold.reshape(len(folds), n_slots)
-    return (seen / np.maximum(seen.sum(axis=1, keepdims=True), 1e-300) * by_fold.sum())[folds.of_row, slots]
+    by_fold = tally(folds.of_row * n_slots + slots, training.weights, len(folds) * n_slots).reshape(len(folds), n_slots)
+    seen = folds.sees.astype(float) @ by_fold
+    return by_fold.sum(axis=0, dtype=float), seen / np.maximum(seen.sum(axis=1, keepdims=True), 1e-300) * by_fold.sum()
 
 
 def by_slot(rows: Array, slots: Array, n_slots: int) -> tuple[Array, Array]:

@@ -40,7 +40,7 @@ class Edits:
         if len(fields) < 2 or len(used) < _SMALLEST_TABLE:
             return None
         digests, dates = _digests(cells), np.array([storage == "moment" for _, storage in fields])
-        sketches = tuple(Sketch.of(each) for each in _without_each_band(cells, used, dates))
+        sketches = tuple(Sketch.of(each) for each in without_each_band(cells, used, dates))
         return cls(digests, np.array([_odds(each[:_ROWS_TO_COMPARE]) for each in digests]), dates, sketches)
 
     def show_in(self, cells: Sequence[Array], used: Array, rows: Array, labelled: Array, namesakes: Array) -> bool:
@@ -52,7 +52,7 @@ class Edits:
                 return True
         if not self.sketches or len(rows) < self.sketches[0].fewest_rows:
             return False
-        partial = _without_each_band(cells, used, self.dates)
+        partial = without_each_band(cells, used, self.dates)
         return any(sketch.knows(Tally.of(each[rows])) for sketch, each in zip(self.sketches, partial, strict=True))
 
 
@@ -68,7 +68,7 @@ def _odds(digests: Array) -> float:
     return float(len(digests) ** 2 / np.square(counts).sum())
 
 
-def _without_each_band(cells: Sequence[Array], used: Array, dates: Array) -> list[Array]:
+def without_each_band(cells: Sequence[Array], used: Array, dates: Array) -> list[Array]:
     editable = np.flatnonzero(~dates).tolist()
     return [
         used - sum(cells[k] for k in editable[band::_MOST_BANDS]) for band in range(min(_MOST_BANDS, len(editable)))

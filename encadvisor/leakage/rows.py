@@ -31,7 +31,15 @@ _NAME_BY_CHANCE, _VALUES_BY_CHANCE = 0.01, 0.0001
 _PLAINLY = 1e-6
 _ROWS_TO_PROBE = 512
 Naming = Literal["label", "place", None]
-_WAYS_ON = "To train a model on them, call fit_transform(rows, y). To predict for them, "
+WAYS_ON = "To train a model on them, call fit_transform(rows, y). To predict for them, "
+UNLABELLED = (
+    "These are the training rows, but some of them repeat and have lost their index, so they cannot be "
+    f"given their out-of-fold values. {WAYS_ON}use advice.pipeline, or set_params(as_new=True)."
+)
+EDITED = (
+    "These are the training rows, but a column has been changed since the fit, so they cannot be given "
+    f"their out-of-fold values. {WAYS_ON}use advice.pipeline, or set_params(as_new=True)."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +49,23 @@ class TrainingTable:
     fields: tuple[Stored, ...]
     sketch: Sketch
 
+    needs_all_partitions = True
+
     def tally(self, table: Table) -> Tally:
         return Tally.of(hash_rows(table, self.fields))
 
     def find(self, table: Table) -> Array:
         """Every row is new, or else the batch is refused."""
-        if table.n_rows >= self.sketch.fewest_rows and self.sketch.knows(self.tally(table)):
+        if table.n_rows >= self.sketch.fewest_rows:
+            self.check(self.tally(table))
+        return np.full(table.n_rows, NEW)
+
+    def check(self, tally: Tally) -> None:
+        if self.sketch.knows(tally):
             raise TrainingRowsError(
                 "These rows hold much of the table that this plan was fitted on. It no longer has their out-of-fold "
-                f"values, and its own values have seen their targets. {_WAYS_ON}use load(path, as_new=True)."
+                f"values, and its own values have seen their targets. {WAYS_ON}use load(path, as_new=True)."
             )
-        return np.full(table.n_rows, NEW)
 
     def sketched(self) -> TrainingTable:
         return self
@@ -137,15 +151,9 @@ class TrainingRows:
 
         left = np.flatnonzero(found == NEW)
         if equals[left].any() and not is_list and self._are_training_rows(used[unnamed], equals[unnamed]):
-            raise TrainingRowsError(
-                "These are the training rows, but some of them repeat and have lost their index, so they cannot be "
-                f"given their out-of-fold values. {_WAYS_ON}use advice.pipeline, or set_params(as_new=True)."
-            )
+            raise TrainingRowsError(UNLABELLED)
         if self.edits and len(left) and self._were_edited(table, cells, used, left):
-            raise TrainingRowsError(
-                "These are the training rows, but a column has been changed since the fit, so they cannot be given "
-                f"their out-of-fold values. {_WAYS_ON}use advice.pipeline, or set_params(as_new=True)."
-            )
+            raise TrainingRowsError(EDITED)
         return found
 
     def _namings(self, table: Table) -> Iterator[Naming]:
@@ -164,7 +172,7 @@ class TrainingRows:
             matches = self._marks(has_other, naming).find(
                 mix(hashes[tried], hash_labels(index[tried]).astype(np.uint64))
             )
-            if not _is_beyond_chance(int((matches != NEW).sum()), equals[tried].sum() / n_known, _NAME_BY_CHANCE):
+            if not is_beyond_chance(int((matches != NEW).sum()), equals[tried].sum() / n_known, _NAME_BY_CHANCE):
                 return
         found[rows] = matches
 
@@ -172,7 +180,7 @@ class TrainingRows:
         marks, rows = self._marks(with_other, None), np.flatnonzero(found == NEW)
         matches = marks.find(hashes[rows])
         at_most = 2 * marks.chance * len(rows)  # twice, since that chance is itself an estimate
-        if _is_beyond_chance(int((matches != NEW).sum()), at_most, _VALUES_BY_CHANCE):
+        if is_beyond_chance(int((matches != NEW).sum()), at_most, _VALUES_BY_CHANCE):
             found[rows] = matches
 
     def _is_list_of_levels(self, used: Array) -> bool:
@@ -181,8 +189,8 @@ class TrainingRows:
         return repeats and len(pd.unique(used)) == len(used)
 
     def _are_training_rows(self, used: Array, equals: Array) -> bool:
-        """By their sketch, or because none is unseen, though new rows are unseen as often as rows came once."""
-        if equals.all() and (1 - self._marks(False, None).lone_share) ** len(pd.unique(used)) < _PLAINLY:
+        """By their sketch, or because none is unseen."""
+        if equals.all() and none_is_unseen(used, self._marks(False, None).lone_share):
             return True
         return self._sketch.knows(Tally.of(used))
 
@@ -276,7 +284,12 @@ class _Marks:
         return self._hashes.get_indexer(hashes)
 
 
-def _is_beyond_chance(n_matches: int, expected: float, risk: float) -> bool:
+def none_is_unseen(hashes: Array, lone_share: float) -> bool:
+    """Whether it tells that all these rows were seen. New rows are unseen as often as training rows came once."""
+    return (1 - lone_share) ** len(pd.unique(hashes)) < _PLAINLY
+
+
+def is_beyond_chance(n_matches: int, expected: float, risk: float) -> bool:
     return n_matches > 1.6 * expected and bool(pdtrc(n_matches - 1, expected) < risk or not expected)
 
 

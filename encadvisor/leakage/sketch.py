@@ -1,5 +1,6 @@
 """A summary of fixed size from which a large part of a table is known again, though no single row is."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,6 +34,10 @@ class Tally:
         counts = np.bincount((hashes >> _SHIFT).view(np.int64), minlength=2 * N_BUCKETS)
         return cls(len(hashes), counts[::2] - counts[1::2])
 
+    @classmethod
+    def total(cls, tallies: Sequence[Tally]) -> Tally:
+        return sum(tallies[1:], tallies[0])
+
     def __add__(self, other: Tally) -> Tally:
         return Tally(self.n_rows + other.n_rows, self.buckets + other.buckets)
 
@@ -55,10 +60,14 @@ class Sketch:
 
     @classmethod
     def of(cls, hashes: Array) -> Sketch:
-        tally = Tally.of(hashes)
+        return cls.counted(Tally.of(hashes), lambda: np.bincount(pd.factorize(hashes)[0]))
+
+    @classmethod
+    def counted(cls, tally: Tally, count: Callable[[], Array]) -> Sketch:
+        """`count` says how often each kind of row comes."""
         if tally.repetition < 1.5:
             return cls(tally, False)
-        counts = np.bincount(pd.factorize(hashes)[0])
+        counts = count()
         few_kinds = len(counts) < _FEWEST_KINDS_OF_ROW
         # Rows that each come two or three times were copied. A grid has few kinds of row, and many of each.
         return cls(tally, bool(few_kinds or (counts.var() < _EVEN * counts.mean() and not _are_doubled(counts))))

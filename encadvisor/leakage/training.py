@@ -1,7 +1,7 @@
 """What is known of the training rows beyond their columns."""
 
 import zlib
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from encadvisor.arrays import Array
+from encadvisor.arrays import Array, Block
 from encadvisor.errors import InputError
 from encadvisor.leakage.copies import find_copies
 from encadvisor.leakage.folds import Folds, inner_folds, ordered_folds
@@ -33,6 +33,7 @@ class Training:
 
     `groups` holds codes from 0. So does `copies`, in which the copies of a row have one code.
     `loss` is the model's. `monotone` has 1 or -1 for each column with which its prediction must rise or fall.
+    The rows are a `sampled_share` of those that the plan will be fitted on.
     """
 
     n_rows: int
@@ -45,6 +46,7 @@ class Training:
     loss: Loss = SQUARED
     monotone: Mapping[Hashable, int] = field(default_factory=dict)
     target_name: Hashable | None = None
+    sampled_share: float = 1.0
     _memo: Memo = field(default_factory=lambda: Memo(_MAX_SHARED_BYTES), init=False, repr=False)
 
     @classmethod
@@ -66,9 +68,9 @@ class Training:
         return cls(
             table.n_rows,
             target,
-            None if sample_weight is None else _weights(table.aligned(sample_weight, "sample_weight")),
+            None if sample_weight is None else _some_weights(table.aligned(sample_weight, "sample_weight")),
             None if groups is None else _groups(table.aligned(groups, "groups")),
-            None if time is None else _time(_time_column(time, table)),
+            None if time is None else checked_time(_time_column(time, table)),
             seed,
             find_copies(features, target) if target is not None and groups is None else None,
             target_name=None if given is None else given.name,
@@ -86,6 +88,15 @@ class Training:
         return np.ones(self.n_rows) if self.weights is None else self.weights
 
     @property
+    def n_weighted(self) -> int:
+        """The rows whose weight is not 0."""
+        return self.n_rows if self.weights is None else self.memo("weighted", lambda: int((self.row_weights > 0).sum()))
+
+    @property
+    def is_in_time(self) -> bool:
+        return self.time is not None
+
+    @property
     def units(self) -> Array | None:
         """Codes of the rows that must stay together: the groups, or else the copies."""
         return self.copies if self.groups is None else self.groups
@@ -96,12 +107,23 @@ class Training:
 
     def in_order(self, slots: Array) -> Training:
         """With folds that each see only earlier ones. Without times, the order is random, and the column's own."""
-        if self.time is not None:
+        if self.is_in_time:
             return self
-        pattern = zlib.crc32(pd.factorize(slots[:_ROWS_OF_A_PATTERN])[0].tobytes())
+        pattern = zlib.crc32(pd.factorize(np.asarray(slots[:_ROWS_OF_A_PATTERN]))[0].tobytes())
         ordered = copy(self)
-        vars(ordered)["folds"] = ordered_folds(self.n_rows, self.units, [self.seed, pattern])
+        vars(ordered)["folds"] = self._ordered_folds([self.seed, pattern])
         return ordered
+
+    def _ordered_folds(self, seed: Sequence[int]) -> Folds:
+        return ordered_folds(self.n_rows, self.units, seed)
+
+    def all_rows(self, table: Table) -> AllRows:
+        """The rows to learn from, of which `table` may be only a sample."""
+        return AllRows(table, self)
+
+    def out_of_fold[T](self, read: Callable[[Table], T], known: T, pick: Callable[[T, Array], Block]) -> Any:
+        """The training rows' values, `pick(read(rows), their folds)`, where `known` has been read already."""
+        return pick(known, self.folds.of_row)
 
     def follows_time(self, numbers: Array) -> bool:
         """Whether later rows will lie beyond these numbers, as with a date, a year or a running total."""
@@ -132,11 +154,43 @@ class Training:
         )
 
 
-def _weights(column: Column) -> Array:
-    weights = column.numbers
-    if not (weights >= 0).all():
+class AllRows:
+    """A table in memory. `Partitions` answers the same questions by passes over a Dask DataFrame."""
+
+    def __init__(self, table: Table, training: Training) -> None:
+        self.table, self.training = table, training
+
+    def levels(self, field: Field) -> Column:
+        """A column that holds every level of a field."""
+        return field.of(self.table)
+
+    def each(self, read: Callable[[Table], Array]) -> Array:
+        """What `read` gives each row."""
+        return read(self.table)
+
+    def distinct(self, read: Callable[[Table], Array]) -> Array:
+        """The distinct whole numbers that `read` gives, sorted."""
+        return np.sort(pd.unique(read(self.table)))
+
+    def groups(self) -> tuple[int, Callable[[Table], Array]]:
+        """How many groups there are, and what gives each row's code."""
+        codes = self.training.groups
+        assert codes is not None
+        return int(codes.max()) + 1, lambda _: codes
+
+    def matrix(self, reads: Sequence[Callable[[Table], Block]]) -> Any:
+        """What each of `reads` gives all rows, side by side. None if the caller has that already."""
+        return None
+
+
+def checked_weights(column: Column) -> Array:
+    if not (column.numbers >= 0).all():
         raise InputError("sample_weight must be a number of at least 0 in every row.")
-    if not weights.any():
+    return column.numbers
+
+
+def _some_weights(column: Column) -> Array:
+    if not (weights := checked_weights(column)).any():
         raise InputError("Every sample_weight is zero. Give at least one row a positive weight.")
     return weights
 
@@ -154,7 +208,7 @@ def _time_column(time: Any, table: Table) -> Column:
     return table[time.column] if rewritten and table[time.column].storage == "text" else time.of(table)
 
 
-def _time(column: Column) -> Array:
+def checked_time(column: Column) -> Array:
     subject = "time" if column.name is None else f"time={column.name!r}"
     if column.storage == "text":
         found = profile_column(column)

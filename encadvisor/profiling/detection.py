@@ -89,7 +89,9 @@ def _amounts_or_codes(evidence: Evidence) -> ColumnProfile | None:
     found = find_amounts(evidence)
     if found is None or found.values != AmountReader():
         return found
-    parsed = _detect_numbers(Evidence(evidence.column.read(found.values), evidence.hints))
+    parsed = _detect_numbers(
+        Evidence(evidence.column.read(found.values), evidence.hints, sampled_share=evidence.sampled_share)
+    )
     if parsed.kind == "ordinal":
         return find_order(evidence) or found
     if parsed.kind in ("nominal", "identifier"):
@@ -128,7 +130,8 @@ def as_numbers(evidence: Evidence) -> Evidence | None:
     if not np.isfinite(numbers).all():
         return None
     per_row = np.append(numbers, np.nan)[column.codes]
-    return Evidence(Column(column.name, "number", numbers=per_row, origin=column.origin), evidence.hints)
+    as_stored = Column(column.name, "number", numbers=per_row, origin=column.origin)
+    return Evidence(as_stored, evidence.hints, sampled_share=evidence.sampled_share)
 
 
 def _number(text: str) -> float:

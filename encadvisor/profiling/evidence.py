@@ -12,6 +12,7 @@ from encadvisor.profiling.result import ColumnProfile, Kind
 from encadvisor.reading.vocabulary import lexicon, list_names, spellings
 from encadvisor.reading.words import Lexicon, Words, plain, words_of
 from encadvisor.table import Column, Reader
+from encadvisor.table.counts import levels_in_all
 
 RARE = 5
 """A level with fewer rows is rare, and is never quoted in a reason."""
@@ -74,12 +75,13 @@ def spread(count: int, most: int) -> Array:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`column` has clean labels, which `labels` reads from the user's column."""
+    """`column` has clean labels, which `labels` reads from the user's column. It is a `sampled_share` of all."""
 
     column: Column
     hints: Mapping[str, int]
     labels: Reader | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
+    sampled_share: float = 1.0
 
     @cached_property
     def n_levels(self) -> int:
@@ -89,9 +91,9 @@ class Evidence:
     def n_present(self) -> int:
         return int(self.column.counts.sum())
 
-    @property
+    @cached_property
     def distinct_share(self) -> float:
-        return self.n_levels / max(self.n_present, 1)
+        return levels_in_all(self.column.counts, self.sampled_share) * self.sampled_share / max(self.n_present, 1)
 
     @cached_property
     def sample(self) -> dict[str, int]:

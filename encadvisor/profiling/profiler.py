@@ -28,10 +28,18 @@ def profile(df: Any) -> Profile:
     return replace(profile_table(table, {}), suspicions=find_stray_rows(table))
 
 
-def profile_table(table: Table, declared: Mapping[Hashable, Declared], as_stored: Container[Hashable] = ()) -> Profile:
-    """`as_stored` holds the columns that go to the user's own encoders, which know no sentinel."""
+def profile_table(
+    table: Table, declared: Mapping[Hashable, Declared], as_stored: Container[Hashable] = (), sampled_share: float = 1.0
+) -> Profile:
+    """`as_stored` holds the columns that go to the user's own encoders, which know no sentinel.
+
+    In a small `sampled_share` of a table, a column of many levels must not pass for a key.
+    """
     sentinels = {name: name not in as_stored and _may_hold_sentinels(declared.get(name)) for name in table.names}
-    columns = {name: profile_column(table[name], declared.get(name), sentinels=sentinels[name]) for name in table.names}
+    columns = {
+        name: profile_column(table[name], declared.get(name), sentinels=sentinels[name], sampled_share=sampled_share)
+        for name in table.names
+    }
     for name, (date_format, witness) in settled_formats(columns).items():
         if declared.get(name) in (None, "datetime"):
             found = profile_column(table[name], f"datetime:{date_format}", sentinels=sentinels[name])
@@ -75,11 +83,13 @@ def time_reader(
     return profile_column(column, f"datetime:{settled[0]}").values if settled else None
 
 
-def profile_column(column: Column, declared: Declared | None = None, *, sentinels: bool = False) -> ColumnProfile:
+def profile_column(
+    column: Column, declared: Declared | None = None, *, sentinels: bool = False, sampled_share: float = 1.0
+) -> ColumnProfile:
     """`sentinels` reads -999 or 9999-12-31 as missing, which suits only a caller that tells the user."""
     listed = () if declared is None or isinstance(declared, str) else declared
     labels = find_label_reader(column, keep=frozenset(map(level_text, listed)))
-    evidence = _gather(column, labels)
+    evidence = replace(_gather(column, labels), sampled_share=sampled_share)
     found = detect(evidence) if declared is None else read_as_declared(evidence, declared)
     if labels and found.kind not in CATEGORICAL:
         # Only categories gain from merging, and the reader would hold every value of a key or a text.

@@ -1,9 +1,10 @@
 """Which labels of each column a program knows, so that later spellings can be read as them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
+from encadvisor.program.field import Field
 from encadvisor.program.operations import Find, Operation
 from encadvisor.reading import CycleReader, LabelReader, RankReader
 from encadvisor.reading.text.labels import fold
@@ -12,16 +13,21 @@ from encadvisor.reading.text.respelling import BOOLEANS
 from encadvisor.table import Column, Table, Vocabulary
 
 
-def known_labels(table: Table, operations: Sequence[Operation]) -> dict[Hashable, Vocabulary]:
-    """For each column of text. Knowing no others, a saved plan holds no free text and no pooled level."""
+def known_labels(
+    table: Table, operations: Sequence[Operation], levels: Callable[[Field], Column]
+) -> dict[Hashable, Vocabulary]:
+    """For each column of text. Knowing no others, a saved plan holds no free text and no pooled level.
+
+    `levels` gives all of a field's levels, of which `table` may hold only some.
+    """
     held: dict[Hashable, list[Vocabulary]] = {}
     for operation in operations:
         for field in (field for field in operation.fields if table[field.column].storage == "text"):
             if isinstance(field.reader, RankReader | CycleReader):
-                held.setdefault(field.column, []).append(table[field.column].vocabulary)
+                held.setdefault(field.column, []).append(levels(Field(field.column)).vocabulary)
             elif isinstance(operation, Find) and isinstance(field.reader, LabelReader | None):
                 held.setdefault(field.column, []).append(operation.vocabulary)
-    known = {name: _with_lookalikes(table[name], vocabularies) for name, vocabularies in held.items()}
+    known = {name: _with_lookalikes(levels(Field(name)), vocabularies) for name, vocabularies in held.items()}
     return {name: vocabulary for name, vocabulary in known.items() if len(vocabulary.levels)}
 
 

@@ -16,6 +16,7 @@ from encadvisor.profiling.dates.moments import other_formats
 from encadvisor.reading import DateReader
 from encadvisor.reading.dates.parts import PERIODS, DatePart, recurring_parts
 from encadvisor.table import Table
+from encadvisor.table.counts import levels_in_all
 
 Role = Literal["main", "alternative", "part", "spelling"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -66,12 +67,13 @@ def readings_of(
     for field, kind, role, period in _readings(found, table, declared):
         column = field.of(table)
         levels = len(column.levels) + bool(column.missing.any())
+        unsampled = levels_in_all(column.counts, training.sampled_share) - len(column.levels)
         reading = Reading(
             field,
             kind,
             role,
             levels,
-            table.n_rows / levels,
+            table.n_rows / training.sampled_share / (levels + unsampled),
             period,
             found.equal_steps is not False,
             found.separator,
@@ -143,6 +145,7 @@ def _why_barred(reading: Reading, codes: Array, training: Training, is_group: bo
         return "Each of its levels lies within one group, so out of fold a target mean is only the prior."
     if training.time is not None and reading.role != "spelling":  # a new level may be spelt like an old one
         later = training.time > np.quantile(training.time, 0.7, method="lower")
-        if (later & known).any() and np.isin(codes[later & known], codes[~later]).mean() < _MIN_RECURRING_SHARE:
+        needed = _MIN_RECURRING_SHARE * training.sampled_share
+        if (later & known).any() and np.isin(codes[later & known], codes[~later]).mean() < needed:
             return "Its levels do not recur later in time, so their past targets say nothing of new rows."
     return None

@@ -21,7 +21,7 @@ from encadvisor.request.columns import as_the_model_reads, features_of
 from encadvisor.request.fingerprint import fingerprint
 from encadvisor.table import Column, Table, Task
 from encadvisor.table.intake import is_partitioned
-from encadvisor.table.partitions import draw_sample
+from encadvisor.table.partitions import Source, draw_sample
 
 _NOT_FEATURES = ("y", "sample_weight")
 _MOST_LISTED = 10
@@ -35,6 +35,7 @@ class Request:
         named: The column behind each of y, groups, time and sample_weight that was given as a name.
         group_columns: The features that say which group a row is in.
         has_target: For each row as the user passed it, whether it is here.
+        source: The Dask DataFrame of which these rows are a sample.
     """
 
     table: Table
@@ -46,14 +47,16 @@ class Request:
     group_columns: tuple[Hashable, ...]
     has_target: Array
     notes: tuple[str, ...]
+    source: Source | None = None
 
     @classmethod
     def of(cls, df: Any, model: Any, columns: Any, seed: int, monotone: Any = None, **per_row: Any) -> Request:
         check_model(model)
-        notes = []
+        notes, source, share = [], None, 1.0
         if is_partitioned(df):
-            df, per_row, how = draw_sample(df, per_row, seed)
-            notes.append(how)
+            drawn = draw_sample(df, per_row, seed)
+            df, per_row, source, share = drawn.rows, drawn.per_row, drawn.source, drawn.share
+            notes.append(drawn.note)
         whole = Table.of(df)
         given, named = _by_role(whole, per_row)
         notes += [f"In the target: {note}" for note in given["y"].origin.notes]
@@ -76,6 +79,7 @@ class Request:
             rows = np.flatnonzero(has_target)
             notes.append(f"{_rows_have(table.n_rows - len(rows))} no target. Such rows are left out of fitting.")
             table, given = table.take(rows), {role: column.take(rows) for role, column in given.items()}
+            source = source and replace(source, sample=source.sample.iloc[rows])
         target = with_one_spelling(given.pop("y"))
         check_size(table, target)
 
@@ -83,6 +87,7 @@ class Request:
         as_declared = overrides.declared.get(named["time"]) if "time" in named else None
         if "time" in given and (reader := time_reader(given["time"], as_declared, table, overrides.declared)):
             given["time"] = given["time"].read(reader)
+            source = source and replace(source, time_reader=reader)
             if "time" in named:  # so that a clone reads any part of the rows in the same way
                 named["time"] = Field(named["time"], reader)
         known = Model.of(model, target, seed, features_of(table, overrides), monotone)
@@ -90,7 +95,7 @@ class Request:
         if not known.classify:
             check_amounts(target, known)
         training = Training.of(table, target, task=_task(known), seed=seed, **given)
-        training = replace(training, loss=known.loss, monotone=known.monotone.directions)
+        training = replace(training, loss=known.loss, monotone=known.monotone.directions, sampled_share=share)
         notes += [*known.notes, *check_target(target, training, known, has_gaps=not has_target.all())]
         notes += known.check(training)
 
@@ -102,7 +107,7 @@ class Request:
         if "groups" in given and (ungrouped := int(given["groups"].missing.sum())):
             notes.append(f"{_rows_have(ungrouped)} no group. All such rows count as one group.")
         groups = _group_columns(table, given["groups"]) if "groups" in given else ()
-        return cls(table, training, known, overrides, target.name, named, groups, has_target, tuple(notes))
+        return cls(table, training, known, overrides, target.name, named, groups, has_target, tuple(notes), source)
 
     def transformer_options(self) -> dict[str, Any]:
         """What a clone of the transformer needs in order to refit with the same kind of folds."""

@@ -146,7 +146,7 @@ class Procedure:
         if len(self.folds) == 1:
             rows = self.splits[0][0]
             folds = search_folds(problem, folds[0], rows, self.splitter)
-            space = safe_on_sample(space, problem, len(rows))
+        space = safe_on_sample(space, problem, len(self.splits[0][0]))
         with quiet_optuna(), workers(folds, space, settings.n_jobs) as attempts:
             self._search_runner = runner = self.quick.on(folds, attempts)
             search = Search(

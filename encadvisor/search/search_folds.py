@@ -35,11 +35,11 @@ def search_folds(problem: Problem, scoring: Fold, rows: Array, splitter: Splitte
 
 def safe_on_sample(space: Space, problem: Problem, n_rows: int) -> Space:
     """A sample understates what many thin levels are worth on the whole table, so it may not remove their views."""
-    if n_rows < 2 * MAX_SEARCH_ROWS:
+    if n_rows / problem.training.sampled_share < 2 * min(n_rows, MAX_SEARCH_ROWS):
         return space
     active = [each for each in space.active(space.default) if each.supervised]
     fields = (field for each in active for field in each.fields if Term(field) in space.terms)
-    thin = {field.column for field in fields if len(field.of(problem.table).levels) > MAX_SEARCH_ROWS / 10}
+    thin = {field.column for field in fields if len(field.of(problem.table).levels) > min(n_rows, MAX_SEARCH_ROWS) / 10}
     if not thin:
         return space
     fixed = {each.id for each in active if not each.columns or thin & set(each.columns)}

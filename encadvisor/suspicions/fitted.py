@@ -52,7 +52,9 @@ class Fitted:
         train, valid = _split(request, groups)
         table, training = request.table, request.training
         known = training.take(train)
-        smaller = replace(request, table=table.take(train), training=known, has_target=np.ones(len(train), dtype=bool))
+        smaller = replace(
+            request, source=None, table=table.take(train), training=known, has_target=np.ones(len(train), dtype=bool)
+        )
         answers = Answers(training.target, training.weights, groups).take(valid)
         try:
             with one_thread():

@@ -55,8 +55,8 @@ class Table:
             return cls(data.column_names, len(data), lambda name: to_column(name, data[name]))
         if is_partitioned(data):
             raise InputError(
-                "Only advise and its transformer's transform take a Dask DataFrame. Here, pass a part that fits "
-                "in memory, such as df.sample(frac=0.01).compute()."
+                "Only advise, its transformer and its pipeline's fit take a Dask DataFrame. Here, pass a part that "
+                "fits in memory, such as df.sample(frac=0.01).compute()."
             )
         if isinstance(data, str | PathLike):
             raise InputError(

@@ -1,6 +1,7 @@
 """Draws from a Dask DataFrame a sample that fits in memory. Dask is imported only once such a frame is met."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from encadvisor.arrays import Array
 from encadvisor.errors import InputError, suggest
+from encadvisor.table.column import Reader
 from encadvisor.table.intake import is_partitioned
 
 PLACE = "encadvisor_place"
@@ -19,8 +21,39 @@ _MIN_GROUPS = 50
 _BUCKETS = 2**16
 
 
-def draw_sample(frame: Any, per_row: Mapping[str, Any], seed: int) -> tuple[pd.DataFrame, dict[str, Any], str]:
-    """Some rows in their order, `per_row` for those rows, and a note that says how they were drawn."""
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A Dask DataFrame of `n_rows` rows, too many for memory, and a `sample` of them.
+
+    Attributes:
+        frame: With each Dask Series that was given beside it as one more column.
+        roles: The column behind each of y, groups, time and sample_weight that was given.
+        time_reader: How to read the times, if their own values do not say.
+    """
+
+    frame: Any
+    n_rows: int
+    roles: Mapping[str, Hashable]
+    sample: pd.DataFrame
+    time_reader: Reader | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    """Some `rows` in their order, and `per_row` for those rows. Their `source` is None if they are all the rows."""
+
+    rows: pd.DataFrame
+    per_row: dict[str, Any]
+    source: Source | None
+    note: str
+
+    @property
+    def share(self) -> float:
+        return len(self.rows) / self.source.n_rows if self.source else 1.0
+
+
+def draw_sample(frame: Any, per_row: Mapping[str, Any], seed: int) -> Drawn:
+    """`per_row` holds a column's name, a Dask Series or None for each of y, groups, time and sample_weight."""
     import dask
 
     at_most = int(dask.config.get("encadvisor.sample-rows", min(_MAX_ROWS, _MAX_CELLS // max(1, len(frame.columns)))))
@@ -33,16 +66,20 @@ def draw_sample(frame: Any, per_row: Mapping[str, Any], seed: int) -> tuple[pd.D
     meta = frame._meta.assign(**{PLACE: np.int64(0)})
     sample = frame.map_partitions(_rows_in, chosen, groups, seed, meta=meta, enforce_metadata=False).compute()
     places = pd.Index(sample.pop(PLACE))
-    if not sample.index.is_unique:  # as when each partition counts from 0: such labels would not tell rows apart
+    # Where each partition counts from 0, the labels would not tell apart the rows that are each kept in memory.
+    if not n_left_out and not sample.index.is_unique:
         sample.index = places
-    values = {role: sample.pop(column).rename(per_row[role].name) for role, column in attached.items()}
-    note = f"All {n_rows:,} rows of the Dask DataFrame were read into memory."
-    if n_left_out:
-        note = (
-            f"The advice was chosen, scored and fitted on a random sample of {len(sample):,} "
-            f"of the Dask DataFrame's {n_rows:,} rows{how}."
-        )
-    return sample, {**per_row, **values}, note
+    rows = sample.drop(columns=list(attached.values()))
+    values = {**per_row, **{role: sample[column].rename(per_row[role].name) for role, column in attached.items()}}
+    if not n_left_out:
+        return Drawn(rows, values, None, f"All {n_rows:,} rows of the Dask DataFrame were read into memory.")
+    note = (
+        f"The plan was chosen and scored on a random sample of {len(sample):,} of the Dask DataFrame's {n_rows:,} "
+        f"rows{how}. Its level tables, counts and additive model were then learnt from all rows, so where levels "
+        "are many, expect better than this score."
+    )
+    roles = {role: attached.get(role, given) for role, given in per_row.items() if given is not None}
+    return Drawn(rows, values, Source(frame, n_rows, roles, sample), note)
 
 
 def row_places(n_rows: int, partition_info: Mapping[str, Any]) -> pd.Index:

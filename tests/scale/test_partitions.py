@@ -41,14 +41,16 @@ def test_a_table_that_fits_gets_the_same_advice_as_in_pandas(df):
 
 
 def test_a_sample_keeps_groups_whole_and_rows_in_order(df):
-    sample, _, note = draw_sample(dd.from_pandas(df, 4), {"y": "y", "groups": "customer"}, 0)
+    drawn = draw_sample(dd.from_pandas(df, 4), {"y": "y", "groups": "customer"}, 0)
+    sample, note = drawn.rows, drawn.note
     assert 2900 < len(sample) <= 3000
     assert sample.index.equals(df.index[df["customer"].isin(sample["customer"])])
     assert f"{len(sample):,} of the Dask DataFrame's 8,000 rows, in whole groups" in note
 
 
 def test_a_few_large_groups_are_all_sampled(df):
-    sample, _, note = draw_sample(dd.from_pandas(df.assign(site=df["day"] % 2), 4), {"y": "y", "groups": "site"}, 0)
+    drawn = draw_sample(dd.from_pandas(df.assign(site=df["day"] % 2), 4), {"y": "y", "groups": "site"}, 0)
+    sample, note = drawn.rows, drawn.note
     assert len(sample) <= 3000 and set(sample["site"]) == {0, 1}
     assert "too large to take whole" in note
 
@@ -62,22 +64,13 @@ def test_series_do_what_names_do(df):
     assert "random sample" in by_series.notes[0]
 
 
-@pytest.mark.parametrize("repeated_rows", [False, True])
-@pytest.mark.parametrize("repeated_labels", [False, True])
-def test_sampled_rows_are_encoded_out_of_fold_and_the_others_as_new(df, repeated_rows, repeated_labels):
-    frame = dd.from_pandas(df[["shop", "y"] if repeated_rows else ["shop", "size", "y"]], 4)
-    frame = frame.reset_index(drop=True) if repeated_labels else frame
+def test_a_table_that_fits_is_known_again_though_its_rows_and_labels_repeat(df):
+    frame = dd.from_pandas(df[["shop", "y"]][:2500], 4).reset_index(drop=True)
     transformer = advise(frame, "y", Ridge(), columns={"shop": "target"}, **QUICK).transformer
-    sample, _, _ = draw_sample(frame, {"y": "y", "groups": None}, 0)
-    sampled = df["y"].isin(sample["y"]).to_numpy()
     encoded = transformer.transform(frame).compute()
     assert list(encoded.columns) == list(transformer.get_feature_names_out())
     assert encoded.index.equals(frame.compute().index)
-    as_new = transformer.serving().transform(df)[:, 0]
-    out_of_fold = transformer.training_rows_.out_of_fold[0][:, 0]
-    assert not np.allclose(out_of_fold, as_new[sampled])
-    np.testing.assert_allclose(encoded["shop_target"][sampled], out_of_fold)
-    np.testing.assert_allclose(encoded["shop_target"][~sampled], as_new[~sampled])
+    np.testing.assert_allclose(encoded["shop_target"], transformer.training_rows_.out_of_fold[0][:, 0])
 
 
 @pytest.mark.parametrize("asked", ["default", "pandas"])

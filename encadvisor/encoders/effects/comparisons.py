@@ -47,7 +47,7 @@ class Compared:
         return Elementwise(self.function, Number(self.first), Number(self.second))
 
     def design(self, table: Table) -> Design:
-        return curve_design(evaluate(self.number, table)[:, 0], self.knots)
+        return curve_design(self.number, table, self.knots)
 
     def operation(self, values: Array, offset: Array) -> Values:
         return Interpolate(self.number, self.knots, values[:-1] - offset)

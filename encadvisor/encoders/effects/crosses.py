@@ -1,7 +1,8 @@
 """A term for the combination of two or three fields."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +11,7 @@ from encadvisor.arrays import Array
 from encadvisor.backends.numpy import cells_of, slots_of
 from encadvisor.encoders.effects.shapes import Design, level_design
 from encadvisor.encoders.numbers.amounts import quantile_knots
+from encadvisor.leakage.training import AllRows
 from encadvisor.program.field import Field
 from encadvisor.program.operations import (
     Bin,
@@ -66,11 +68,11 @@ class Combination:
         return "*".join(sorted(key.field.name for key in self.keys))
 
     def design(self, table: Table) -> Design:
-        design = level_design(slots_of(self.cross, table), self.cross.size)
+        design = level_design(self.cross, table)
         has_bins = any(isinstance(key, Bin) and len(key.edges) > 1 for key in self.keys)
         if not has_bins or len(self.cross.cells) > _MAX_SMOOTH_CELLS:
             return design
-        return Design(design.rows, [*map(self._surface, _SMOOTH_KNOTS), *design.parts])
+        return replace(design, parts=[*map(self._surface, _SMOOTH_KNOTS), *design.parts])
 
     def operation(self, values: Array, offset: Array) -> Values:
         return LookUp(self.cross, values - offset)
@@ -90,17 +92,24 @@ class Combination:
         return sparse.csr_matrix((shares[used], (slots, columns)), shape=(n_cells + 1, columns.max() + 1))
 
 
-def fit_cross(keys: tuple[Key, ...], table: Table) -> Combination:
+def _cells_of_levels(keys: tuple[Key, ...], table: Table) -> Array:
+    """Each row's cell, were all its numbers in their first bins."""
+    cells = np.zeros(table.n_rows, np.int64)
+    for key in keys:
+        cells = cells * key.size + (0 if isinstance(key, Bin) else slots_of(key, table))
+    return cells
+
+
+def fit_cross(keys: tuple[Key, ...], table: Table, rows: AllRows) -> Combination:
     """Where there is room, numbers get finer bins, and each combination of levels gets a cell for all of them."""
     fine = tuple(binned(key.field, table, _SMOOTH_BINS) if isinstance(key, Bin) else key for key in keys)
-    by_levels, by_bins = np.zeros(table.n_rows, np.int64), np.zeros(1, np.int64)
+    by_bins = np.zeros(1, np.int64)
     for key in fine:
-        by_levels, by_bins = by_levels * key.size, by_bins * key.size
+        by_bins = by_bins * key.size
         if isinstance(key, Bin):
             by_bins = np.add.outer(by_bins, np.unique(slots_of(key, table))).ravel()
-        else:
-            by_levels += slots_of(key, table)
-    by_levels = np.unique(by_levels)
+    by_levels = rows.distinct(partial(_cells_of_levels, fine))
     if len(by_levels) * len(by_bins) > _MAX_SMOOTH_CELLS:
-        return Combination(Cross(keys, np.unique(cells_of(keys, table))))
+        has_bins = any(isinstance(key, Bin) for key in keys)
+        return Combination(Cross(keys, rows.distinct(partial(cells_of, keys)) if has_bins else by_levels))
     return Combination(Cross(fine, np.sort(np.add.outer(by_levels, by_bins), axis=None)))

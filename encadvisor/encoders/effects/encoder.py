@@ -97,7 +97,7 @@ class EffectsEncoder(SupervisedEncoder):
         ]
         if self.joint:
             base = Constant(fitted.base)
-            at_fit[base] = np.broadcast_to(fitted.row_base, (table.n_rows, width))
+            at_fit |= {} if fitted.row_base is None else {base: fitted.row_base}
             joint = self._joint(fitted, base, [term for each in beyond.values() for term in each])
             sums.append(("joint", _columns_of(fitted.effects), joint))
         operation = joined(values for _, _, values in sums)

@@ -1,8 +1,10 @@
 """Fits the additive model on all rows and on each fold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ from encadvisor.encoders.effects.comparisons import choose_comparisons
 from encadvisor.encoders.effects.crosses import fit_cross
 from encadvisor.encoders.effects.fitting import as_least_squares, coefficients_for
 from encadvisor.encoders.effects.link import Link
-from encadvisor.encoders.effects.ridge import Ridge
+from encadvisor.encoders.effects.ridge import Ridge, distinct
 from encadvisor.encoders.effects.screening import Screen, candidate_keys, choose_crosses
 from encadvisor.encoders.effects.shapes import (
     Curve,
@@ -24,7 +26,8 @@ from encadvisor.encoders.effects.shapes import (
     Spelling,
     Term,
     fit_shape,
-    indicator,
+    intercept_design,
+    on_rows,
 )
 from encadvisor.encoders.effects.shrinkage import tune
 from encadvisor.encoders.effects.trends import monotone, slopes_beyond
@@ -36,10 +39,11 @@ from encadvisor.program.operations import (
     Values,
 )
 from encadvisor.table import Table, Target
+from encadvisor.table.chunks import kept, looked_up, tally
 
 _ROWS_TO_TUNE_ON = 60_000
 _ROWS_TO_ORDER_BY = 1000
-_SOLVED_CELLS_AT_ONCE = 2**22
+_SOLVED_CELLS_AT_ONCE = 2**24
 _GAIN_TO_LEAVE_IDENTITY = 0.03
 _LOG_ODDS_START = 2.0
 _NEGLIGIBLE = 2e-5
@@ -51,7 +55,7 @@ class Effect:
 
     shape: Shape
     operation: Values
-    out_of_fold: Array
+    out_of_fold: Any
     slopes: tuple[Array, Array] | None = None
     """For a curve, how it may go on below and above the training rows' numbers."""
 
@@ -73,14 +77,14 @@ class Effect:
 class Fitted:
     """The fitted model.
 
-    The effects add up to a prediction with `base`. For training rows that is `row_base`, which follows
-    the target's drift if the folds run forward in time.
+    The effects add up to a prediction with `base`. If the folds run forward in time, training rows have
+    `row_base` in its place, which follows the target's drift.
     """
 
     effects: list[Effect]
     link: Link
     base: Array
-    row_base: Array
+    row_base: Any
     target_mean: Array
     target_spread: float
 
@@ -94,18 +98,18 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
     weights = _independent_weights(training, target)
     random = np.random.default_rng(training.seed)
     sample = np.sort(random.permutation(table.n_rows)[:_ROWS_TO_TUNE_ON])
-    sampled = len(sample) < table.n_rows
-    intercept = Design(indicator(np.zeros(table.n_rows, np.intp), 1), [np.ones((1, 1))])
+    rows = training.all_rows(table)
+    sampled = len(sample) < rows.training.n_rows
 
-    def ridge_on_sample() -> Ridge:
-        on_sample = [Design(each.rows[sample], each.parts) for each in designs] if sampled else designs
-        return Ridge(on_sample, weights[sample])
+    def to_tune_on(designs: list[Design]) -> list[Design]:
+        return on_rows(designs, sample) if sampled else designs
 
-    shapes = [fit_shape(term, table) for term in sorted(terms, key=lambda term: _pattern(term, table))]
+    shapes = [fit_shape(term, table, rows) for term in sorted(terms, key=lambda term: _pattern(term, table))]
     if training.groups is not None and np.bincount(training.groups).max() > 1:
-        shapes.append(Groups(training.groups))
-    designs = [intercept, *(shape.design(table) for shape in shapes)]
-    ridge = ridge_on_sample()
+        shapes.append(Groups(training.groups, rows))
+    designs = _sharing_rows([intercept_design(table)], shapes, table)
+    tuned = to_tune_on(designs)
+    ridge = Ridge(tuned, weights[sample])
     link = _choose_link(Link.candidates(target, weights, training.loss), ridge, target.responses[sample])
     responses = link.standardize(target.responses[sample])
     sums = np.zeros_like(responses)
@@ -121,7 +125,7 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
     sums = ridge.predict(coefficients)
     link = link.tightened(target.responses[sample], sums, ridge.weights)
     residuals, variances, _ = link.linearize(responses, sums)
-    spreads = _spreads(ridge, designs, coefficients)
+    spreads = _spreads(ridge, tuned, coefficients)
 
     if n_crosses:
         folds = Folds(training.folds.of_row[sample], training.folds.sees, training.folds.forward)
@@ -138,24 +142,48 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
         )
         keys = [key for key in candidate_keys(shapes, spreads, table) if key.field.column not in training.monotone]
         chosen = choose_crosses(keys, screen, n_crosses, max_size)
-        if crosses := [*compared, *(fit_cross(each, table) for each in chosen)]:
+        crosses: list[Shape] = [*compared, *(fit_cross(each, table, rows) for each in chosen)]
+        if crosses:
             shapes += crosses
-            designs += [cross.design(table) for cross in crosses]
-            known, ridge = ridge.variances, ridge_on_sample()
+            designs = _sharing_rows(designs, crosses, table)
+            tuned = [*tuned, *to_tune_on(designs[len(tuned) :])]
+            known, ridge = ridge.variances, Ridge(tuned, weights[sample])
             ridge.variances[: len(known)] = known
-            spreads = _spreads(ridge, designs, tune(ridge, link, responses, sums, random, rounds=3))
+            spreads = _spreads(ridge, tuned, tune(ridge, link, responses, sums, random, rounds=3))
 
     # A term shrunk to almost nothing would only cost time. On a sample, more is shrunk than will be on all rows.
     noise = np.average((residuals**2).mean(axis=1), weights=weights[sample]) / variances.mean() ** 2
-    alive = np.array(spreads) > _NEGLIGIBLE * noise * (len(sample) / table.n_rows) ** 2
+    alive = np.array(spreads) > _NEGLIGIBLE * noise * (len(sample) / rows.training.n_rows) ** 2
     known = ridge.variances[np.repeat([True, *alive], [len(each.parts) for each in designs])]
-    designs = [intercept, *compress(designs[1:], alive)]
-    del ridge  # the next is the largest thing that a fit holds
-    ridge = Ridge(designs, weights)
+    designs = [designs[0], *compress(designs[1:], alive)]
+    del ridge, tuned  # the next is the largest thing that a fit holds
+    mean = np.average(target.responses, axis=0, weights=weights)
+    spread = float(np.sqrt(np.average(((target.responses - mean) ** 2).sum(axis=1), weights=weights))) or 1.0
+    if rows.training is not training:
+        actual, weights = _beyond_the_sample(rows.training, actual, target, link)
+    ridge = Ridge(designs, weights, rows.matrix([each.read for each in distinct(designs)]))
     ridge.variances = known
     if link.by_likelihood:
         ridge.expect(weights * (variances.mean() if sampled else variances.mean(axis=1)))
-    return _cross_fit(ridge, link, list(compress(shapes, alive)), designs, actual, target, training)
+    effects, base, row_base = _cross_fit(ridge, link, list(compress(shapes, alive)), designs, actual, rows.training)
+    return Fitted(effects, link, base, row_base, mean, spread)
+
+
+def _sharing_rows(designs: list[Design], shapes: Sequence[Shape], table: Table) -> list[Design]:
+    """With a design for each shape. Those of one key hold one copy of their rows."""
+    designs, first = list(designs), {each.key: each.rows for each in designs}
+    for design in (shape.design(table) for shape in shapes):
+        designs.append(replace(design, rows=first.setdefault(design.key, design.rows)))
+    return designs
+
+
+def _beyond_the_sample(training: Training, actual: Target, tamed: Target, link: Link) -> tuple[Target, Array]:
+    """The target and the weights of all rows, given the sample's `actual` target, and that without its extremes."""
+    target = training.target
+    if link.kind == "log":  # its shift was set by the sample's lowest target
+        target = replace(target, values=np.maximum(target.values, actual.values.min()))
+    within = replace(target, values=target.values.clip(tamed.values.min(), tamed.values.max()))
+    return target, kept(_independent_weights(training, within))
 
 
 def _pattern(term: Term, table: Table) -> tuple[str, bytes]:
@@ -196,58 +224,63 @@ def _cross_fit(
     shapes: list[Shape],
     designs: list[Design],
     actual: Target,
-    target: Target,
     training: Training,
-) -> Fitted:
-    """`target` is the `actual` one, without its extremes if the loss is robust."""
+) -> tuple[list[Effect], Array, Any]:
+    """The effects, the base, and the training rows' own bases if they have any."""
     responses, folds = link.standardize(actual.responses), training.folds
-    n_rows, width = responses.shape
+    width = responses.shape[1]
     sees = np.vstack([folds.sees, np.ones(len(folds), dtype=bool)])  # the last fit sees every fold
-    weights = sees.T[folds.of_row] * ridge.weights[:, None]
-    step = max(1, _SOLVED_CELLS_AT_ONCE // (n_rows * width))
-    batches = [weights[:, first : first + step] for first in range(0, len(sees), step)]
-    coefficients = np.hstack([coefficients_for(ridge, link, responses, batch) for batch in batches])
+    step = max(1, _SOLVED_CELLS_AT_ONCE // (max(designs[0].rows.shape[0], len(ridge.part_of)) * width))
+    solved, masses = [], []
+    for first in range(0, len(sees), step):
+        weights = looked_up(sees[first : first + step].T, folds.of_row) * ridge.weights[:, None]
+        solved.append(coefficients_for(ridge, link, responses, weights))
+        masses.append(ridge.mass(weights))
+    coefficients = np.hstack(solved)
+    totals, *by_design = (np.hstack(each) for each in zip(*masses, strict=True))
+    del solved, masses, weights
 
-    shares = weights / np.maximum(weights.sum(axis=0), 1e-300)
     effects = []
     by_slot, own = ridge.by_slot(coefficients), ridge.by_design(coefficients)
     bases = by_slot[0].reshape(len(sees), width)
-    for shape, design, values, raw in zip(shapes, designs[1:], by_slot[1:], own[1:], strict=True):
+    for shape, design, values, raw, held in zip(shapes, designs[1:], by_slot[1:], own[1:], by_design, strict=True):
         if isinstance(shape, Groups):
             continue
         values = values.reshape(len(values), len(sees), width)
-        slopes = None
+        shares, slopes = held / np.maximum(totals, 1e-300), None
         if isinstance(shape, Curve) and not shape.period:
             at_knots = values[: len(shape.knots)]
-            mass = (design.rows.T @ shares[:, -1])[: len(shape.knots)] + 1e-12
+            mass = shares[: len(shape.knots), -1] + 1e-12
             if direction := training.monotone.get(shape.field.column):
                 at_knots[:] = monotone(at_knots.reshape(len(mass), -1), mass, direction).reshape(at_knots.shape)
             slopes = slopes_beyond(shape.knots, link.straightened(at_knots[:, -1]), mass)
-        offsets = np.einsum("sf,sfk->fk", design.rows.T @ shares, values)
+        offsets = np.einsum("sf,sfk->fk", shares, values)
         bases = bases + offsets
-        kept = raw[:, -width:] if isinstance(shape, Spelling) else values[:, -1]
-        out_of_fold = _in_own_fold(design.rows, values, folds.of_row) - offsets[folds.of_row]
-        effects.append(Effect(shape, shape.operation(kept.copy(), offsets[-1]), out_of_fold, slopes))
-    mean = shares[:, -1] @ target.responses
-    spread = float(np.sqrt(shares[:, -1] @ ((target.responses - mean) ** 2).sum(axis=1))) or 1.0
-    return Fitted(effects, link, bases[-1], bases[folds.of_row] if folds.forward else bases[-1], mean, spread)
+        final = raw[:, -width:] if isinstance(shape, Spelling) else values[:, -1]
+        out_of_fold = training.out_of_fold(design.read, design.rows, partial(_in_own_fold, values, offsets))
+        effects.append(Effect(shape, shape.operation(final.copy(), offsets[-1]), out_of_fold, slopes))
+    if not folds.forward:
+        return effects, bases[-1], None
+    intercept, own_base = designs[0], partial(_in_own_fold, bases[None], np.zeros_like(bases))
+    return effects, bases[-1], training.out_of_fold(intercept.read, intercept.rows, own_base)
 
 
-def _in_own_fold(rows: sparse.csr_matrix, values: Array, fold: Array) -> Array:
+def _in_own_fold(values: Array, offsets: Array, rows: sparse.csr_matrix, fold: Array) -> Array:
     """Each row's value under its own fold's fit, from values by slot, fold and response."""
     n_slots, n_fits, width = values.shape
     slot_and_fold = rows.indices.astype(np.intp) * n_fits + np.repeat(fold, np.diff(rows.indptr))
     pick = sparse.csr_matrix((rows.data, slot_and_fold, rows.indptr), shape=(len(fold), n_slots * n_fits))
-    return pick @ values.reshape(-1, width)
+    return pick @ values.reshape(-1, width) - offsets[fold]
 
 
 def _independent_weights(training: Training, target: Target) -> Array:
     """Weights of about 1 a row, and less where the rows of a group say the same thing."""
-    weights = training.row_weights * (np.count_nonzero(training.row_weights) / training.row_weights.sum())
+    weights = training.row_weights * (training.n_weighted / float(training.row_weights.sum()))
     if (groups := training.units) is None:
         return weights
-    centered = target.responses - target.responses.mean(axis=0)
-    sizes = np.bincount(groups)
-    alike = sum((np.bincount(groups, each) ** 2).sum() - each @ each for each in centered.T)
-    possible = (sizes * (sizes - 1.0)).sum() * centered.var(axis=0).sum()
-    return weights / (1 + (sizes[groups] - 1) * np.clip(alike / (possible or 1), 0, 1))
+    centered = target.responses - np.asarray(target.responses.mean(axis=0))
+    n_groups, scatter = int(groups.max()) + 1, float((centered**2).sum())
+    sizes = tally(groups, None, n_groups)
+    alike = sum((tally(groups, centered[:, k], n_groups) ** 2).sum() for k in range(target.width)) - scatter
+    possible = (sizes * (sizes - 1.0)).sum() * scatter / training.n_rows
+    return weights / looked_up(1 + (sizes - 1).clip(0) * np.clip(alike / (possible or 1), 0, 1), groups)

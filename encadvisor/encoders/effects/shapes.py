@@ -1,20 +1,23 @@
 """The shapes that a term of the additive model can take."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal, Protocol, Self
 
 import numpy as np
 from scipy import sparse
 
 from encadvisor.arrays import Array, Block
-from encadvisor.backends.numpy import slots_of
+from encadvisor.backends.numpy import evaluate, slots_of
 from encadvisor.backends.numpy.evaluation import locate
 from encadvisor.backends.numpy.ngrams import tf_idf
 from encadvisor.encoders.numbers.amounts import quantile_knots
 from encadvisor.encoders.numbers.cyclic import harmonics
+from encadvisor.encoders.slotted import find_in
 from encadvisor.encoders.text.ngrams import fit_grams
 from encadvisor.errors import InputError
+from encadvisor.leakage.training import AllRows
 from encadvisor.program.field import Field
 from encadvisor.program.operations import (
     Constant,
@@ -23,10 +26,13 @@ from encadvisor.program.operations import (
     Interpolate,
     LookUp,
     Number,
+    Slots,
     Values,
 )
-from encadvisor.table import Table
+from encadvisor.table import Column, Table
+from encadvisor.table.counts import levels_in_all
 
+MOST_CHARACTERS = 15_000_000
 _GRAM_SIZES = (2, 3)
 _PHRASE_SIZES = (1, 2)
 _MAX_GRAMS = 30_000
@@ -49,10 +55,36 @@ class Term:
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """A term's values are `rows @ hstack(parts) @ coefficients`. Each part gets its own strength of shrinkage."""
+    """A term's values are `rows @ hstack(parts) @ coefficients`. Each part gets its own strength of shrinkage.
+
+    `read` gives the `rows` of any table. Designs with the same `key` have the same rows, which a solver reads once.
+    """
 
     rows: sparse.csr_matrix
     parts: list[Block]
+    read: Callable[[Table], sparse.csr_matrix]
+    key: Hashable
+
+
+def on_rows(designs: Sequence[Design], rows: Array | slice) -> list[Design]:
+    """To fit on these rows alone: without the slots and coefficients that they leave untouched."""
+    taken: dict[Hashable, tuple[sparse.csr_matrix, Array]] = {}
+    for design in (each for each in designs if each.key not in taken):
+        own = design.rows[rows]
+        held = np.flatnonzero(np.bincount(own.indices, minlength=own.shape[1]))
+        taken[design.key] = own[:, held], held
+    return [
+        replace(each, rows=taken[each.key][0], parts=[_in_slots(part, taken[each.key][1]) for part in each.parts])
+        for each in designs
+    ]
+
+
+def _in_slots(part: Block, slots: Array) -> Block:
+    if not sparse.issparse(part):
+        return part[slots]
+    part = sparse.csr_matrix(part)[slots]
+    is_touched = np.bincount(part.indices, minlength=part.shape[1]) > 0
+    return part[:, is_touched] if is_touched.any() else part
 
 
 class Shape(Protocol):
@@ -69,9 +101,24 @@ def indicator(slots: Array, n_slots: int) -> sparse.csr_matrix:
     return sparse.csr_matrix((np.ones(len(slots)), slots, np.arange(len(slots) + 1)), shape=(len(slots), n_slots))
 
 
-def level_design(slots: Array, n_slots: int) -> Design:
+def level_design(slots: Slots, table: Table) -> Design:
     """A value for each slot."""
-    return Design(indicator(slots, n_slots), [sparse.identity(n_slots)])
+    read = partial(_indicator_of, partial(slots_of, slots), slots.size)
+    key = (slots.field, slots.vocabulary) if isinstance(slots, Find) else slots
+    return Design(read(table), [sparse.identity(slots.size)], read, key)
+
+
+def intercept_design(table: Table) -> Design:
+    read = partial(_indicator_of, _zeros, 1)
+    return Design(read(table), [np.ones((1, 1))], read, "intercept")
+
+
+def _indicator_of(slots: Callable[[Table], Array], n_slots: int, table: Table) -> sparse.csr_matrix:
+    return indicator(slots(table), n_slots)
+
+
+def _zeros(table: Table) -> Array:
+    return np.zeros(table.n_rows, np.intp)
 
 
 @dataclass(eq=False)
@@ -89,7 +136,7 @@ class Levels:
         return (self.field.column,)
 
     def design(self, table: Table) -> Design:
-        return level_design(slots_of(self.key, table), self.key.size)
+        return level_design(self.key, table)
 
     def operation(self, values: Array, offset: Array) -> Values:
         return LookUp(self.key, values - offset)
@@ -103,13 +150,15 @@ class Groups:
     """
 
     codes: Array
+    rows: AllRows
 
     @property
     def columns(self) -> tuple[Hashable, ...]:
         return ()
 
     def design(self, table: Table) -> Design:
-        return level_design(self.codes, int(self.codes.max()) + 1)
+        size, read = self.rows.groups()
+        return Design(indicator(self.codes, size), [sparse.identity(size)], partial(_indicator_of, read, size), self)
 
     def operation(self, values: Array, offset: Array) -> Values:
         return Constant(np.zeros_like(offset))
@@ -128,7 +177,7 @@ class Curve:
         return (self.field.column,)
 
     def design(self, table: Table) -> Design:
-        return curve_design(self.field.of(table).numbers, self.knots, self.period)
+        return curve_design(Number(self.field), table, self.knots, self.period)
 
     def operation(self, values: Array, offset: Array) -> Values:
         number = Number(self.field)
@@ -142,17 +191,24 @@ def curve_knots(numbers: Array) -> Array:
     return knots[np.append(True, knots[1:] >= knots[:-1] + _CLOSEST_KNOTS)]
 
 
-def curve_design(numbers: Array, knots: Array, period: float | None = None) -> Design:
+def _curve_rows(number: Values, knots: Array, period: float | None, table: Table) -> sparse.csr_matrix:
+    numbers = evaluate(number, table)[:, 0]
     below, toward = locate(numbers % period if period else numbers, knots)
-    size = len(knots) + 2
     shares, slots = np.column_stack([1 - toward, toward]).ravel(), np.column_stack([below, below + 1]).ravel()
-    rows = sparse.csr_matrix((shares, slots, np.arange(0, len(slots) + 1, 2)), shape=(len(below), size))
+    rows = sparse.csr_matrix((shares, slots, np.arange(0, len(slots) + 1, 2)), shape=(len(below), len(knots) + 2))
     rows.eliminate_zeros()
-    mass = np.bincount(slots, shares, size)[:-2] + 1e-9
+    return rows
+
+
+def curve_design(number: Values, table: Table, knots: Array, period: float | None = None) -> Design:
+    read, size = partial(_curve_rows, number, knots, period), len(knots) + 2
+    rows = read(table)
+    by_slot = np.bincount(rows.indices, rows.data, size)
+    mass = by_slot[:-2] + 1e-9
     parts = [np.pad(part - mass @ part / mass.sum(), ((0, 2), (0, 0))) for part in _curve_parts(knots, period, mass)]
-    if (below == len(knots)).any():
+    if by_slot[-2]:
         parts.append(np.eye(size)[:, [-2]])
-    return Design(rows, parts)
+    return Design(rows, parts, read, read)
 
 
 def _curve_parts(knots: Array, period: float | None, mass: Array) -> list[Array]:
@@ -173,33 +229,57 @@ def _curve_parts(knots: Array, period: float | None, mass: Array) -> list[Array]
 
 @dataclass(eq=False)
 class Spelling:
-    """A value for each n-gram of characters or of words, so that an unseen level is judged by how it is spelt."""
+    """A value for each n-gram of characters or of words, so that an unseen level is judged by how it is spelt.
+
+    `levels` holds all the field's levels, each of which is then read once. Without it, each row is read.
+    """
 
     field: Field
     grams: Grams
+    levels: Column | None
 
     @property
     def columns(self) -> tuple[Hashable, ...]:
         return (self.field.column,)
 
     def design(self, table: Table) -> Design:
-        column = self.field.of(table)
-        size = len(column.levels) + 1
-        return Design(indicator(column.codes % size, size), [tf_idf(self.grams, column)])
+        if self.levels is None:
+            # The solver takes the entries of rows to be about 1.
+            by_level = tf_idf(self.grams, self.field.of(table))
+            usual = float(by_level.data.mean()) if by_level.nnz else 1.0
+            read = partial(_grams_by_row, self.grams, usual)
+            return Design(read(table), [sparse.identity(by_level.shape[1]) * usual], read, self)
+        key, by_level = Find(self.field, self.levels.vocabulary), tf_idf(self.grams, self.levels)
+        by_level.resize(key.size, by_level.shape[1])
+        return replace(level_design(key, table), parts=[by_level])
 
     def operation(self, values: Array, offset: Array) -> Values:
         return replace(self.grams, matrix=values).then("subtract", offset)
 
 
-def fit_shape(term: Term, table: Table) -> Shape:
-    """Fix a term's levels, knots or n-grams. The target plays no part."""
+def _grams_by_row(grams: Grams, unit: float, table: Table) -> sparse.csr_matrix:
+    column = grams.field.of(table)
+    return (tf_idf(grams, column) / unit)[column.codes]
+
+
+def _levels_to_spell(column: Column, field: Field, rows: AllRows) -> Column | None:
+    """None for a table in partitions whose texts would not fit in memory."""
+    if (share := len(column) / rows.training.n_rows) < 1 and len(column.levels):
+        n_characters = levels_in_all(column.counts, share) * np.mean([len(text) for text in column.texts])
+        if n_characters > MOST_CHARACTERS:
+            return None
+    return rows.levels(field)
+
+
+def fit_shape(term: Term, table: Table, rows: AllRows) -> Shape:
+    """Fix a term's knots or n-grams on this table, and its levels on all `rows`. The target plays no part."""
     column = term.field.of(table)
     if term.shape == "levels":
-        return Levels(Find(term.field, column.vocabulary))
-    if term.shape == "text":
-        return Spelling(term.field, fit_grams(term.field, table, _GRAM_SIZES, _MAX_GRAMS))
-    if term.shape == "words":
-        return Spelling(term.field, fit_grams(term.field, table, _PHRASE_SIZES, _MAX_GRAMS, of_words=True))
+        return Levels(find_in(rows, term.field))
+    if term.shape in ("text", "words"):
+        of_words = term.shape == "words"
+        grams = fit_grams(term.field, table, _PHRASE_SIZES if of_words else _GRAM_SIZES, _MAX_GRAMS, of_words=of_words)
+        return Spelling(term.field, grams, _levels_to_spell(column, term.field, rows))
     if term.shape == "cycle" and term.period:
         n_knots = int(np.clip(term.period, 4, _CYCLE_KNOTS))
         return Curve(term.field, np.linspace(0, term.period, n_knots + 1), term.period)

@@ -6,12 +6,13 @@ import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import FieldEncoder, Learnt, encoder, outputs_of
-from encadvisor.encoders.lookup import slot_counts
-from encadvisor.leakage.crossfit import weight_out_of_fold
+from encadvisor.encoders.slotted import Slotted, find_in
+from encadvisor.leakage.crossfit import fold_weights
 from encadvisor.leakage.training import Training
 from encadvisor.program import Field
-from encadvisor.program.operations import Find, LookUp
+from encadvisor.program.operations import LookUp
 from encadvisor.table import Table
+from encadvisor.table.chunks import tally
 
 
 @encoder()
@@ -27,14 +28,17 @@ class CountingEncoder(FieldEncoder):
         return any(each is not None for each in (training.known_target, training.groups, training.time))
 
     def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
-        column = field.of(table)
-        counts = slot_counts(column, training.weights)
-        operation = LookUp(Find(field, column.vocabulary), self._formula(counts, counts.sum())[:, None])
-        outputs = outputs_of([field], [f"_{self._stem}"])
-        if not self.is_cross_fitted(training):
+        rows = training.all_rows(table)
+        slots, outputs = Slotted.of(find_in(rows, field), rows), outputs_of([field], [f"_{self._stem}"])
+        if self.is_cross_fitted(training):
+            counts, by_fold = fold_weights(slots.of_row, slots.size, slots.training)
+        else:
+            counts, by_fold = tally(slots.of_row, slots.training.weights, slots.size).astype(float), None
+        operation = LookUp(slots.operation, self._formula(counts, counts.sum())[:, None])
+        if by_fold is None:
             return Learnt(operation, outputs)
-        others = weight_out_of_fold(column.slots(column.vocabulary), len(counts), training)
-        return Learnt(operation, outputs, {operation: self._formula(others, counts.sum())[:, None]})
+        own = slots.out_of_fold(self._formula(by_fold, counts.sum())[:, :, None])
+        return Learnt(operation, outputs, {operation: own})
 
 
 @encoder("count")

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.backends.numpy import slots_of
 from encadvisor.encoders.base import FieldEncoder, Learnt, SupervisedEncoder, encoder, outputs_of
 from encadvisor.encoders.parameters import check_number
-from encadvisor.leakage.crossfit import LevelSums, fold_sums, out_of_fold
-from encadvisor.leakage.training import Training
+from encadvisor.encoders.slotted import Slotted, find_in
+from encadvisor.leakage.crossfit import LevelSums, fold_sums
+from encadvisor.leakage.training import AllRows, Training
 from encadvisor.program import Field
-from encadvisor.program.operations import Find, LookUp, Slots
+from encadvisor.program.operations import LookUp, Slots
 from encadvisor.table import Table
 
 # An estimated smoothing stays within this factor of one row's weight.
@@ -38,15 +38,19 @@ def estimate_smoothing(overall: LevelSums, training: Training, parents: Parents 
     and unlike a level's own variance it also shrinks a level of one row.
     With `parents`, the variance between levels is that around their parents.
     """
-    weights, target = training.row_weights, training.target
-    total, n_rows, n_levels = overall.weight.sum(), np.count_nonzero(weights), np.count_nonzero(overall.weight)
+    target = training.target
+    total, n_rows, n_levels = overall.weight.sum(), training.n_weighted, np.count_nonzero(overall.weight)
     row = total / n_rows
     above, parent_of = parents or (overall.total, np.zeros(len(overall.weight), dtype=np.intp))
     n_parents = np.count_nonzero(above.weight)
     if n_levels in (n_parents, n_rows):  # one of the two variances cannot be estimated
         return float(_SMOOTHING_RANGE * row)
     prior = overall.prior[0]
-    spread = total * prior @ (1 - prior) if target.classes else weights @ (target.values - prior) ** 2
+    spread = (
+        total * prior @ (1 - prior)
+        if target.classes
+        else training.memo(("spread", prior[0]), lambda: _spread(training, prior))
+    )
     between = (overall.weight * (overall.means - prior) ** 2).sum()
     noise = max(spread - between, 0) / (n_rows - n_levels)
     around_parents = (overall.weight * (overall.means - above.means[parent_of]) ** 2).sum()
@@ -54,6 +58,10 @@ def estimate_smoothing(overall: LevelSums, training: Training, parents: Parents 
     exposure = max((overall.weight * (1 - share_of_parent)).sum(), 1e-12 * row)
     signal = (around_parents - (n_levels - n_parents) * noise) / exposure
     return float(np.clip(noise / signal if signal > 0 else np.inf, row / _SMOOTHING_RANGE, _SMOOTHING_RANGE * row))
+
+
+def _spread(training: Training, mean: Array) -> float:
+    return float((training.row_weights * (training.target.values - mean[0]) ** 2).sum())
 
 
 @encoder()
@@ -67,8 +75,9 @@ class LevelTargetEncoder(SupervisedEncoder):
 
     ordered: bool = True
 
-    def _with_own_folds(self, slots: Array, training: Training) -> Training:
-        return training.in_order(slots) if self.ordered else training
+    def _slotted(self, slots: Slots, rows: AllRows) -> Slotted:
+        slotted = Slotted.of(slots, rows)
+        return slotted.in_order() if self.ordered else slotted
 
 
 @encoder()
@@ -88,17 +97,24 @@ class CrossFittedEncoder(LevelTargetEncoder, FieldEncoder):
     def _needs_squares(self) -> bool:
         return False
 
-    def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
-        return self._learn_slots(Find(field, field.of(table).vocabulary), [field], table, training)
+    def _rows(self, table: Table, training: Training) -> AllRows:
+        return training.all_rows(table)
 
-    def _learn_slots(self, slots: Slots, fields: Sequence[Field], table: Table, training: Training) -> Learnt:
-        of_row = slots_of(slots, table)
-        values, own = self._tables(of_row, slots.size, self._with_own_folds(of_row, training))
-        operation = LookUp(slots, values)
-        return Learnt(operation, outputs_of(fields, training.target.output_names(f"_{self._stem()}")), {operation: own})
+    def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
+        rows = self._rows(table, training)
+        return self._learn_slots(find_in(rows, field), [field], rows)
+
+    def _learn_slots(self, slots: Slots, fields: Sequence[Field], rows: AllRows) -> Learnt:
+        values, own = self._values(self._slotted(slots, rows))
+        operation, names = LookUp(slots, values), rows.training.target.output_names(f"_{self._stem()}")
+        return Learnt(operation, outputs_of(fields, names), {operation: own})
+
+    def _values(self, slots: Slotted) -> tuple[Array, Any]:
+        """Each slot's value from all rows, and each training row's from the rows that it may see."""
+        values, by_fold = self._tables(slots.of_row, slots.size, slots.training)
+        return values, slots.out_of_fold(by_fold)
 
     def _tables(self, slots: Array, n_slots: int, training: Training) -> tuple[Array, Array]:
-        """Each slot's value from all rows, and each training row's from the rows that it may see."""
+        """Each slot's value from all rows, and for each fold from the rows that it may see."""
         overall, by_fold = fold_sums(slots, n_slots, training, self._needs_squares())
-        own = out_of_fold(self._formula(by_fold, overall, training), slots, training)
-        return self._formula(overall, overall, training), own
+        return self._formula(overall, overall, training), self._formula(by_fold, overall, training)

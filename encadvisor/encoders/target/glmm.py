@@ -33,7 +33,7 @@ class GlmmEncoder(CrossFittedEncoder):
             intercept = np.average(overall.means, weights=overall.weight / (overall.weight + smoothing))
             return seen.shrunk(intercept, smoothing) - intercept
         # In rows of average weight, so that the scale of the weights plays no part.
-        row = overall.weight.sum() / np.count_nonzero(training.row_weights)
+        row = overall.weight.sum() / training.n_weighted
         trials, successes = overall.weight / row, overall.sums / row
         intercept, variance = training.memo(("glmm", overall), lambda: _fit_logistic(trials, successes))
         effects, _ = _Posterior(seen.weight / row, seen.sums / row).moments(intercept, variance)

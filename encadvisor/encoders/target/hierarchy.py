@@ -5,15 +5,14 @@ from typing import Literal
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.backends.numpy import slots_of
 from encadvisor.encoders.base import Learnt, encoder, outputs_of
 from encadvisor.encoders.parameters import check_fields
+from encadvisor.encoders.slotted import Slotted, find_in
 from encadvisor.encoders.target.base import LevelTargetEncoder, choose_smoothing
 from encadvisor.encoders.target.cross import cross_of
-from encadvisor.leakage.crossfit import LevelSums, fold_sums, out_of_fold
+from encadvisor.leakage.crossfit import LevelSums, fold_sums
 from encadvisor.leakage.training import Training
 from encadvisor.program.operations import (
-    Find,
     LookUp,
     Sum,
 )
@@ -34,12 +33,12 @@ class HierarchyEncoder(LevelTargetEncoder):
 
     def _learn(self, table: Table, training: Training) -> Learnt:
         check_fields(self.fields_, (2,), "The hierarchy encoder reads a child and its parent")
-        child, parents = (Find(field, field.of(table).vocabulary) for field in self.fields_)
-        children = cross_of([child, parents], table)
-        parent_slots, child_slots = slots_of(parents, table), slots_of(children, table)
-        training = self._with_own_folds(child_slots, training)
-        parent_of = np.full(children.size, parents.vocabulary.unseen)
-        parent_of[child_slots] = parent_slots
+        rows = training.all_rows(table)
+        child, parents = (find_in(rows, field) for field in self.fields_)
+        children = cross_of([child, parents], rows)
+        slots, parent_slots = self._slotted(children, rows), Slotted.of(parents, rows).of_row
+        child_slots, training = slots.of_row, slots.training
+        parent_of = np.append(children.cells % parents.size, parents.vocabulary.unseen)
 
         all_parents, fold_parents = fold_sums(parent_slots, parents.size, training)
         all_children, fold_children = fold_sums(child_slots, children.size, training)
@@ -52,7 +51,7 @@ class HierarchyEncoder(LevelTargetEncoder):
 
         above, below = shrink(all_parents, all_children)
         operation = Sum((LookUp(parents, above), LookUp(children, below - above[parent_of])))
-        own = out_of_fold(shrink(fold_parents, fold_children)[1], child_slots, training)
+        own = slots.out_of_fold(shrink(fold_parents, fold_children)[1])
         return Learnt(
             operation, outputs_of(self.fields_, training.target.output_names("_target"), "_in_"), {operation: own}
         )

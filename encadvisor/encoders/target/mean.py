@@ -12,8 +12,9 @@ from encadvisor.encoders.parameters import check_choice, check_number
 from encadvisor.encoders.target.base import CrossFittedEncoder, choose_smoothing
 from encadvisor.encoders.target.quantile import quantile_tables
 from encadvisor.leakage.crossfit import LevelSums, fold_sums
-from encadvisor.leakage.training import Training
-from encadvisor.loss import SQUARED
+from encadvisor.leakage.training import AllRows, Training
+from encadvisor.loss import SQUARED, Loss
+from encadvisor.table import Table
 
 
 @encoder("target")
@@ -35,17 +36,21 @@ class TargetEncoder(CrossFittedEncoder):
     def _stem(self) -> str:
         return "target"
 
+    def _rows(self, table: Table, training: Training) -> AllRows:
+        """Quantiles do not add up over partitions, so they are the sample's."""
+        return AllRows(table, training) if _loss(training).is_robust else training.all_rows(table)
+
     def _tables(self, slots: Array, n_slots: int, training: Training) -> tuple[Array, Array]:
         """Under a robust loss the level's quantile, and under a Tweedie loss the logarithm of its mean."""
-        loss = SQUARED if training.target.classes else training.loss
+        loss = _loss(training)
         if loss.is_robust:
             tamed = replace(training, known_target=training.target.without_extremes())
             smoothing = choose_smoothing(self.smoothing, fold_sums(slots, n_slots, tamed)[0], tamed)
             return quantile_tables(slots, n_slots, training, loss.quantile, smoothing)
-        values, own = super()._tables(slots, n_slots, training)
-        if loss.kind == "tweedie" and values.min() >= 0 < (floor := training.target.values.mean() / 1000):
-            return np.log(np.maximum(values, floor)), np.log(np.maximum(own, floor))
-        return values, own
+        values, by_fold = super()._tables(slots, n_slots, training)
+        if loss.kind == "tweedie" and values.min() >= 0 < (floor := float(training.target.values.mean()) / 1000):
+            return np.log(np.maximum(values, floor)), np.log(np.maximum(by_fold, floor))
+        return values, by_fold
 
     def _formula(self, seen: LevelSums, overall: LevelSums, training: Training) -> Array:
         check_choice("weighting", self.weighting, "count", "sigmoid")
@@ -55,3 +60,7 @@ class TargetEncoder(CrossFittedEncoder):
         width = 10 if self.smoothing == "auto" else max(choose_smoothing(self.smoothing, overall, training), 1e-12)
         trust = expit((seen.weight - self.min_samples_leaf) / width) * (seen.weight > 0)
         return overall.prior + trust * (seen.means - overall.prior)
+
+
+def _loss(training: Training) -> Loss:
+    return SQUARED if training.target.classes else training.loss

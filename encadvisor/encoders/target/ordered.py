@@ -1,13 +1,17 @@
 """CatBoost's ordered statistics: each training row is encoded from the rows before it."""
 
+from typing import Any
+
 import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.encoders.base import encoder
 from encadvisor.encoders.parameters import check_number
+from encadvisor.encoders.slotted import Slotted
 from encadvisor.encoders.target.base import CrossFittedEncoder
 from encadvisor.leakage.crossfit import LevelSums, by_slot, fold_sums
 from encadvisor.leakage.training import Training
+from encadvisor.table.chunks import is_chunked
 
 
 @encoder("catboost")
@@ -15,7 +19,7 @@ class CatBoostEncoder(CrossFittedEncoder):
     """The level's mean target over earlier rows, shrunk. Missing is a level; an unseen one gets the prior.
 
     Earlier means in time, or else in a seeded shuffle of the rows or of whole groups. New rows come after all.
-    With both groups and time it uses the shared folds, which keep both apart.
+    With both groups and time it uses the shared folds, which keep both apart. So it does on a Dask DataFrame.
 
     Parameters:
         a: The weight of the prior, in rows.
@@ -30,9 +34,10 @@ class CatBoostEncoder(CrossFittedEncoder):
         check_number("a", self.a)
         return seen.shrunk(overall.prior, self.a)
 
-    def _tables(self, slots: Array, n_slots: int, training: Training) -> tuple[Array, Array]:
-        if training.groups is not None and training.time is not None:
-            return super()._tables(slots, n_slots, training)
+    def _values(self, slotted: Slotted) -> tuple[Array, Any]:
+        slots, n_slots, training = slotted.of_row, slotted.size, slotted.training
+        if is_chunked(slots) or (training.groups is not None and training.time is not None):
+            return super()._values(slotted)
         overall, _ = fold_sums(slots, n_slots, training)
         rows, earlier = _earlier_sums(slots, n_slots, training)
         values = np.empty(earlier.sums.shape)

@@ -3,16 +3,15 @@
 import numpy as np
 
 from encadvisor.arrays import Array
-from encadvisor.backends.numpy import slots_of
 from encadvisor.encoders.base import FieldEncoder, Learnt, encoder, outputs_of
 from encadvisor.encoders.parameters import check_number
+from encadvisor.encoders.slotted import find_in
 from encadvisor.encoders.target.base import LevelTargetEncoder
 from encadvisor.errors import InputError
-from encadvisor.leakage.crossfit import LevelSums, by_slot, out_of_fold
-from encadvisor.leakage.training import Training
+from encadvisor.leakage.crossfit import LevelSums, by_slot
+from encadvisor.leakage.training import AllRows, Training
 from encadvisor.program.field import Field
 from encadvisor.program.operations import (
-    Find,
     LookUp,
 )
 from encadvisor.table import Table, Target
@@ -33,15 +32,15 @@ class QuantileEncoder(LevelTargetEncoder, FieldEncoder):
     def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
         check_number("quantile", self.quantile, 1)
         check_number("m", self.m)
-        find = Find(field, field.of(table).vocabulary)
-        slots = slots_of(find, table)
-        values, own = quantile_tables(slots, find.size, self._with_own_folds(slots, training), self.quantile, self.m)
-        operation = LookUp(find, values)
-        return Learnt(operation, outputs_of([field], ["_quantile"]), {operation: own})
+        rows = AllRows(table, training)  # quantiles do not add up over partitions, so they are the sample's
+        slots = self._slotted(find_in(rows, field), rows)
+        values, by_fold = quantile_tables(slots.of_row, slots.size, slots.training, self.quantile, self.m)
+        operation = LookUp(slots.operation, values)
+        return Learnt(operation, outputs_of([field], ["_quantile"]), {operation: slots.out_of_fold(by_fold)})
 
 
 def quantile_tables(slots: Array, n_slots: int, training: Training, quantile: float, m: float) -> tuple[Array, Array]:
-    """Each slot's shrunk quantile from all rows, and each training row's from the rows that it may see."""
+    """Each slot's shrunk quantile from all rows, and for each fold from the rows that it may see."""
     amounts, folds = _amounts(training.target), training.folds
     ascending = training.memo("ascending", lambda: np.argsort(amounts))
     if training.weights is not None:
@@ -55,7 +54,7 @@ def quantile_tables(slots: Array, n_slots: int, training: Training, quantile: fl
     fold_of_row = folds.of_row[rows]
     visible = (np.flatnonzero(sees[fold_of_row]) for sees in folds.sees)
     by_fold = [sums(rows[kept], kept.searchsorted(starts)).shrunk(prior, m) for kept in visible]
-    return sums(rows, starts).shrunk(prior, m), out_of_fold(np.stack(by_fold), slots, training)
+    return sums(rows, starts).shrunk(prior, m), np.stack(by_fold)
 
 
 def _amounts(target: Target) -> Array:
