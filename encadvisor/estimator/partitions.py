@@ -69,8 +69,8 @@ class Encodings:
         n_rows = int(dask.config.get("encadvisor.model-rows", min(_MODEL_ROWS, _MODEL_CELLS / width)))
         if n_rows <= self.table.n_rows:
             return self
-        table, training, seats = self.partitions.drawn(n_rows)
-        given = known.in_seats(table, seats) if known else {}
+        table, training = self.partitions.in_memory(n_rows)
+        given = known.in_seats(table, training.seats) if known else {}
         return Encodings(table, training, [evaluate(step, table, given) for step in program.steps])
 
 

@@ -42,7 +42,7 @@ class Partitions(AllRows):
     """
 
     def __init__(self, source: Source, schema: Schema, read: Sequence[Field], sample: Training) -> None:
-        self._schema, self._sample = schema, sample
+        self._schema = schema
         self.table = _table(schema, source.sample)
         self._roles = roles = _Roles.of(source, self.table, sample)
         self._read(source, roles)
@@ -81,25 +81,26 @@ class Partitions(AllRows):
     def training_rows(self, by_fold: Mapping[Operation, ByFold]) -> PartitionedRows:
         return PartitionedRows(self._known, self._seating, self._latest, by_fold)
 
-    def drawn(self, n_rows: int) -> tuple[Table, Training, Array]:
-        """About so many random rows in memory, in their order, what is known of them, and their seats."""
+    def in_memory(self, n_rows: int) -> tuple[Table, SeatedTraining]:
+        if n_rows <= self.table.n_rows:
+            return self.table, self.sample
         import dask
 
-        roles, sample = self._roles, self._sample
+        roles, sample = self._roles, self.sample
         seeds = [(sample.seed, number) for number in range(len(self._parts))]
         parts = mapped(partial(roles.drawn, n_rows / self.training.n_rows), self._parts, seeds)
         table = _table(self._schema, pd.concat(dask.compute(*parts)))
         target = replace(sample.target, values=roles.targets(table))
-        training = replace(
+        return table, replace(
             sample,
             n_rows=table.n_rows,
             known_target=target,
             weights=None if roles.weights is None else roles.row_weights(table),
-            groups=None if roles.groups is None else pd.factorize(self._group_codes(table))[0],
+            groups=None if roles.groups is None else self._group_codes(table),
             time=None if roles.time is None else roles.time.of(table).numbers,
             copies=find_copies(table.select(self._schema.inputs), target) if roles.groups is None else None,
+            seats=self._seating.seats(table, self._known.hasher),
         )
-        return table, training, self._seating.seats(table, self._known.hasher)
 
     def groups(self) -> tuple[int, Callable[[Table], Array]]:
         return self._n_groups, self._group_codes

@@ -160,6 +160,10 @@ class AllRows:
     def __init__(self, table: Table, training: Training) -> None:
         self.table, self.training = table, training
 
+    def in_memory(self, n_rows: int) -> tuple[Table, Training]:
+        """At least about so many rows if there are, drawn at random and in their order."""
+        return self.table, self.training
+
     def levels(self, field: Field) -> Column:
         """A column that holds every level of a field."""
         return field.of(self.table)

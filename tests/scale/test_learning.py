@@ -12,8 +12,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.preprocessing import TargetEncoder
 
-from encadvisor import EncodingTransformer, InputError, TrainingRowsError, advise, load, make_encoder
-from encadvisor.encoders.effects import shapes
+from encadvisor import EncodingTransformer, InputError, advise, load, make_encoder
+from encadvisor.encoders.effects import model, shapes
+from encadvisor.errors import TrainingRowsError
 from encadvisor.leakage import partitions, witnesses
 
 QUICK = {"n_trials": 0, "progress": False}
@@ -23,6 +24,7 @@ N_ROWS, N_USERS = 12_000, 1200
 @pytest.fixture(autouse=True)
 def small_samples(monkeypatch, tmp_path):
     monkeypatch.setattr(partitions, "ROWS_OF_A_CHUNK", 4000)
+    monkeypatch.setattr(model, "ROWS_TO_TUNE_ON", 4000)
     settings = {"encadvisor.sample-rows": N_ROWS // 20, "scheduler": "synchronous", "temporary-directory": tmp_path}
     with dask.config.set(settings):
         yield
@@ -101,7 +103,7 @@ def test_no_row_sees_its_own_target_its_group_or_its_future(df, encoder, roles):
     blind |= ("groups" in roles) & (df["till"] == df["till"][row])
     blind |= ("time" in roles) & (df["day"] <= df["day"][row])
     assert moved[blind].max() < 0.02
-    if len(roles) < 2:
+    if encoder == "effects" and len(roles) < 2:  # in a random order, the row may come last
         assert moved[same_user & ~blind].max() > 0.1
 
 
@@ -160,7 +162,7 @@ def test_training_rows_that_cannot_get_their_values_are_refused(df, tmp_path):
 
 
 def test_a_loaded_plan_stops_at_the_training_table_however_small_its_partitions(df, later, tmp_path):
-    advice = advise(in_parts(df[["user", "size", "y"]]), "y", Ridge(), construct=False, **QUICK)
+    advice = advise(in_parts(df[["user", "size", "y"]]), "y", Ridge(), columns={"user": "target"}, **QUICK)
     advice.save(tmp_path / "plan")
     with pytest.raises(TrainingRowsError, match="as_new=True"):
         load(tmp_path / "plan").transform(dd.from_pandas(df, 20))

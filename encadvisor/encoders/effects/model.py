@@ -41,7 +41,7 @@ from encadvisor.program.operations import (
 from encadvisor.table import Table, Target
 from encadvisor.table.chunks import kept, looked_up, tally
 
-_ROWS_TO_TUNE_ON = 60_000
+ROWS_TO_TUNE_ON = 60_000
 _ROWS_TO_ORDER_BY = 1000
 _SOLVED_CELLS_AT_ONCE = 2**24
 _GAIN_TO_LEAVE_IDENTITY = 0.03
@@ -91,15 +91,16 @@ class Fitted:
 
 def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses: int, max_size: int) -> Fitted:
     """Choose the link, the shrinkage and the crosses on a bounded sample, and fit the values on all rows."""
+    rows = training.all_rows(table)
+    table, training = rows.in_memory(ROWS_TO_TUNE_ON)
     # A row of no weight must have no say, even in the target's range, so it borrows another row's target.
     weighted = training.row_weights > 0
     target = training.target.take(np.where(weighted, np.arange(table.n_rows), weighted.argmax()))
     actual, target = target, target.without_extremes() if training.loss.is_robust else target
     weights = _independent_weights(training, target)
     random = np.random.default_rng(training.seed)
-    sample = np.sort(random.permutation(table.n_rows)[:_ROWS_TO_TUNE_ON])
-    rows = training.all_rows(table)
-    sampled = len(sample) < rows.training.n_rows
+    sample = np.sort(random.permutation(table.n_rows)[:ROWS_TO_TUNE_ON])
+    sampled = len(sample) < table.n_rows or rows.training is not training
 
     def to_tune_on(designs: list[Design]) -> list[Design]:
         return on_rows(designs, sample) if sampled else designs
