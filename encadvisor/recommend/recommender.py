@@ -58,6 +58,7 @@ class _Recommender:
         self.max_width = widest_allowed(table.n_rows)
         self.facts = {
             "family": model.family,
+            "library": model.library,
             "task": training.target.kind,
             "classes": len(training.target.classes),
             "rows": table.n_rows,

@@ -21,6 +21,7 @@ _WORDS: dict[str, Collection[str]] = {
     "kind": (*READING_KINDS, "table", "nested", "coordinates", "within"),
     "role": ROLES,
     "family": (*FAMILIES, "unknown"),
+    "library": ("sklearn", "lightgbm", "xgboost", "catboost"),
     "task": ("binary", "multiclass", "regression"),
 }
 _FLAGS = (
@@ -118,7 +119,7 @@ class Rulebook:
 def _ours() -> Rulebook:
     book = Rulebook({name: View(name, name) for name in CATALOGUE}, (), ())
     # Each file is laid over those before it.
-    for name in ("views", "trees", "distances", "linear", "naive_bayes", "common"):
+    for name in ("views", "trees", "catboost", "distances", "linear", "naive_bayes", "common"):
         book = book._under(data_folder("rules") / f"{name}.toml")
     return book
 

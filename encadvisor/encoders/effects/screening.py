@@ -25,6 +25,7 @@ _FEW_LEVELS, _MANY_LEVELS = 8, 48
 _SMOOTHING = 10.0
 _LUCKY_PAIRS = 4
 _MIN_EVIDENCE = 1.5
+_FALSE_DISCOVERIES = 0.1
 _MIN_RECURRING_SHARE = 0.1
 _SCREENING_FOLDS = 4
 _MAX_DIRECTIONS = 3
@@ -137,15 +138,18 @@ def choose_crosses(keys: Sequence[Key], screen: Screen, at_most: int, max_size: 
     tried: set[tuple[int, ...]] = set()
     chosen: list[tuple[Key, ...]] = []
 
-    def consider(members: tuple[int, ...]) -> None:
+    def consider(members: tuple[int, ...]) -> float:
         tried.add(members)
-        if len({keys[k].field for k in members}) == len(members):
-            gain, evidence = screen.score([keys[k] for k in members])
-            if evidence > needed:
-                heapq.heappush(queue, (-gain, len(chosen), members))
+        if len({keys[k].field for k in members}) < len(members):
+            return 0.0
+        gain, evidence = screen.score([keys[k] for k in members])
+        if evidence > needed:
+            heapq.heappush(queue, (-gain, len(chosen), members))
+        return evidence
 
-    for pair in pairs:
-        consider(pair)
+    # Lucky pairs are chosen on the rows' own targets, so they are let in only where some pair is beyond doubt.
+    if not _any_discovery([consider(pair) for pair in pairs]):
+        return []
     while queue and len(chosen) < at_most:
         _, scored_after, members = heapq.heappop(queue)
         if scored_after < len(chosen):
@@ -161,3 +165,9 @@ def choose_crosses(keys: Sequence[Key], screen: Screen, at_most: int, max_size: 
     for cross in chosen:
         distinct.setdefault(frozenset((key.field, type(key)) for key in cross), cross)
     return list(distinct.values())
+
+
+def _any_discovery(evidence: Sequence[float]) -> bool:
+    """By the rule of Benjamini and Hochberg."""
+    shares = np.arange(1, len(evidence) + 1) / max(1, len(evidence))
+    return bool((np.sort(evidence)[::-1] > ndtri(1 - _FALSE_DISCOVERIES * shares)).any())
