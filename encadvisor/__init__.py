@@ -10,12 +10,14 @@ _HOMES = {
     "Advice": "advice",
     "AdvisedEncoder": "advised_encoder",
     "ColumnProfile": "profiling",
+    "Comparison": "comparison",
     "EncadvisorError": "errors",
     "EncodingTransformer": "estimator",
     "InputError": "errors",
     "Profile": "profiling",
     "Score": "search.score",
     "advise": "advisor",
+    "compare": "comparing",
     "load": "export.saved",
     "make_encoder": "encoders",
     "profile": "profiling",
@@ -24,12 +26,14 @@ __all__ = [
     "Advice",
     "AdvisedEncoder",
     "ColumnProfile",
+    "Comparison",
     "EncadvisorError",
     "EncodingTransformer",
     "InputError",
     "Profile",
     "Score",
     "advise",
+    "compare",
     "load",
     "make_encoder",
     "profile",
@@ -39,6 +43,8 @@ if TYPE_CHECKING:
     from encadvisor.advice import Advice
     from encadvisor.advised_encoder import AdvisedEncoder
     from encadvisor.advisor import advise
+    from encadvisor.comparing import compare
+    from encadvisor.comparison import Comparison
     from encadvisor.encoders import make_encoder
     from encadvisor.errors import EncadvisorError, InputError
     from encadvisor.estimator import EncodingTransformer

@@ -28,7 +28,7 @@ class Overrides:
             raise InputError(f'columns must be a dict, such as {{"zip": "nominal"}}, got {type(columns).__name__}.')
         overrides = cls({}, {}, {})
         for name, value in (columns or {}).items():
-            encodes = value in CATALOGUE if isinstance(value, str) else _is_transformer(value)
+            encodes = value in CATALOGUE if isinstance(value, str) else is_transformer(value)
             if isinstance(name, tuple) and name and name not in features and all(each in features for each in name):
                 if not encodes or value == "drop":
                     raise InputError(f'columns[{name!r}] names several columns: give an encoder, such as "cross".')
@@ -59,5 +59,5 @@ class Overrides:
         return {name for name, value in self.forced.items() if value == "drop"}.difference(*self.joined)
 
 
-def _is_transformer(value: Any) -> bool:
+def is_transformer(value: Any) -> bool:
     return hasattr(value, "fit") and hasattr(value, "transform") and not isinstance(value, type)

@@ -1,7 +1,7 @@
 """What the reader should know before trusting the score."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
@@ -26,12 +26,12 @@ TOPICS = {
 
 def notes(advice: Advice) -> list[str]:
     """The advice's notes without the names of rare classes, then what the result itself shows."""
-    return [*_without_rare_classes(advice), *_on_the_model(advice), *_on_the_interval(advice), *_on_the_search(advice)]
+    shown = without_rare_classes(advice.notes, [advice.context.classes[k] for k in advice.digest.rare_classes])
+    return [*shown, *_on_the_model(advice), *_on_the_interval(advice), *_on_the_search(advice)]
 
 
-def _without_rare_classes(advice: Advice) -> list[str]:
-    rare = [advice.context.classes[position] for position in advice.digest.rare_classes]
-    shown = [note for note in advice.notes if not note.startswith(TINY_CLASSES)]
+def without_rare_classes(notes: Iterable[str], rare: Sequence[Any]) -> list[str]:
+    shown = [note for note in notes if not note.startswith(TINY_CLASSES)]
     for label in (label for label in rare if isinstance(label, str)):
         shown = [note.replace(repr(label), "a rare class") for note in shown]
     if rare:

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 MAX_SCORED_MODEL_ROWS = 50_000
 # Folds share training rows, so cross-validated losses vary more than independent ones would.
-_CROSS_VALIDATION_WIDENING = 1.3
+CROSS_VALIDATION_WIDENING = 1.3
 _FOLDS_FOR_A_SLOW_MODEL = 3
 
 
@@ -84,8 +84,8 @@ class Procedure:
         self.cheaper = cheaper(problem.model)
         self.is_slow = self.cheaper is not None and self.cheaper.is_needed_for_baselines
         self.splits = splitter.for_score(_FOLDS_FOR_A_SLOW_MODEL) if self.is_slow else splitter.for_score()
-        self.folds = [Fold(problem, train, valid, _model_rows(train, splitter)) for train, valid in self.splits]
-        self.widen = _CROSS_VALIDATION_WIDENING if len(self.folds) > 1 else 1.0
+        self.folds = [Fold(problem, train, valid, model_rows(train, splitter)) for train, valid in self.splits]
+        self.widen = CROSS_VALIDATION_WIDENING if len(self.folds) > 1 else 1.0
         self.real = Runner(self.folds, local_workers(self.folds, settings.n_jobs), clock)
         quick = [fold.with_model(self.cheaper.model) for fold in self.folds] if self.cheaper else None
         self.quick = Runner(quick, local_workers(quick, settings.n_jobs), clock) if quick else self.real
@@ -112,7 +112,7 @@ class Procedure:
         first = self.quick if self.settings.n_trials or self.is_slow else self.real
         plan = space.plan(space.default)
         if np.isnan(value := self.problem.metric.estimate(first.results([plan] * len(self.folds))).value):
-            raise _undefined(self.problem, self.folds[-1])
+            raise undefined_metric(self.problem, self.folds[-1])
         self.real.reserve = self.quick.reserve = 1.5 * (monotonic() - started)
         self.clock.advance(status=f"rules' plan {self.problem.metric.name} {value:.4g}")
         return space
@@ -267,7 +267,7 @@ class Procedure:
         return method
 
 
-def _undefined(problem: Problem, fold: Fold) -> InputError:
+def undefined_metric(problem: Problem, fold: Fold) -> InputError:
     target = fold.answers.target
     absent = [label for code, label in enumerate(target.classes) if code not in target.values]
     cause = f", which lack the class {absent[0]!r}" if absent else ""
@@ -276,7 +276,7 @@ def _undefined(problem: Problem, fold: Fold) -> InputError:
     )
 
 
-def _model_rows(train: Array, splitter: Splitter) -> Array | None:
+def model_rows(train: Array, splitter: Splitter) -> Array | None:
     if len(train) <= MAX_SCORED_MODEL_ROWS:
         return None
     return train.searchsorted(splitter.sample(train, MAX_SCORED_MODEL_ROWS))

@@ -18,7 +18,7 @@ SEARCH_FOLDS = 3
 _SCORE_FOLDS = 5
 _ROWS_TO_HOLD_BACK = 2000
 _GROUPS_TO_HOLD_BACK = 50
-_MAX_VALIDATION_ROWS = 20_000
+MAX_VALIDATION_ROWS = 20_000
 _TIME_CLUSTERS = 60
 
 
@@ -74,13 +74,23 @@ class Splitter:
         splits = (
             given if self.given else self._split(rows, _SCORE_FOLDS if self.holds_back else n_folds, forward, salt=1)
         )
-        splits = splits[-1:] if self.holds_back else splits
+        splits = self._checked(splits[-1:] if self.holds_back else splits)
+        return [(train, self.sample(valid, MAX_VALIDATION_ROWS)) for train, valid in splits]
+
+    def for_cross_validation(self) -> list[Split]:
+        """Every split of the user's `cv`, or else five, whatever the table's size."""
+        if self.given:
+            return self._checked([split for split in self.given if self.is_usable(split)])
+        n_folds = self.n_folds if self.is_users else _SCORE_FOLDS
+        return self._checked(self._split(np.arange(self.training.n_rows), n_folds, (n_folds, 2 * n_folds), salt=1))
+
+    def _checked(self, splits: list[Split]) -> list[Split]:
         if sum(np.count_nonzero(self.training.row_weights[valid]) for _, valid in splits) < 2:  # one has no spread
             raise InputError(
                 "No rows can be validated on: cv, the groups, the times, the weights and the classes leave no split "
                 "with two classes to train on and two rows to score. Check those that you gave."
             )
-        return [(train, self.sample(valid, _MAX_VALIDATION_ROWS)) for train, valid in splits]
+        return splits
 
     def for_search(self, rows: Array) -> list[Split]:
         """Splits within these rows, the most telling first."""
