@@ -14,6 +14,7 @@ _EXAMPLES = """examples:
   encadvisor demo
   encadvisor profile customers.csv
   encadvisor advise customers.csv --target churned --model linear --save plan.encadvisor
+  encadvisor compare customers.csv --target churned --model linear boosting --report encoders.html
   encadvisor transform plan.encadvisor new.csv --out encoded.csv
   encadvisor check plan.encadvisor new.csv --report drift.html"""
 _KINDS = "a kind (zip=nominal, day=datetime:%%d/%%m/%%Y) or an order (size=S,M,L)"
@@ -37,6 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("demo", "advise on a generated table, and write the report", _demo),
         ("profile", "say what each column of a file is, and why", _profile),
         ("advise", "find, score and save the encoding of a file for a model", _advise),
+        ("compare", "score encoders against each other on a file, for one model or several", _compare),
         ("transform", "encode a file of any size by a saved plan", _transform),
         ("check", "compare a file with a saved plan's training table; status 3 means drift", _check),
     ]:
@@ -58,10 +60,10 @@ def _profile(command: argparse.ArgumentParser) -> None:
     _output(command, "--report", "write the profile as an HTML page")
 
 
-def _advise(command: argparse.ArgumentParser) -> None:
+def _question(command: argparse.ArgumentParser, **model: Any) -> None:
     add = command.add_argument_group("the question").add_argument
     add("--target", required=True, metavar="COL", help="the column to predict")
-    add("--model", required=True, choices=FAMILY_NAMES, metavar="FAMILY", help=_families(None))
+    add("--model", required=True, choices=FAMILY_NAMES, metavar="FAMILY", **model)
     add("--task", choices=("classification", "regression"), help="default: labels and a few whole values are classes")
     add("--groups", metavar="COL", help="keep rows with the same value in one fold")
     add("--time", metavar="COL", help="validate and encode forward in time")
@@ -76,12 +78,14 @@ def _advise(command: argparse.ArgumentParser) -> None:
     )
     add("--scoring", metavar="NAME", help="a scikit-learn metric, such as roc_auc (default: a loss to suit the model)")
 
+
+def _advise(command: argparse.ArgumentParser) -> None:
+    _question(command, help=_families(None))
     add = command.add_argument_group("the search").add_argument
     add("--trials", "--n-trials", type=int, metavar="N", help="the most plans to try; 0 takes the rules' plan")
     add("--time-budget", type=float, metavar="S", help="seconds to spend, apart from the final fit")
     add("--cv", type=int, metavar="N", help="the search's number of folds")
-    add("--jobs", "--n-jobs", type=int, metavar="N", help="model fits to run at once; -1 uses every core")
-    add("--seed", type=int, default=0, metavar="N", help="seeds the folds, the search and the model (default: 0)")
+    _jobs_and_seed(add)
     add("--no-construct", action="store_true", help="each output comes from one column; numbers are only scaled")
     add("--portable", action="store_true", help="use only what SQL can express; --sql implies it")
     add("--rules", type=Path, metavar="PATH", help="your own rule file, laid over ours")
@@ -96,6 +100,27 @@ def _advise(command: argparse.ArgumentParser) -> None:
     add("--sql-table", metavar="NAME", help="the table to select from (default: FILE's name without its ending)")
     add("--sql-dialect", choices=("duckdb", "postgres"), default="duckdb", help="default: %(default)s")
     _input(command, f"{_KINDS}, an encoder (city=woe) or drop (id=drop)")
+
+
+def _compare(command: argparse.ArgumentParser) -> None:
+    _question(command, action="extend", nargs="+", help=f"{_families(None)}; give several to compare them too")
+    add = command.add_argument_group("the comparison").add_argument
+    add("--encoder", "--encoders", action="extend", nargs="+", metavar="NAME", help="default: each family that suits")
+    add("--trials", "--n-trials", type=int, metavar="N", help="trials to tune each encoder; 0 tunes none (default: 8)")
+    add("--time-budget", type=float, metavar="S", help="seconds after which no further encoder is started or tuned")
+    add("--cv", type=int, metavar="N", help="the number of folds (default: 5, of which a large table uses some)")
+    _jobs_and_seed(add)
+    add("--by-column", action="store_true", help="also print the best encoder for each column")
+
+    outputs = command.add_argument_group("what to write")
+    _output(outputs, "--report", "the comparison, as one HTML page with plots")
+    _output(outputs, "--out", "the table of scores, as CSV")
+    _input(command, f"{_KINDS}, an encoder to keep throughout (city=woe) or drop (id=drop)")
+
+
+def _jobs_and_seed(add: Any) -> None:
+    add("--jobs", "--n-jobs", type=int, metavar="N", help="model fits to run at once; -1 uses every core")
+    add("--seed", type=int, default=0, metavar="N", help="seeds the folds, the search and the model (default: 0)")
 
 
 def _transform(command: argparse.ArgumentParser) -> None:

@@ -46,6 +46,11 @@ class Plans:
         """The most 0/1 outputs that tuning may give one column."""
         return _MOST_SPARSE if self._space.takes_sparse else min(_MOST_DENSE, self._room)
 
+    @property
+    def most_buckets(self) -> int:
+        """Every column gets them all, however few its levels."""
+        return self.most_outputs if self._space.takes_sparse else self.most_outputs // len(self.readings)
+
     def untuned(self, entrant: Entrant) -> Params:
         """Where it differs from the catalogue's defaults."""
         if entrant.encoder != REFERENCE:

@@ -30,7 +30,7 @@ def ranges_of(entrant: Entrant, plans: Plans) -> dict[str, BaseDistribution]:
         "onehot": {**rare, **common},
         "native": rare,
         "basen": {"base": IntDistribution(3, 16, log=True)},
-        "hashing": {"n_components": IntDistribution(8, max(8, min(4 * levels, widest, 256)), log=True)},
+        "hashing": {"n_components": IntDistribution(8, max(8, min(4 * levels, plans.most_buckets)), log=True)},
         "count": {"log": CategoricalDistribution([False, True])},
         "polynomial": {"degree": IntDistribution(1, min(max(1, levels - 1), 12))},
         "target": {"smoothing": _PRIOR_ROWS},

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from encadvisor.comparison import Comparison
 
 MOST_COLUMNS = 10
-_PALEST = 0.12
+_PALEST = 0.25
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,11 @@ class Ranking:
     @property
     def sentence(self) -> str:
         best, reference = self.encoders[0], next(each for each in self.rows if each.key == REFERENCE)
-        text = f"The best encoder, {best.name}, has {_quoted(best, self.measure)}."
-        if best is not reference:
-            text += f" One-hot has {number(reference.score.value, 4)} with {reference.width:,}."
+        if best is reference:
+            text = f"One-hot does best, with {_quoted(best, self.measure)}."
+        else:
+            text = f"The best encoder, {best.name}, has {_quoted(best, self.measure)}."
+            text += f" One-hot has {number(reference.score.value, 4)} from {reference.width:,}."
         for ours in (each for each in self.rows if each.key == ADVISED):
             text += f" The plan from advise, which may use every column in any way, has {number(ours.score.value, 4)}."
         return text
@@ -90,7 +92,7 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Cell:
-    """`strength` runs from 0 to 1, and is 0 for a gain within noise."""
+    """`strength` runs from 0 to 1, and is faint for a gain within noise."""
 
     text: str
     gain: Interval
@@ -134,8 +136,8 @@ def by_column_text(comparison: Comparison) -> str:
         (model, column, comparison.levels[column], encoder, number(gain.value, 2, signed=True), _standing(gain))
         for (model, column), (encoder, gain) in rows.items()
     ]
-    frame = pd.DataFrame(cells, [""] * len(cells), ["model", "column", "levels", "best encoder", "gain", "over one-hot"])
-    return as_table(frame).translate(PLAIN_SIGNS)
+    header = ["model", "column", "levels", "best encoder", "gain", "over one-hot"]
+    return as_table(pd.DataFrame(cells, [""] * len(cells), header)).translate(PLAIN_SIGNS)
 
 
 def _rankings(comparison: Comparison) -> list[Ranking]:
@@ -154,7 +156,7 @@ def _standing(gain: Interval) -> str:
 
 
 def _quoted(row: Row, measure: Measure) -> str:
-    return f"{measure.name} {number(row.score.value, 4)} with {counted(row.width, 'output')}"
+    return f"{measure.name} {number(row.score.value, 4)} from {counted(row.width, 'output')}"
 
 
 def _listed(ranking: Ranking) -> str:
@@ -194,7 +196,8 @@ def _heat_map(ranking: Ranking, columns: Sequence[Hashable], frame: pd.DataFrame
 
     def cell(gain: Interval) -> Cell:
         standing = _standing(gain)
-        strength = max(_PALEST, math.sqrt(abs(gain.value) / greatest)) if standing in ("better", "worse") else 0.0
+        is_clear, size = standing in ("better", "worse"), math.sqrt(abs(gain.value) / greatest)
+        strength = max(_PALEST, size) if is_clear else size * _PALEST
         text = f"{gain.value:+,.{decimals}f}" if decimals < 7 and greatest < 1e6 else number(gain.value, 2, signed=True)
         is_nil = not round(gain.value, decimals)
         return Cell("0" if is_nil else text.replace("-", "−"), gain, standing, round(strength, 2))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _LINE = 100
 _MOST_COLUMNS = 30
 # A Windows code page has no true minus sign.
-_PLAIN_SIGNS = str.maketrans("−²", "-2")
+PLAIN_SIGNS = str.maketrans("−²", "-2")
 
 
 def advice_text(advice: Advice) -> str:
@@ -28,8 +28,8 @@ def advice_text(advice: Advice) -> str:
         f"{counted(len(advice.columns), 'column')}, {counted(len(advice.transformer.outputs_), 'output')}",
         *map(_suspicion, advice.suspicions),
         "",
-        wrapped("", f"{verdict.headline} {verdict.sentence}").translate(_PLAIN_SIGNS),
-        _scores(verdict).translate(_PLAIN_SIGNS),
+        wrapped("", f"{verdict.headline} {verdict.sentence}").translate(PLAIN_SIGNS),
+        _scores(verdict).translate(PLAIN_SIGNS),
         wrapped("", context.method),
         "",
         _plan(advice),
@@ -60,7 +60,7 @@ def _scores(verdict: Verdict) -> str:
 def _plan(advice: Advice) -> str:
     summary = advice.summary.drop(columns="reason").sort_values("importance", ascending=False, kind="stable")
     shown = summary.head(_MOST_COLUMNS).rename_axis(None)
-    shown = shown.assign(importance=shown["importance"].map(lambda value: number(value, 2).translate(_PLAIN_SIGNS)))
+    shown = shown.assign(importance=shown["importance"].map(lambda value: number(value, 2).translate(PLAIN_SIGNS)))
     if more := len(summary) - len(shown):
         return f"{as_table(shown)}\n... and {counted(more, 'less important column')}: see advice.summary"
     return as_table(shown)

@@ -6,40 +6,21 @@ from encadvisor.advice import Advice
 from encadvisor.advisor import advise
 from encadvisor.atomic import replacing
 from encadvisor.cli.console import say
-from encadvisor.cli.files.loading import load_table, mention_guessed_dates
-from encadvisor.cli.files.numbers import with_amounts
+from encadvisor.cli.files.loading import mention_guessed_dates
 from encadvisor.cli.files.output import check_outputs
-from encadvisor.errors import InputError, suggest
-from encadvisor.models.families import stand_in
+from encadvisor.cli.question import model_for, options_of, table_for
 
 
 def run(arguments: Namespace) -> None:
     outputs = {f"--{flag}": getattr(arguments, flag) for flag in ("report", "save", "python", "sql", "storage")}
     check_outputs(outputs, [arguments.file, arguments.rules])
-    table = load_table(arguments)
-    for flag in ("target", "groups", "time", "weight"):
-        if (name := getattr(arguments, flag)) is not None and name not in table:
-            raise InputError(f"--{flag} {name!r} is not a column of {arguments.file}. {suggest(name, table.names)}")
-    model = arguments.model
-    if arguments.task and (model := stand_in(model, classify=arguments.task == "classification")) is None:
-        raise InputError(f"The {arguments.model} family predicts only classes. Give another --model.")
     advice = advise(
-        with_amounts(table, [arguments.weight, None if arguments.task == "classification" else arguments.target]),
+        table_for(arguments),
         arguments.target,
-        model,
-        scoring=arguments.scoring,
-        cv=arguments.cv,
-        groups=arguments.groups,
-        time=arguments.time,
-        sample_weight=arguments.weight,
-        columns=dict(arguments.column),
-        monotone=dict(arguments.monotone),
+        model_for(arguments.model, arguments),
+        **options_of(arguments),
         construct=not arguments.no_construct,
         portable=arguments.portable or arguments.sql is not None,
-        n_trials=arguments.trials,
-        time_budget=arguments.time_budget,
-        n_jobs=arguments.jobs,
-        random_state=arguments.seed,
         rules=arguments.rules,
         storage=arguments.storage,
     )

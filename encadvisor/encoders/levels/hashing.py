@@ -34,7 +34,7 @@ class HashingEncoder(FieldEncoder):
     operations: ClassVar[tuple[type[Operation], ...]] = (Hash,)
 
     def estimate_width(self, n_levels: int, target_width: int) -> int:
-        return min(n_levels, self.n_components or n_levels)
+        return self.n_components
 
     def _learn_field(self, field: Field, table: Table, training: Training) -> Learnt:
         check_whole("n_components", self.n_components, 1, _MAX_BUCKETS)
