@@ -1,6 +1,6 @@
 """The contests' results as the frames of a `Comparison`."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from math import nan
@@ -42,7 +42,7 @@ class ColumnGains:
     _gains: dict[Key, Score | None] = field(default_factory=dict)
 
     def __call__(self, columns: Sequence[Hashable]) -> pd.DataFrame:
-        tasks = {
+        tasks: dict[Key, Callable[[], Score | None]] = {
             (model, column, entrant.name): partial(contest.on_column, entrant, column)
             for model, contest in self.contests.items()
             for column in columns

@@ -24,7 +24,7 @@ _PRIOR_ROWS = FloatDistribution(0.5, 300, log=True)
 def ranges_of(entrant: Entrant, plans: Plans) -> dict[str, BaseDistribution]:
     """Empty if there is nothing to tune. A transformer keeps the parameters that it was given."""
     levels, widest = plans.most_levels, plans.most_outputs
-    rare = {"min_rows": IntDistribution(1, 50, log=True)}
+    rare: dict[str, BaseDistribution] = {"min_rows": IntDistribution(1, 50, log=True)}
     common = {"max_levels": IntDistribution(8, max(8, min(levels, widest)), log=True)} if levels > 16 else {}
     ranges: dict[str, dict[str, BaseDistribution]] = {
         "onehot": {**rare, **common},

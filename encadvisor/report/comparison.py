@@ -128,7 +128,7 @@ def comparison_text(comparison: Comparison) -> str:
 
 def by_column_text(comparison: Comparison) -> str:
     """For each column, the encoder that gains most, and whether that is more than noise."""
-    rows = {}
+    rows: dict[tuple[Hashable, Hashable], tuple[Hashable, Interval]] = {}
     for (model, column, encoder), *gain in comparison.by_column.dropna().itertuples(name=None):
         if (model, column) not in rows or gain[0] > rows[model, column][1].value:
             rows[model, column] = encoder, Interval(*gain)
