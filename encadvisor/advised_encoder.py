@@ -30,6 +30,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
         groups: Any = None,
         time: Any = None,
         sample_weight: Any = None,
+        exposure: Any = None,
         columns: Any = None,
         monotone: Any = None,
         construct: bool = True,
@@ -49,6 +50,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
         self.groups = groups
         self.time = time
         self.sample_weight = sample_weight
+        self.exposure = exposure
         self.columns = columns
         self.monotone = monotone
         self.construct = construct

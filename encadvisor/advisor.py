@@ -43,6 +43,7 @@ def advise(
     groups: Any = None,
     time: Any = None,
     sample_weight: Any = None,
+    exposure: Any = None,
     columns: Mapping[Hashable, Any] | None = None,
     monotone: Mapping[Hashable, int] | None = None,
     construct: bool = True,
@@ -66,6 +67,8 @@ def advise(
         groups: Rows that must stay in one fold.
         time: Validate and encode forward in time.
         sample_weight: Weights for the encoders, the model and the score.
+        exposure: The days, years or other units over which the target is a count or a total, as a column's name or
+            one value a row. The pipeline then predicts the rate for one unit.
         columns: For any column: its kind, its order as a list, an encoder's name, a transformer or "drop".
             For a tuple of columns: an encoder that reads them together, such as "cross".
         monotone: For any ordered column: 1 if the prediction must never fall with it, or -1 if it must never rise.
@@ -93,6 +96,7 @@ def advise(
             groups=groups,
             time=time,
             sample_weight=sample_weight,
+            exposure=exposure,
         )
     table, training, known = request.table, request.training, request.model
     splitter = Splitter.of(cv, training, request.has_target)

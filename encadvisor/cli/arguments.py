@@ -66,6 +66,7 @@ def _advise(command: argparse.ArgumentParser) -> None:
     add("--groups", metavar="COL", help="keep rows with the same value in one fold")
     add("--time", metavar="COL", help="validate and encode forward in time")
     add("--weight", metavar="COL", help="the rows' weights")
+    add("--exposure", metavar="COL", help="the target is a count or total over this column; predict its rate")
     add(
         "--monotone",
         action="append",

@@ -30,7 +30,7 @@ def values_out_of_fold(plan: EncodingTransformer, table: Table) -> Array:
     stored = {
         name: _as_numbers(table[name]) for name, each in plan.program_.schema.inputs.items() if each.storage == "number"
     }
-    amounts: list[Hashable] = [plan.sample_weight, target if plan.task == "regression" else None]
+    amounts: list[Hashable] = [plan.sample_weight, plan.exposure, target if plan.task == "regression" else None]
     table = with_amounts(table.replaced(stored), amounts).select(
         name for name in table.names if name in plan.program_.schema.columns or name in plan.ignore
     )

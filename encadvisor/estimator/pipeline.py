@@ -29,6 +29,7 @@ from encadvisor.models.relabelled import Relabelled
 from encadvisor.models.stopping import VALIDATION_ROWS
 from encadvisor.profiling.text.target import lacks_target, merged_spellings, stand_ins, with_one_spelling
 from encadvisor.table import Table, to_column
+from encadvisor.table.exposure import weighted_by
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,7 @@ class AdvisedPipeline(Pipeline):
     predict_log_proba = _served("predict_log_proba")
     decision_function = _served("decision_function")
     score_samples = _served("score_samples")
-    score = _served("score")
+    _score = _served("score")
 
     steps: list[tuple[str, Any]]
     _origin: _Origin | None = None
@@ -90,6 +91,14 @@ class AdvisedPipeline(Pipeline):
         pipeline = cls([("encode", transformer), ("model", model.estimator)])
         pipeline._fit_model(model, inputs, training, {})
         return pipeline
+
+    @available_if(lambda self: hasattr(self.steps[-1][1], "score"))
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> Any:
+        """The model's own score. With a column of exposures, `y` holds totals as at fit, and their rates are scored."""
+        if (exposure := getattr(self.steps[0][1], "exposure", None)) is not None:
+            rates = Training.of(Table.of(X), y, sample_weight=sample_weight, exposure=exposure)
+            y, sample_weight = rates.target.values, rates.weights
+        return self._score(X, y, sample_weight=sample_weight, **params)
 
     def model_inputs(self, table: Table) -> Any:
         """What the model is given when it predicts for these rows."""
@@ -123,7 +132,8 @@ class AdvisedPipeline(Pipeline):
 
         own = Training.of(table, **{name: for_model.pop(name, None) for name in ("sample_weight", "groups")})
         # Weights that were passed to the encoder alone stay there, as in any pipeline. A column's are for both.
-        weights = training.weights if own.weights is None and for_encoder.get("sample_weight") is None else own.weights
+        are_shared = own.weights is None and for_encoder.get("sample_weight") is None
+        weights = training.weights if are_shared else weighted_by(training.exposure, own.weights)
         training = replace(training, weights=weights, groups=training.groups if own.groups is None else own.groups)
         model.check_target(training.target)
         self._fit_model(model, inputs, training, for_model, given)

@@ -49,7 +49,8 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         task: "classification", "regression", or "auto" to tell from the target.
         output: "dense", "sparse", or "frame" for a pandas frame with `category` columns.
         groups, time, sample_weight: The column that holds each, read from whatever table is fitted on.
-        required: Those of "groups" and "time" that `fit` must be given, since they are not columns.
+        exposure: The column over which the target is a count or a total. The encoders then learn its rate.
+        required: Those of "groups", "time" and "exposure" that `fit` must be given, since they are not columns.
         ignore: Columns that are no part of a row, such as the target.
         respell: Read a label that comes back in another case or with other spaces as that label.
         loss: What a regressor minimises, which is what the target's encoders then estimate: "squared_error",
@@ -70,7 +71,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         target_name_: The name of the column or series that was the target, or None.
     """
 
-    __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}
+    __metadata_request__fit: ClassVar[dict[str, bool]] = dict.fromkeys(
+        ("sample_weight", "groups", "time", "exposure"), True
+    )
     summary_: Summary | None
 
     def __init__(
@@ -82,6 +85,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         groups: Hashable | None = None,
         time: Hashable | Field | None = None,
         sample_weight: Hashable | None = None,
+        exposure: Hashable | None = None,
         required: Sequence[str] = (),
         ignore: Sequence[Hashable] = (),
         respell: bool = True,
@@ -102,6 +106,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self.groups = groups
         self.time = time
         self.sample_weight = sample_weight
+        self.exposure = exposure
         self.required = required
         self.ignore = ignore
         self.respell = respell
@@ -116,21 +121,42 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self.verbose = verbose
         self.verbose_feature_names_out = verbose_feature_names_out
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
-        self._fit(X, Table.of(X), y, sample_weight, groups, time)
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        exposure: Any = None,
+    ) -> Self:
+        self._fit(X, Table.of(X), y, sample_weight, groups, time, exposure)
         return self
 
     def fit_transform(
-        self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        exposure: Any = None,
     ) -> Any:
         table = Table.of(X)
-        return self._contain(self._fit(X, table, y, sample_weight, groups, time)[0], table)
+        return self._contain(self._fit(X, table, y, sample_weight, groups, time, exposure)[0], table)
 
     def fit_for_model(
-        self, X: Any, table: Table, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+        self,
+        X: Any,
+        table: Table,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        exposure: Any = None,
     ) -> tuple[Any, Training]:
         """`fit_transform` whatever `set_output` says, and what is known of the rows. `table` is `X`, read."""
-        blocks, training = self._fit(X, table, y, sample_weight, groups, time)
+        blocks, training = self._fit(X, table, y, sample_weight, groups, time, exposure)
         return self.serving(as_frame=False)._contain(blocks, table), training
 
     def transform(self, X: Any) -> Any:
@@ -330,14 +356,17 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         return "sparse" if self.sparse_output_ else self.output
 
     def _fit(
-        self, frame: Any, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any
+        self, frame: Any, table: Table, y: Any, sample_weight: Any, groups: Any, time: Any, exposure: Any
     ) -> tuple[list[Block], Training]:
-        ignore = [*self.ignore, *table.names_among(y, sample_weight)]
+        exposure = self.exposure if exposure is None else exposure
+        ignore = [*self.ignore, *table.names_among(y, sample_weight, exposure)]
         given = {"groups": self.groups if groups is None else groups, "time": self.time if time is None else time}
+        given["exposure"] = exposure
         for name in self.required:
             if given[name] is None:
+                harm = "totals would pass for rates" if name == "exposure" else "shuffled folds would leak"
                 raise InputError(
-                    f"This plan was made with {name}= as an array, and shuffled folds would leak. Pass it to fit "
+                    f"This plan was made with {name}= as an array, and {harm}. Pass it to fit "
                     f"again (in a pipeline: encode__{name}=...), or give advise the name of a column."
                 )
         if sample_weight is None and self.sample_weight is not None and self.sample_weight in table:

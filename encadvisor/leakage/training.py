@@ -18,6 +18,7 @@ from encadvisor.profiling.text.target import with_one_spelling
 from encadvisor.program.field import Field
 from encadvisor.reading import DateReader
 from encadvisor.table import Column, Table, Target, Task
+from encadvisor.table.exposure import exposure_in, weighted_by
 
 _MAX_SHARED_BYTES = 2**28
 _BEYOND_THE_PAST = 0.7
@@ -29,6 +30,7 @@ class Training:
 
     `groups` holds codes from 0. So does `copies`, in which the copies of a row have one code.
     `loss` is the model's. `monotone` has 1 or -1 for each column with which its prediction must rise or fall.
+    With an `exposure`, the target is the rate for one unit of it, and the weights include it.
     """
 
     n_rows: int
@@ -41,6 +43,7 @@ class Training:
     loss: Loss = SQUARED
     monotone: Mapping[Hashable, int] = field(default_factory=dict)
     target_name: Hashable | None = None
+    exposure: Array | None = None
     _memo: Memo = field(default_factory=lambda: Memo(_MAX_SHARED_BYTES), init=False, repr=False)
 
     @classmethod
@@ -53,21 +56,33 @@ class Training:
         sample_weight: Any = None,
         groups: Any = None,
         time: Any = None,
+        exposure: Any = None,
         seed: int = 0,
     ) -> Training:
         """Check what the user passed. Each argument is a column's name or one value a row."""
         given = None if y is None else table.aligned(y, "y")
+        exposed = None if exposure is None else exposure_in(table.aligned(exposure, "exposure"))
+        if exposed is not None and task == "classification":
+            raise InputError(
+                "With exposure=, the target is a count or a total and the model predicts its rate, which a classifier "
+                'cannot. Pass a regressor such as PoissonRegressor, or the name "linear" or "boosting".'
+            )
+        task = task if exposed is None else "regression"
         target = None if given is None else Target.of(with_one_spelling(given), task)
-        features = table.without(table.names_among(y, sample_weight))
+        if target is not None and exposed is not None:
+            target = Target(target.values / exposed)
+        weights = None if sample_weight is None else _weights(table.aligned(sample_weight, "sample_weight"))
+        features = table.without(table.names_among(y, sample_weight, exposure))
         return cls(
             table.n_rows,
             target,
-            None if sample_weight is None else _weights(table.aligned(sample_weight, "sample_weight")),
+            weighted_by(exposed, weights),
             None if groups is None else _groups(table.aligned(groups, "groups")),
             None if time is None else _time(_time_column(time, table)),
             seed,
             find_copies(features, target) if target is not None and groups is None else None,
             target_name=None if given is None else given.name,
+            exposure=exposed,
         )
 
     @property
@@ -110,13 +125,10 @@ class Training:
         return self._memo(key, compute)
 
     def take(self, rows: Array) -> Training:
-        weights, groups, time, copies = (
-            None if each is None else each[rows] for each in (self.weights, self.groups, self.time, self.copies)
-        )
+        per_row = {name: getattr(self, name) for name in ("weights", "groups", "time", "copies", "exposure")}
+        taken = {name: each[rows] for name, each in per_row.items() if each is not None}
         target = None if self.known_target is None else self.known_target.take(rows)
-        return replace(
-            self, n_rows=len(rows), known_target=target, weights=weights, groups=groups, time=time, copies=copies
-        )
+        return replace(self, n_rows=len(rows), known_target=target, **taken)
 
 
 def _weights(column: Column) -> Array:

@@ -19,11 +19,12 @@ from encadvisor.recommend import Overrides
 from encadvisor.request.checks import TINY_CLASS_ROWS, check_amounts, check_size, check_target
 from encadvisor.request.columns import as_the_model_reads, features_of
 from encadvisor.request.fingerprint import fingerprint
+from encadvisor.request.rates import model_of_rates
 from encadvisor.table import Column, Table, Task
 from encadvisor.table.intake import is_partitioned
 from encadvisor.table.partitions import draw_sample
 
-_NOT_FEATURES = ("y", "sample_weight")
+_NOT_FEATURES = ("y", "sample_weight", "exposure")
 _MOST_LISTED = 10
 
 
@@ -32,7 +33,7 @@ class Request:
     """The features and what is known of their rows, less the rows that have no target.
 
     Attributes:
-        named: The column behind each of y, groups, time and sample_weight that was given as a name.
+        named: The column behind each of y, groups, time, sample_weight and exposure that was given as a name.
         group_columns: The features that say which group a row is in.
         has_target: For each row as the user passed it, whether it is here.
     """
@@ -85,6 +86,9 @@ class Request:
             given["time"] = given["time"].read(reader)
             if "time" in named:  # so that a clone reads any part of the rows in the same way
                 named["time"] = Field(named["time"], reader)
+        if "exposure" in given:
+            model, on_model = model_of_rates(model, target, given["exposure"])
+            notes += [*on_model, "Predictions and scores are of the rate for one unit of exposure."]
         known = Model.of(model, target, seed, features_of(table, overrides), monotone)
         overrides = as_the_model_reads(overrides, known, table)
         if not known.classify:
@@ -109,9 +113,11 @@ class Request:
         training = self.training
         return {
             "task": _task(self.model),
-            **{role: self.named[role] for role in ("groups", "time", "sample_weight") if role in self.named},
+            **{role: name for role, name in self.named.items() if role != "y"},
             "required": tuple(
-                role for role in ("groups", "time") if getattr(training, role) is not None and role not in self.named
+                role
+                for role in ("groups", "time", "exposure")
+                if getattr(training, role) is not None and role not in self.named
             ),
             "ignore": tuple(self.named[role] for role in _NOT_FEATURES if role in self.named),
             "loss": str(training.loss),
@@ -130,9 +136,11 @@ def _by_role(table: Table, per_row: dict[str, Any]) -> tuple[dict[str, Column], 
         raise InputError("advise requires y to be passed, but the target y is None.")
     given = {role: table.aligned(values, role) for role, values in per_row.items() if values is not None}
     named = {role: each.name for role, each in given.items() if each.name in table and table[each.name] is each}
-    for role in ("groups", "time", "sample_weight"):
+    for role in ("groups", "time", "sample_weight", "exposure"):
         if given.get(role) is given["y"]:
             raise InputError(f"{role}={named[role]!r} is the target. Give another column, or leave {role} out.")
+    if "exposure" in given and given["exposure"] is given.get("sample_weight"):
+        raise InputError("exposure= already weights the rows. Leave sample_weight out, or it would count twice.")
     return given, named
 
 

@@ -17,14 +17,17 @@ def run(arguments: Namespace) -> None:
     outputs = {f"--{flag}": getattr(arguments, flag) for flag in ("report", "save", "python", "sql", "storage")}
     check_outputs(outputs, [arguments.file, arguments.rules])
     table = load_table(arguments)
-    for flag in ("target", "groups", "time", "weight"):
+    for flag in ("target", "groups", "time", "weight", "exposure"):
         if (name := getattr(arguments, flag)) is not None and name not in table:
             raise InputError(f"--{flag} {name!r} is not a column of {arguments.file}. {suggest(name, table.names)}")
     model = arguments.model
-    if arguments.task and (model := stand_in(model, classify=arguments.task == "classification")) is None:
+    task = None if arguments.exposure and arguments.task == "regression" else arguments.task  # rates have own models
+    if task and (model := stand_in(model, classify=task == "classification")) is None:
         raise InputError(f"The {arguments.model} family predicts only classes. Give another --model.")
     advice = advise(
-        with_amounts(table, [arguments.weight, None if arguments.task == "classification" else arguments.target]),
+        with_amounts(
+            table, [arguments.weight, arguments.exposure, None if task == "classification" else arguments.target]
+        ),
         arguments.target,
         model,
         scoring=arguments.scoring,
@@ -32,6 +35,7 @@ def run(arguments: Namespace) -> None:
         groups=arguments.groups,
         time=arguments.time,
         sample_weight=arguments.weight,
+        exposure=arguments.exposure,
         columns=dict(arguments.column),
         monotone=dict(arguments.monotone),
         construct=not arguments.no_construct,
