@@ -92,7 +92,7 @@ class AdvisedPipeline(Pipeline):
         pipeline._fit_model(model, inputs, training, {})
         return pipeline
 
-    @available_if(lambda self: hasattr(self.steps[-1][1], "score"))
+    @available_if(lambda self: hasattr(self.steps[-1][1], "score"))  # type: ignore[untyped-decorator]
     def score(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> Any:
         """The model's own score. With a column of exposures, `y` holds totals as at fit, and their rates are scored."""
         if (exposure := getattr(self.steps[0][1], "exposure", None)) is not None:
