@@ -48,6 +48,7 @@ def compare(
     groups: Any = None,
     time: Any = None,
     sample_weight: Any = None,
+    exposure: Any = None,
     columns: Mapping[Hashable, Any] | None = None,
     monotone: Mapping[Hashable, int] | None = None,
     n_trials: int | None = None,
@@ -85,7 +86,7 @@ def compare(
         effective_n_jobs(n_jobs),
     )
     models, everyone = named_models(models), entrants_of(encoders)
-    per_row = {"y": y, "groups": groups, "time": time, "sample_weight": sample_weight}
+    per_row = {"y": y, "groups": groups, "time": time, "sample_weight": sample_weight, "exposure": exposure}
     with pointing_at_stray_rows(df) as (df, stray_rows):
         seed = int(random_state or 0)
         requests = {name: Request.of(df, each, columns, seed, monotone, **per_row) for name, each in models.items()}
