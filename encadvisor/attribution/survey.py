@@ -1,0 +1,81 @@
+"""What explanations need from the training rows, measured while they are at hand."""
+
+from collections.abc import Hashable, Mapping, Set
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from encadvisor.attribution.effects import Effect
+from encadvisor.attribution.predictions import Predictor, Scale
+from encadvisor.attribution.segments import Segments
+from encadvisor.attribution.swaps import Swap, Typical, averages
+from encadvisor.errors import InputError, suggest
+from encadvisor.leakage.training import Training
+from encadvisor.profiling import Profile
+from encadvisor.program.operations import fields_of
+from encadvisor.search.fold import one_thread
+from encadvisor.table import Table
+
+_MOST_LEVELS = 200
+_FEWEST_HOSTS, _MOST_HOSTS = 4, 200
+# A call's own cost grows with the rows, so this keeps to a small share of it.
+_PREDICTIONS, _PREDICTIONS_A_ROW = 2500, 1
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """It holds averages, and none of the table's own rows."""
+
+    classes: tuple[Any, ...]
+    scale: Scale
+    effects: dict[Hashable, Effect]
+
+    @classmethod
+    def of(
+        cls,
+        pipeline: Any,
+        table: Table,
+        training: Training,
+        profile: Profile,
+        importance: Mapping[Hashable, float],
+        hidden: Set[Hashable],
+    ) -> Survey:
+        """Nothing is kept of the values of the `hidden` columns."""
+        predictor, random = Predictor.of(pipeline, training.target.classes), np.random.default_rng([training.seed, 9])
+        read = {field.column for field in fields_of(pipeline[0].program_.steps)}
+        segments = {
+            name: Segments.of(table[name], replace(found, kind="identifier") if name in hidden else found, _MOST_LEVELS)
+            for name, found in profile.items()
+        }
+        varied = {name: each for name, each in segments.items() if name in read and len(each.labels) > 1}
+        with one_thread():
+            typical = Typical.of(predictor, table, training, random)
+            swaps = [
+                Swap.of((name,), typical.few(count), varied[name].slots, varied[name].numbers, random)
+                for name, count in _host_counts(varied, importance, table.n_rows).items()
+            ]
+            means = dict(zip(varied, averages(predictor, table, swaps), strict=True))
+        effects = {
+            name: Effect.of(each, means.get(name, np.zeros((len(each.labels), predictor.width))), training)
+            for name, each in segments.items()
+        }
+        return cls(predictor.classes, predictor.scale, effects)
+
+    def effect_of(self, column: Hashable) -> pd.DataFrame:
+        if not pd.api.types.is_hashable(column):
+            raise InputError(f"effects takes the name of one column, got a {type(column).__name__}.")
+        if column not in self.effects:
+            raise InputError(f"{column!r} is not one of the input columns. {suggest(column, list(self.effects))}")
+        return self.effects[column].to_frame(column, self.classes)
+
+
+def _host_counts(
+    segments: Mapping[Hashable, Segments], importance: Mapping[Hashable, float], n_rows: int
+) -> dict[Hashable, int]:
+    """The error of an effect grows with its size, so the columns that matter get most of the predictions."""
+    sizes = np.sqrt([importance[name] for name in segments]) + 1e-300
+    predictions = (_PREDICTIONS + _PREDICTIONS_A_ROW * n_rows) * sizes / sizes.sum()
+    counts = (predictions / [len(each.labels) for each in segments.values()]).clip(_FEWEST_HOSTS, _MOST_HOSTS)
+    return dict(zip(segments, counts.astype(int).tolist(), strict=True))
