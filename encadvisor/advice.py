@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from optuna import Study
     from sklearn.pipeline import Pipeline
 
+    from encadvisor.attribution.survey import Survey
     from encadvisor.estimator import EncodingTransformer
     from encadvisor.explain import ColumnAdvice
     from encadvisor.profiling import Profile, Suspicion
@@ -79,6 +80,7 @@ class Advice:
         suspicions: What only you can settle, each with the argument that settles it.
         notes: What was assumed or left out.
         digest: The counts, means and encoded values that the report shows.
+        survey: The averages from which `effects` and `contributions` are given.
     """
 
     transformer: EncodingTransformer
@@ -94,6 +96,7 @@ class Advice:
     notes: tuple[str, ...]
     context: Context
     digest: Digest
+    survey: Survey
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -113,6 +116,47 @@ class Advice:
         ]
         index = pd.Index(list(self.columns), name="column", tupleize_cols=False)
         return pd.DataFrame(rows, index=index, columns=["kind", "levels", "encoders", "width", "reason", "importance"])
+
+    def effects(self, column: Hashable) -> pd.DataFrame:
+        """How the pipeline's average prediction moves when rows are given each level or range of one column.
+
+        Returns:
+            By level or range, its training `rows` and its `effect`, which averages 0 over those rows. The effect is
+            in the target's units. For two classes it is a change in the second's probability, and for more,
+            `effect` has a column for each class.
+
+        Example:
+            >>> from encadvisor import advise
+            >>> from encadvisor.demo import demo_table
+            >>> advice = advise(demo_table(300), "churned", "linear", n_trials=0, progress=False)
+            >>> list(advice.effects("plan").columns)
+            ['rows', 'effect']
+        """
+        return self.survey.effect_of(column)
+
+    def contributions(self, rows: Any) -> pd.DataFrame:
+        """What each input column adds to the pipeline's prediction for each of these rows.
+
+        Args:
+            rows: Any table that the pipeline can predict for.
+
+        Returns:
+            A column for each input column, and `base`, which is the prediction for an average row. A row adds up
+            to its prediction, in the target's units or, for two classes, in log-odds of the second. With more
+            classes, `contributions[label]` is such a frame for the log-odds of one class against the rest.
+
+        Example:
+            >>> from encadvisor import advise
+            >>> from encadvisor.demo import demo_table
+            >>> df = demo_table(300)
+            >>> advice = advise(df, "churned", "linear", n_trials=0, progress=False)
+            >>> log_odds = advice.contributions(df).sum(axis=1)
+            >>> bool(abs(log_odds - advice.pipeline.decision_function(df)).max() < 1e-9)
+            True
+        """
+        from encadvisor.attribution.contributions import contributions
+
+        return contributions(self.pipeline, self.survey, rows)
 
     def to_html(self, path: str | PathLike[str] | None = None) -> str:
         """The report, as one self-contained page. It is also written to `path`, if given."""

@@ -11,6 +11,7 @@ from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from encadvisor.advice import Advice, Context
+from encadvisor.attribution.survey import Survey
 from encadvisor.explain import explain_columns
 from encadvisor.final_fit import FinalFit
 from encadvisor.profiling import profile_table
@@ -126,6 +127,7 @@ def advise(
             plan = findings.space.plan(findings.choice)
             pipeline = final.pipeline(plan, min(settings.n_jobs, cpu_count()))
             importance = importances(pipeline, problem, findings.residuals)
+            survey = Survey.of(pipeline, table, training, profile, importance, request.overrides.dropped)
             fitted = Fitted(plan, problem.metric, findings.score, importance, may_refit=clock.has_time_to_spare)
             suspicions = find_suspicions(request, profile, fitted)
         pipeline[0].summary_ = pipeline[0].summary_.with_personal({k for k in profile if is_personal(profile[k])})
@@ -146,4 +148,5 @@ def advise(
         notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *findings.notes),
         context=Context.of(request, findings, clock),
         digest=digest,
+        survey=survey,
     )

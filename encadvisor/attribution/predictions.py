@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from encadvisor.arrays import Array
+from encadvisor.attribution.leaves import Leaves
 from encadvisor.models.objectives import gives_probabilities
 from encadvisor.models.parts import Part
 from encadvisor.search.replay import Replay
@@ -46,6 +47,13 @@ class Predictor:
 
     def __call__(self, table: Table) -> Array:
         return self.from_inputs(self.pipeline.model_inputs(table))
+
+    def of_leaves(self, rows: Leaves) -> Array:
+        return self.from_inputs(self.inputs_of(rows))
+
+    def inputs_of(self, rows: Leaves) -> Any:
+        blocks = [rows.evaluate(step) for step in self.pipeline[0].program_.steps]
+        return self.pipeline.as_model_inputs(blocks, rows.table)
 
     def from_inputs(self, inputs: Any) -> Array:
         replay, rows = Replay(self.pipeline[-1], inputs, self.classes), np.arange(inputs.shape[0])

@@ -1,6 +1,6 @@
 """A column's rows in levels or ranges, each of which gets one effect."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -39,6 +39,16 @@ class Segments:
         if bins := find_bins(column, found):
             return cls._of_ranges(column, numbers, bins)
         return cls._of_levels(column.read(found.labels), numbers, most_levels)
+
+    def coarser(self, column: Column, found: ColumnProfile, at_most: int) -> Segments:
+        """With wider ranges, or with only the commonest levels."""
+        if "range" not in self.roles:
+            return self.of(column, found, at_most)
+        bins = find_bins(column, found)
+        assert bins is not None
+        step = -(-len(bins.labels) // at_most)
+        wider = replace(bins, edges=bins.edges[step - 1 :: step], names=bins.names[step - 1 :: step])
+        return self._of_ranges(column, self.numbers, wider)
 
     @classmethod
     def _of_ranges(cls, column: Column, numbers: Array, bins: Bins) -> Segments:

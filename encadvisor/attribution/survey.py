@@ -7,19 +7,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from encadvisor.attribution.background import Background
 from encadvisor.attribution.effects import Effect
-from encadvisor.attribution.predictions import Predictor, Scale
+from encadvisor.attribution.interactions import Interaction, combined_pairs, interactions
+from encadvisor.attribution.leaves import Graph
+from encadvisor.attribution.predictions import Predictor, Scale, mixed
 from encadvisor.attribution.segments import Segments
 from encadvisor.attribution.swaps import Swap, Typical, averages
 from encadvisor.errors import InputError, suggest
 from encadvisor.leakage.training import Training
 from encadvisor.profiling import Profile
+from encadvisor.profiling.anonymity import is_personal
 from encadvisor.program.operations import fields_of
 from encadvisor.search.fold import one_thread
 from encadvisor.table import Table
 
 _MOST_LEVELS = 200
-_FEWEST_HOSTS, _MOST_HOSTS = 4, 200
+_PAIRS_TRIED, _GRID = 4, 7
+_AVERAGED_ROWS = 4000
+_FEWEST_HOSTS, _MOST_HOSTS = 4, 500
 # A call's own cost grows with the rows, so this keeps to a small share of it.
 _PREDICTIONS, _PREDICTIONS_A_ROW = 2500, 1
 
@@ -31,6 +37,8 @@ class Survey:
     classes: tuple[Any, ...]
     scale: Scale
     effects: dict[Hashable, Effect]
+    interactions: list[Interaction]
+    background: Background
 
     @classmethod
     def of(
@@ -57,11 +65,16 @@ class Survey:
                 for name, count in _host_counts(varied, importance, table.n_rows).items()
             ]
             means = dict(zip(varied, averages(predictor, table, swaps), strict=True))
+            background = _background(Graph(pipeline[0].program_, tuple(profile)), table, training, typical, random)
+            shown = {name for name in varied if name not in hidden and not is_personal(profile[name])}
+            pairs = [pair for pair in combined_pairs(background) if shown.issuperset(pair)][:_PAIRS_TRIED]
+            coarse = {name: varied[name].coarser(table[name], profile[name], _GRID) for pair in pairs for name in pair}
+            together = interactions(predictor, table, training, coarse, pairs, typical)
         effects = {
             name: Effect.of(each, means.get(name, np.zeros((len(each.labels), predictor.width))), training)
             for name, each in segments.items()
         }
-        return cls(predictor.classes, predictor.scale, effects)
+        return cls(predictor.classes, predictor.scale, effects, together, background)
 
     def effect_of(self, column: Hashable) -> pd.DataFrame:
         if not pd.api.types.is_hashable(column):
@@ -69,6 +82,14 @@ class Survey:
         if column not in self.effects:
             raise InputError(f"{column!r} is not one of the input columns. {suggest(column, list(self.effects))}")
         return self.effects[column].to_frame(column, self.classes)
+
+
+def _background(
+    graph: Graph, table: Table, training: Training, typical: Typical, random: np.random.Generator
+) -> Background:
+    rows = np.sort(random.permutation(np.flatnonzero(training.row_weights))[:_AVERAGED_ROWS])
+    prediction = np.average(typical.predictions, axis=0, weights=typical.weights)
+    return Background.of(graph, mixed(table, rows, {}), training.row_weights[rows], prediction, random)
 
 
 def _host_counts(

@@ -118,10 +118,10 @@ class TableContract:
             rows = self.training_rows_ if isinstance(self.training_rows_, TrainingRows) and not self.as_new else None
             if (records := records_for(self.program_, rows)) and (values := records.values(record, rows)) is not None:
                 return self._contain([values], _ONE_ROW)
-        table = self._later_rows(X)
+        table = self.later_rows(X)
         return self._contain(self.encode(table), table)
 
-    def _later_rows(self, X: Any) -> Table:
+    def later_rows(self, X: Any) -> Table:
         self._check_fitted()
         schema = self.program_.schema
         conformed = conform(schema, matched(schema, Table.of(X), type(self).__name__))

@@ -29,7 +29,7 @@ def _map_partitions(transformer: Any, frame: Any) -> Any:
     """A Dask DataFrame, or for a sparse plan a Dask array of CSR chunks."""
     import dask.array
 
-    transformer._later_rows(frame._meta)  # a missing column is an error now, and not at `compute`
+    transformer.later_rows(frame._meta)  # a missing column is an error now, and not at `compute`
     shared = dask.delayed(transformer, traverse=False)  # one task, which all partitions depend on
     width = len(transformer.outputs_)
     if not transformer.sparse_output_:
@@ -45,5 +45,5 @@ def _encode(part: pd.DataFrame, transformer: Any, partition_info: Any = None) ->
     if getattr(transformer, "labelled_by_place_", False):
         table.index = row_places(len(part), partition_info)
     container: Container = "sparse" if transformer.sparse_output_ else "frame"
-    blocks = transformer.encode(transformer._later_rows(table))
+    blocks = transformer.encode(transformer.later_rows(table))
     return assemble(blocks, transformer.outputs_, container, len(part), part.index)

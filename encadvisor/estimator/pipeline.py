@@ -1,7 +1,7 @@
 """The pipeline that `advise` returns."""
 
 import warnings
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any
@@ -16,6 +16,7 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.metadata_routing import process_routing
 from sklearn.utils.metaestimators import available_if
 
+from encadvisor.arrays import Block
 from encadvisor.errors import InputError
 from encadvisor.estimator.transformer import EncodingTransformer
 from encadvisor.leakage.training import Training
@@ -93,8 +94,12 @@ class AdvisedPipeline(Pipeline):
 
     def model_inputs(self, table: Table) -> Any:
         """What the model is given when it predicts for these rows."""
+        return self.as_model_inputs(self._serving(self.steps[0][1]).encode(table), table)
+
+    def as_model_inputs(self, blocks: Sequence[Block], table: Table) -> Any:
+        """The same, from the values that each step gives for these rows."""
         transformer = self._serving(self.steps[0][1])
-        inputs = transformer.applied_to(table)
+        inputs = transformer.contained(blocks, table)
         return with_names(inputs, transformer.outputs_) if transformer.asks_for_frames else inputs
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> AdvisedPipeline:

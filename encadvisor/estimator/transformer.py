@@ -140,9 +140,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         """
         return self._transform(X)
 
-    def applied_to(self, table: Table) -> Any:
-        """`transform` on checked columns."""
-        return self._contain(self.encode(table), table)
+    def contained(self, blocks: Sequence[Block], table: Table) -> Any:
+        """What `transform` returns, from the values that each step gives for these rows."""
+        return self._contain(blocks, table)
 
     def check(self, rows: Any, report: str | PathLike[str] | None = None) -> pd.DataFrame:
         """Compare rows with the training table. What `transform` would refuse is reported, and not raised.

@@ -109,7 +109,7 @@ class Part:
             step = [part, *step] if is_estimator(estimator) else step
             parts += step
             if self.is_a(PIPELINE):
-                behind = behind or next((each.name for each in step if not _only_rescales(each)), None)
+                behind = behind or next((each.name for each in step if not only_rescales(each)), None)
         return parts
 
     @cached_property
@@ -163,7 +163,7 @@ def _keeps_inputs(part: Part) -> bool:
     return part.is_a(*_KEEP_INPUTS)
 
 
-def _only_rescales(step: Part) -> bool:
+def only_rescales(step: Part) -> bool:
     """Each input keeps its place and its order, and one that is all zeros stays so."""
     is_plain = not step.params.get("add_indicator") and step.params.get("feature_range", [0])[0] == 0
     return step.name in _RESCALERS and step.library == "sklearn" and is_plain

@@ -23,11 +23,13 @@ def evaluate(operation: op.Values, table: Table, given: Mapping[op.Operation, Bl
     return _Run(table, operation.reused, dict(given or {})).values(operation)
 
 
-def slots_of(operation: op.Slots, table: Table) -> Array:
+def slots_of(operation: op.Slots, table: Table, given: Mapping[op.Operation, Any] | None = None) -> Array:
+    if given and operation in given:
+        return given[operation]
     if isinstance(operation, op.Find):
         return operation.field.of(table).slots(operation.vocabulary)
     if isinstance(operation, op.Cross):
-        cells, known = cells_of(operation.keys, table), operation.cells
+        cells, known = cells_of(operation.keys, table, given), operation.cells
         slots = known.searchsorted(cells)
         return np.where(known.take(slots, mode="clip") == cells, slots, len(known)) if len(known) else slots
     assert isinstance(operation, op.Bin | op.Hash)
@@ -38,11 +40,11 @@ def slots_of(operation: op.Slots, table: Table) -> Array:
     return column.memo(operation, lambda: np.where(np.isnan(numbers), len(edges) + 1, edges.searchsorted(numbers)))
 
 
-def cells_of(keys: Sequence[op.Slots], table: Table) -> Array:
+def cells_of(keys: Sequence[op.Slots], table: Table, given: Mapping[op.Operation, Any] | None = None) -> Array:
     """Each row's cell, as `Cross` numbers them."""
-    cells = slots_of(keys[0], table).astype(np.int64, copy=False)
+    cells = slots_of(keys[0], table, given).astype(np.int64, copy=False)
     for key in keys[1:]:
-        cells = cells * key.size + slots_of(key, table)
+        cells = cells * key.size + slots_of(key, table, given)
     return cells
 
 
@@ -125,7 +127,7 @@ class _Run:
         return operation.field.of(self.table).numbers[:, None]
 
     def look_up(self, operation: op.LookUp) -> Block:
-        return take_rows(operation.table, slots_of(operation.slots, self.table))
+        return take_rows(operation.table, slots_of(operation.slots, self.table, self.known))
 
     def interpolate(self, operation: op.Interpolate) -> Block:
         below, toward = locate(self.dense(operation.source)[:, 0], operation.knots)
