@@ -43,8 +43,8 @@ class Tracer:
             case Sum(terms=terms):
                 added = Shares.added([self.shares(each) for each in terms], [0] * len(terms), width)
                 return Shares.of(added.by_column(len(self._graph.names))[:, columns], columns)
-        if source := self._lone_source(operation):
-            spread = self.shares(source).take(np.arange(width) % source.width)
+        if inner := self._lone_source(operation):
+            spread = self.shares(inner).take(np.arange(width) % inner.width)
             return spread.through(self._changes(operation), self._background.rows.n_rows)
         return self._by_swapping(operation).settled(self._changes(operation))
 

@@ -54,7 +54,7 @@ class Segments:
     def _of_ranges(cls, column: Column, numbers: Array, bins: Bins) -> Segments:
         slots, labels = bins.slots(numbers), bins.labels
         slots = np.where(slots < 0, len(labels) + column.missing, slots)  # a placeholder such as -999 is no gap
-        return cls._held([*labels, OTHER, MISSING], [*["range"] * len(labels), "rest", "rest"], slots, numbers)
+        return cls._held([*labels, OTHER, MISSING], _roles("range", len(labels)), slots, numbers)
 
     @classmethod
     def _of_levels(cls, column: Column, numbers: Array, at_most: int) -> Segments:
@@ -65,8 +65,7 @@ class Segments:
         slot[named] = np.arange(len(named))
         factors = (np.arange(len(named)), column.levels[named])
         labels = Column(column.name, column.storage, factors=factors, origin=column.origin).values
-        roles: list[Role] = [*["level"] * len(named), "rest", "rest"]
-        return cls._held([*labels, OTHER, MISSING], roles, slot[column.codes], numbers)
+        return cls._held([*labels, OTHER, MISSING], _roles("level", len(named)), slot[column.codes], numbers)
 
     @classmethod
     def _held(cls, labels: list[Any], roles: list[Role], slots: Array, numbers: Array) -> Segments:
@@ -74,3 +73,7 @@ class Segments:
         held = np.bincount(slots, minlength=len(labels)) > 0
         kept = np.flatnonzero(held)
         return cls([labels[k] for k in kept], [roles[k] for k in kept], (np.cumsum(held) - 1)[slots], numbers)
+
+
+def _roles(role: Role, count: int) -> list[Role]:
+    return [*(role for _ in range(count)), "rest", "rest"]

@@ -65,7 +65,7 @@ def averages(predictor: Predictor, table: Table, swaps: Sequence[Swap]) -> list[
     return [
         means
         for batch in np.unique(batches)
-        for means in _in_one_pass(predictor, table, [swaps[k] for k in np.flatnonzero(batches == batch)])
+        for means in _in_one_pass(predictor, table, [swaps[k] for k in np.flatnonzero(batches == batch).tolist()])
     ]
 
 

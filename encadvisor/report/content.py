@@ -8,6 +8,7 @@ from encadvisor.encoders.effects import EffectsEncoder
 from encadvisor.program.operations import Cross
 from encadvisor.report.attention import notes
 from encadvisor.report.distribution import Bar, Interval
+from encadvisor.report.effects import Effects
 from encadvisor.report.glossary import glossary
 from encadvisor.report.handover import Handover
 from encadvisor.report.history import Attempt, attempts
@@ -58,6 +59,7 @@ class Content:
     crosses: list[tuple[Hashable, ...]]
     attempts: list[Attempt]
     handover: Handover
+    effects: Effects
 
     @classmethod
     def of(cls, advice: Advice) -> Content:
@@ -78,6 +80,7 @@ class Content:
             _crosses(advice),
             history,
             Handover.of(advice),
+            Effects.of(advice),
         )
 
 
