@@ -31,6 +31,9 @@ class Predictor:
         if not classes:
             return cls(pipeline, classes, "amount")
         model = pipeline[-1]
+        own = np.asarray(getattr(model, "classes_", ())).tolist()
+        if set(own) == set(classes):  # in the order of `predict_proba`
+            classes = tuple(sorted(classes, key=own.index))
         if gives_probabilities(Part(model)):
             return cls(pipeline, classes, "probability")
         has_scores = hasattr(model, "decision_function") and getattr(model, "decision_function_shape", "") != "ovo"

@@ -76,7 +76,8 @@ class Effects:
     def of(cls, advice: Advice) -> Effects:
         survey = advice.survey
         predicted = [str(label) for label in survey.classes[len(survey.classes) == 2 :]] or [""]
-        series = {k: name for k, name in enumerate(predicted) if not survey.classes or name in advice.digest.classes}
+        common = predicted if len(predicted) == 1 and advice.digest.overall else advice.digest.classes
+        series = {k: name for k, name in enumerate(predicted) if name in common}
         if not series:
             return cls(survey.scale, (), {}, [])
         pictures = {

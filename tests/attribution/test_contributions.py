@@ -126,6 +126,13 @@ def test_so_do_those_of_any_other_model(flats, model, n_classes):
     check_log_odds(advise(rows, band, model, **QUICK), rows.head(100), n_classes)
 
 
+def test_the_log_odds_follow_the_models_own_order_of_classes(flats, exactly):
+    rows, band = classes(flats, 2)
+    advice = advise(rows, band, CatBoostClassifier(class_names=["b", "a"], **CAT), **QUICK)
+    chances = expit(advice.contributions(rows).sum(axis=1).to_numpy())
+    assert chances == pytest.approx(advice.pipeline.predict_proba(rows)[:, 1])
+
+
 def test_a_classifier_without_probabilities_adds_up_to_its_score(flats, exactly):
     rows, band = classes(flats, 2)
     advice = advise(rows, band, LinearSVC(), **QUICK)
