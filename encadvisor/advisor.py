@@ -11,6 +11,7 @@ from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from encadvisor.advice import Advice, Context
+from encadvisor.attribution.survey import Survey
 from encadvisor.explain import explain_columns
 from encadvisor.final_fit import FinalFit
 from encadvisor.profiling import profile_table
@@ -43,6 +44,7 @@ def advise(
     groups: Any = None,
     time: Any = None,
     sample_weight: Any = None,
+    exposure: Any = None,
     columns: Mapping[Hashable, Any] | None = None,
     monotone: Mapping[Hashable, int] | None = None,
     construct: bool = True,
@@ -67,6 +69,8 @@ def advise(
         groups: Rows that must stay in one fold.
         time: Validate and encode forward in time.
         sample_weight: Weights for the encoders, the model and the score.
+        exposure: The days, years or other units over which the target is a count or a total, as a column's name or
+            one value a row. The pipeline then predicts the rate for one unit.
         columns: For any column: its kind, its order as a list, an encoder's name, a transformer or "drop".
             For a tuple of columns: an encoder that reads them together, such as "cross".
         monotone: For any ordered column: 1 if the prediction must never fall with it, or -1 if it must never rise.
@@ -94,6 +98,7 @@ def advise(
             groups=groups,
             time=time,
             sample_weight=sample_weight,
+            exposure=exposure,
         )
     table, training, known = request.table, request.training, request.model
     splitter = Splitter.of(cv, training, request.has_target)
@@ -129,6 +134,7 @@ def advise(
             plan = findings.space.plan(findings.choice)
             pipeline = final.pipeline(plan, min(settings.n_jobs, cpu_count()))
             importance = importances(pipeline, problem, findings.residuals)
+            survey = Survey.of(pipeline, table, training, profile, importance, request.overrides.dropped)
             fitted = Fitted(plan, problem.metric, findings.score, importance, may_refit=clock.has_time_to_spare)
             suspicions = find_suspicions(request, profile, fitted)
         pipeline[0].summary_ = pipeline[0].summary_.with_personal({k for k in profile if is_personal(profile[k])})
@@ -149,4 +155,5 @@ def advise(
         notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *findings.notes),
         context=Context.of(request, findings, clock),
         digest=digest,
+        survey=survey,
     )

@@ -29,7 +29,7 @@ _MODEL_CELLS = 2**25
 
 @dataclass(frozen=True, eq=False)
 class Given:
-    """The rows of a fit that are in memory: as they were passed, as read, and with y, groups, time and sample_weight.
+    """The rows of a fit that are in memory: as they were passed, as read, and with y and the others that go by row.
 
     If there is a `source`, they are a `share` of it.
     """
@@ -97,7 +97,7 @@ def _map_partitions(transformer: Any, frame: Any) -> Any:
     """A Dask DataFrame, or for a sparse plan a Dask array of CSR chunks."""
     import dask.array
 
-    transformer._later_rows(frame._meta)  # a missing column is an error now, and not at `compute`
+    transformer.later_rows(frame._meta)  # a missing column is an error now, and not at `compute`
     rows = transformer.training_rows_
     if not transformer.as_new and getattr(rows, "needs_all_partitions", False):
         rows.check(reduced(mapped(partial(_tally, transformer), frame.to_delayed()), Tally.total))
@@ -112,7 +112,7 @@ def _map_partitions(transformer: Any, frame: Any) -> Any:
 
 
 def _tally(transformer: Any, part: pd.DataFrame) -> Tally:
-    return transformer.training_rows_.tally(transformer._later_rows(part))
+    return transformer.training_rows_.tally(transformer.later_rows(part))
 
 
 def _encode(part: pd.DataFrame, transformer: Any, partition_info: Any = None) -> Any:
@@ -120,5 +120,5 @@ def _encode(part: pd.DataFrame, transformer: Any, partition_info: Any = None) ->
     if getattr(transformer, "labelled_by_place_", False):
         table.index = row_places(len(part), partition_info)
     container: Container = "sparse" if transformer.sparse_output_ else "frame"
-    blocks = transformer.encode(transformer._later_rows(table))
+    blocks = transformer.encode(transformer.later_rows(table))
     return assemble(blocks, transformer.outputs_, container, len(part), part.index)

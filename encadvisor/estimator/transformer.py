@@ -51,7 +51,8 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         task: "classification", "regression", or "auto" to tell from the target.
         output: "dense", "sparse", or "frame" for a pandas frame with `category` columns.
         groups, time, sample_weight: The column that holds each, read from whatever table is fitted on.
-        required: Those of "groups" and "time" that `fit` must be given, since they are not columns.
+        exposure: The column over which the target is a count or a total. The encoders then learn its rate.
+        required: Those of "groups", "time" and "exposure" that `fit` must be given, since they are not columns.
         ignore: Columns that are no part of a row, such as the target.
         respell: Read a label that comes back in another case or with other spaces as that label.
         loss: What a regressor minimises, which is what the target's encoders then estimate: "squared_error",
@@ -72,7 +73,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         target_name_: The name of the column or series that was the target, or None.
     """
 
-    __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}
+    __metadata_request__fit: ClassVar[dict[str, bool]] = dict.fromkeys(
+        ("sample_weight", "groups", "time", "exposure"), True
+    )
     summary_: Summary | None
 
     def __init__(
@@ -84,6 +87,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         groups: Hashable | None = None,
         time: Hashable | Field | None = None,
         sample_weight: Hashable | None = None,
+        exposure: Hashable | None = None,
         required: Sequence[str] = (),
         ignore: Sequence[Hashable] = (),
         respell: bool = True,
@@ -104,6 +108,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self.groups = groups
         self.time = time
         self.sample_weight = sample_weight
+        self.exposure = exposure
         self.required = required
         self.ignore = ignore
         self.respell = respell
@@ -118,28 +123,46 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         self.verbose = verbose
         self.verbose_feature_names_out = verbose_feature_names_out
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        exposure: Any = None,
+    ) -> Self:
         """Of a Dask DataFrame, level tables, counts and the additive model are learnt from all rows."""
-        given = self.given(X, y, sample_weight, groups, time)
+        given = self.given(X, y, sample_weight, groups, time, exposure)
         self._fit(given)
         return self
 
     def fit_transform(
-        self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, time: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        exposure: Any = None,
     ) -> Any:
-        given = self.given(X, y, sample_weight, groups, time)
+        given = self.given(X, y, sample_weight, groups, time, exposure)
         blocks = self._fit(given).blocks
         if not is_partitioned(X):
             return self._contain(blocks, given.table)
         return self._with(as_new=False).transform(given.source.frame if given.source else X)
 
-    def given(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Given:
+    def given(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None, exposure: Any = None
+    ) -> Given:
         """The arguments of a fit, with this transformer's own in place of those that are left out."""
         per_row = {"groups": self.groups if groups is None else groups, "time": self.time if time is None else time}
+        per_row["exposure"] = self.exposure if exposure is None else exposure
         for name in self.required:
             if per_row[name] is None:
+                harm = "totals would pass for rates" if name == "exposure" else "shuffled folds would leak"
                 raise InputError(
-                    f"This plan was made with {name}= as an array, and shuffled folds would leak. Pass it to fit "
+                    f"This plan was made with {name}= as an array, and {harm}. Pass it to fit "
                     f"again (in a pipeline: encode__{name}=...), or give advise the name of a column."
                 )
         table = None if is_partitioned(X) else Table.of(X)
@@ -160,9 +183,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         """
         return self._transform(X)
 
-    def applied_to(self, table: Table) -> Any:
-        """`transform` on checked columns."""
-        return self._contain(self.encode(table), table)
+    def contained(self, blocks: Sequence[Block], table: Table) -> Any:
+        """What `transform` returns, from the values that each step gives for these rows."""
+        return self._contain(blocks, table)
 
     def check(self, rows: Any, report: str | PathLike[str] | None = None) -> pd.DataFrame:
         """Compare rows with the training table. What `transform` would refuse is reported, and not raised.
@@ -362,7 +385,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
 
     def _fit(self, given: Given) -> Encodings:
         table, per_row = given.table, given.per_row
-        ignore = [*self.ignore, *table.names_among(per_row["y"], per_row["sample_weight"])]
+        ignore = [*self.ignore, *table.names_among(per_row["y"], per_row["sample_weight"], per_row["exposure"])]
         training = Training.of(table, task=self.task, seed=self.random_state, **per_row)
         training = replace(training, loss=Loss.of(self.loss), monotone=self.monotone or {}, sampled_share=given.share)
         return self._learn(given.frame, table, training, ignore, source=given.source)

@@ -28,6 +28,7 @@ from encadvisor.table import Column, Reader, Table, Vocabulary
 from encadvisor.table.chunks import ChunkedMatrix, as_array, kept_chunks, mapped, reduced, tally
 from encadvisor.table.column import Storage
 from encadvisor.table.counts import Counts
+from encadvisor.table.exposure import exposure_in, weighted_by
 from encadvisor.table.partitions import Source
 
 ROWS_OF_A_CHUNK = 500_000
@@ -66,10 +67,11 @@ class Partitions(AllRows):
             seated,
             n_rows=len(targets),
             known_target=sample.known_target and replace(sample.known_target, values=targets),
-            weights=None if roles.weights is None else self.each(roles.row_weights),
+            weights=None if sample.weights is None else self.each(roles.row_weights),
             groups=None if roles.groups is None else self.each(self._group_codes),
             time=None,
             copies=None,
+            exposure=None,
             seats=self.each(seats),
         )
         self._seated = replace(seated, groups=None if roles.groups is None else self._group_codes(self.table))
@@ -95,7 +97,8 @@ class Partitions(AllRows):
             sample,
             n_rows=table.n_rows,
             known_target=target,
-            weights=None if roles.weights is None else roles.row_weights(table),
+            weights=None if sample.weights is None else roles.row_weights(table),
+            exposure=roles.exposures(table),
             groups=None if roles.groups is None else self._group_codes(table),
             time=None if roles.time is None else roles.time.of(table).numbers,
             copies=find_copies(table.select(self._schema.inputs), target) if roles.groups is None else None,
@@ -157,6 +160,8 @@ class _Roles:
     weights: Hashable | None
     groups: Stored | None
     time: Field | None
+    exposure: Hashable | None
+    average_exposure: float | None
 
     @classmethod
     def of(cls, source: Source, table: Table, sample: Training) -> _Roles:
@@ -174,13 +179,19 @@ class _Roles:
             source.roles.get("sample_weight"),
             None if groups is None else (Field(groups), table[groups].storage),
             None if time is None else Field(time, dates),
+            source.roles.get("exposure"),
+            None if sample.exposure is None else float(sample.exposure.mean()),
         )
 
     def usable(self, parts: list[pd.DataFrame]) -> pd.DataFrame:
         """The rows that have a target, and among classes one that the model knows."""
         part = pd.concat(parts)
-        targets = self.targets(Table.of(part))
-        return part[~np.isnan(targets) if self.classes is None else targets < self.classes.unseen]
+        if self.target is None:
+            return part
+        column = self.target.of(Table.of(part))
+        return part[
+            ~np.isnan(column.numbers) if self.classes is None else column.slots(self.classes) < self.classes.unseen
+        ]
 
     def drawn(self, share: float, part: pd.DataFrame, seed: Sequence[int]) -> pd.DataFrame:
         """Random rows, and one of each class, so that none is lost."""
@@ -192,11 +203,17 @@ class _Roles:
     def targets(self, table: Table) -> Array:
         if self.target is None:
             return np.zeros(table.n_rows)
-        column = self.target.of(table)
-        return column.numbers if self.classes is None else column.slots(self.classes)
+        column, exposures = self.target.of(table), self.exposures(table)
+        if self.classes is not None:
+            return column.slots(self.classes)
+        return column.numbers if exposures is None else column.numbers / exposures
 
-    def row_weights(self, table: Table) -> Array:
-        return checked_weights(table[self.weights])
+    def exposures(self, table: Table) -> Array | None:
+        return None if self.exposure is None else exposure_in(table[self.exposure])
+
+    def row_weights(self, table: Table) -> Any:
+        weights = None if self.weights is None else checked_weights(table[self.weights])
+        return weighted_by(self.exposures(table), weights, self.average_exposure)
 
     def latest(self, table: Table) -> float:
         assert self.time is not None

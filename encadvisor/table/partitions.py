@@ -27,7 +27,7 @@ class Source:
 
     Attributes:
         frame: With each Dask Series that was given beside it as one more column.
-        roles: The column behind each of y, groups, time and sample_weight that was given.
+        roles: The column behind each of y, groups, time, sample_weight and exposure that was given.
         time_reader: How to read the times, if their own values do not say.
     """
 
@@ -53,7 +53,7 @@ class Drawn:
 
 
 def draw_sample(frame: Any, per_row: Mapping[str, Any], seed: int) -> Drawn:
-    """`per_row` holds a column's name, a Dask Series or None for each of y, groups, time and sample_weight."""
+    """`per_row` holds a column's name, a Dask Series or None for y, groups and the like."""
     import dask
 
     at_most = int(dask.config.get("encadvisor.sample-rows", min(_MAX_ROWS, _MAX_CELLS // max(1, len(frame.columns)))))

@@ -86,6 +86,12 @@ def test_level_tables_are_those_of_a_fit_in_memory(df, later, encoder, columns, 
     np.testing.assert_allclose(ours.transform(later), theirs.transform(later), atol=1e-9)
 
 
+def test_a_total_over_an_exposure_is_learnt_as_its_rate(df, later):
+    df = df.assign(days=df["w"] + 1.0)
+    ours, theirs = (plan("target").fit(each, "y", exposure="days") for each in (in_parts(df), df))
+    np.testing.assert_allclose(ours.transform(later), theirs.transform(later), atol=1e-9)
+
+
 def fitted_values(df, encoder, **roles):
     transformer = plan(encoder)
     return transformer.fit_transform(in_parts(df), "y", **roles).compute().iloc[:, 0]
