@@ -135,7 +135,7 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
         ]
         operation, outputs = self._as_asked(operation, legally_named([*learnt.outputs, *flags]))
         block = evaluate(operation, table, {learnt.operation: block})
-        return Encoded(operation, outputs, block, self.is_cross_fitted(training), by_fold)
+        return Encoded(operation, outputs, block, self.is_cross_fitted(training), tuple(by_fold.items()))
 
     def _by_fold(self, learnt: Learnt, training: Training) -> dict[Operation, ByFold]:
         by_fold = {operation: own for operation, own in learnt.at_fit.items() if isinstance(own, ByFold)}

@@ -1,7 +1,7 @@
 """The scikit-learn contract that the encoders and the transformer share: a fitted `Program`, and its training rows."""
 
 import warnings
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -46,7 +46,7 @@ class Encoded:
     outputs: tuple[Output, ...]
     block: Block
     cross_fitted: bool
-    by_fold: Mapping[Operation, ByFold]
+    by_fold: tuple[tuple[Operation, ByFold], ...] = ()
 
 
 class TableContract:
@@ -105,12 +105,12 @@ class TableContract:
 
         whole = learnt
         if self._needs_an_output() and not any(each.outputs for each in learnt):
-            whole = [*learnt, Encoded(Constant(np.ones(1)), (CONSTANT,), np.ones((table.n_rows, 1)), False, {})]
+            whole = [*learnt, Encoded(Constant(np.ones(1)), (CONSTANT,), np.ones((table.n_rows, 1)), False)]
         outputs = legally_named(output for each in whole for output in each.outputs)
         out_of_fold = {position: each.block for position, each in enumerate(learnt) if each.cross_fitted}
         rows: TrainingRows | PartitionedRows | None = None
         if out_of_fold and partitions:
-            rows = partitions.training_rows({key: own for each in learnt for key, own in each.by_fold.items()})
+            rows = partitions.training_rows(dict(pair for each in learnt for pair in each.by_fold))
         elif out_of_fold:
             rows = TrainingRows.of(table, fields, out_of_fold, places)
         self.adopt(Program(schema, tuple(each.operation for each in whole), outputs), rows)

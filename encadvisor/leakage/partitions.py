@@ -52,7 +52,7 @@ class Partitions(AllRows):
         targets = self.each(roles.targets)
         used, _ = identifying_fields(self.table.select(schema.inputs), read)
         self._known = survey(self._total, roles.targets, len(targets), used, self.table)
-        self._latest: float = np.inf if roles.time is None else self._total(roles.latest, np.max)
+        self._latest: float = np.inf if roles.time is None else self._total(roles.latest, _last)
 
         self._seating = Seating.of(roles.groups, roles.time, sample)
         seats = partial(self._seating.seats, hashes=self._known.hasher)
@@ -232,6 +232,10 @@ def _table(schema: Schema, part: pd.DataFrame) -> Table:
 
 def _applied[T](function: Callable[[Table], T], schema: Schema, part: pd.DataFrame) -> T:
     return function(_table(schema, part))
+
+
+def _last(times: list[float]) -> float:
+    return max(times)
 
 
 def _counts_of(read: Callable[[Table], Array], table: Table) -> Counts:
