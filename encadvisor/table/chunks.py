@@ -9,7 +9,6 @@ import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from operator import matmul
 from pathlib import Path
 from tempfile import mkstemp
 from typing import Any
@@ -24,6 +23,7 @@ type Chunks = Sequence[Any]
 """A delayed value for each run of rows."""
 
 _COMBINED_AT_ONCE = 4
+_CACHED_ROWS = 50_000
 _ROWS_TO_STAND_FOR_ALL = 100_000
 
 
@@ -64,6 +64,16 @@ def some_rows(array: Array) -> Array:
     return np.asarray(array[:: 1 + len(array) // _ROWS_TO_STAND_FOR_ALL]) if is_chunked(array) else array
 
 
+def product(matrix: Any, columns: Array) -> Array:
+    """`matrix @ columns`. Where a product jumps about in more than the cache holds, a column at a time is quicker."""
+    if not sparse.issparse(matrix) or columns.ndim == 1 or matrix.shape[matrix.format == "csr"] <= _CACHED_ROWS:
+        return matrix @ columns
+    result = np.empty((matrix.shape[0], columns.shape[1]), order="F")
+    for place, column in enumerate(np.asfortranarray(columns).T):
+        result[:, place] = matrix @ column
+    return result
+
+
 @dataclass(frozen=True, eq=False)
 class ChunkedMatrix:
     """A sparse matrix in runs of rows, with the products that a solver needs."""
@@ -79,7 +89,7 @@ class ChunkedMatrix:
     def __matmul__(self, other: Array) -> Array:
         if self.is_transposed:
             return reduced(mapped(_transposed_product, self.chunks, _chunks_of(other)), _sum)
-        return as_array(mapped(matmul, self.chunks, [shared(other)] * len(self.chunks)), self.lengths, other)
+        return as_array(mapped(product, self.chunks, [shared(other)] * len(self.chunks)), self.lengths, other)
 
     def __getitem__(self, every: slice) -> sparse.csr_matrix:
         """Every so many rows, in memory."""
@@ -164,7 +174,7 @@ def _tally_of_chunk(size: int, keys: Array, values: Array | None = None) -> Any:
 
 
 def _transposed_product(matrix: sparse.csr_matrix, by_row: Array) -> Array:
-    return matrix.T @ by_row
+    return product(matrix.T, by_row)
 
 
 def _sum(values: list[Any]) -> Any:

@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 from encadvisor.arrays import Array
 from encadvisor.backends.numpy.blocks import side_by_side
 from encadvisor.encoders.effects.shapes import Design
-from encadvisor.table.chunks import kept
+from encadvisor.table.chunks import kept, product
 
 _EXACT_COEFFICIENTS = 200
 _ROWS_FOR_PRECONDITIONER = 10_000
@@ -49,7 +49,7 @@ class Ridge:
         self.expect(weights, presence)
 
     def predict(self, coefficients: Array) -> Array:
-        return self.rows @ (self.expand @ coefficients)
+        return product(self.rows, product(self.expand, coefficients))
 
     def solve(self, responses: Array, weights: Array, start: Array | None = None, tolerance: float = 1e-3) -> Array:
         """Coefficients for each column of `responses` under the same column of `weights`, by conjugate gradients.
@@ -63,7 +63,7 @@ class Ridge:
 
         def gather(by_row: Array) -> Array:
             by_row *= weights
-            return scale * (self.expand.T @ (self.rows.T @ by_row))
+            return scale * product(self.expand.T, product(self.rows.T, by_row))
 
         def precondition(residual: Array) -> Array:
             step = residual / diagonal
@@ -116,7 +116,7 @@ class Ridge:
 
     def mass(self, weights: Array) -> list[Array]:
         """For each design, the weight in each slot, under each column of `weights`."""
-        by_slot = self.rows.T @ weights
+        by_slot = product(self.rows.T, weights)
         return [by_slot[self._slots[key]] for key in self._keys]
 
 
