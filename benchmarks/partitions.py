@@ -24,7 +24,7 @@ from sklearn.metrics import r2_score
 from encadvisor import advise
 
 _FILES, _SHOPS, _NEW_ROWS = 40, 2000, 200_000
-_TASKS_A_FILE_BEFORE_THE_KILL = 100  # by then the additive model is being solved
+_TASKS_A_FILE_BEFORE_THE_KILL = 125  # by then the workers hold the coded rows
 _LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None}
 _NO_PAGES = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
 

@@ -162,7 +162,8 @@ class _File:
 
 
 def _chunks_of(array: Any) -> Chunks:
-    return list(array.rechunk(dict.fromkeys(range(1, array.ndim), -1)).to_delayed().ravel())
+    """Unfused: Dask would fuse one task differently in each pass, and a scheduler takes that for a clash."""
+    return list(array.rechunk(dict.fromkeys(range(1, array.ndim), -1)).to_delayed(optimize_graph=False).ravel())
 
 
 def _tally_of_chunk(size: int, keys: Array, values: Array | None = None) -> Any:
