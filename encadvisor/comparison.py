@@ -22,6 +22,7 @@ class Comparison:
             the paired `gain` over one-hot from `gain_low` to `gain_high`, the `width` of the model's input, the
             `seconds` that one fold takes to encode, fit and score, and the encoder's `params`.
         metric: The name of the score.
+        reference: The encoder that the gains are over: "onehot", unless you gave that name to one of yours.
         levels: The categorical columns, each with its number of levels.
         method: How the rows were split, and the encoders tuned.
         rough: Whether a few huge errors rule the scores, so that the intervals make no claim of 95%.
@@ -31,6 +32,7 @@ class Comparison:
 
     table: pd.DataFrame
     metric: str
+    reference: Hashable
     levels: dict[Hashable, int]
     target: Hashable | None
     n_rows: int

@@ -7,7 +7,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.quality.tables import RDATASETS, in_folder
-from benchmarks.speed import encoders, growth, interfaces
+from benchmarks.speed import comparing, encoders, growth, interfaces
 from benchmarks.speed.timing import Case, report
 
 _GENERATED: dict[str, Case] = {
@@ -22,6 +22,7 @@ _ON_TABLES: dict[str, Case] = {
     "transform": interfaces.transform,
     "calls": interfaces.calls,
     "jobs": interfaces.jobs,
+    "compare": comparing.ten_encoders,
 }
 
 

@@ -13,7 +13,7 @@ from encadvisor.comparing.entrants import Entrant, entrants_of, named_models, sh
 from encadvisor.comparing.plans import Plans
 from encadvisor.comparing.running import isolated, run_all
 from encadvisor.comparing.tables import ColumnGains, table_of
-from encadvisor.comparison import ADVISED, REFERENCE, Comparison
+from encadvisor.comparison import Comparison
 from encadvisor.errors import InputError
 from encadvisor.profiling import profile_table
 from encadvisor.profiling.anonymity import MIN_ROWS
@@ -59,11 +59,12 @@ def compare(
 ) -> Comparison:
     """Score encoders against each other on the same folds, each being given to every categorical column.
 
-    One-hot and our own plan, called "advised", are always among them. The arguments not listed are those of `advise`.
+    One-hot is always among them, since every gain is over it. The arguments not listed are those of `advise`.
 
     Args:
         models: One model, a list, or a dict by name. Each is an estimator or a family's name.
-        encoders: Catalogue names or transformers, in a list or a dict by name. By default every family that applies.
+        encoders: Catalogue names or transformers, in a list or a dict by name. "advised" is the plan that `advise`
+            would find. By default that plan, and every family of the catalogue that applies.
         scoring: By default the models' own metric, or else one that suits them all.
         cv: A number of folds or a splitter, whose every split is scored. By default five folds, of which a large
             table needs only some.
@@ -76,7 +77,7 @@ def compare(
         >>> from encadvisor.demo import demo_table
         >>> found = compare(demo_table(300), "churned", "linear", ["binary", "target"], n_trials=0, progress=False)
         >>> sorted(found.table.loc["linear"].index)
-        ['advised', 'binary', 'onehot', 'target']
+        ['binary', 'onehot', 'target']
     """
     check_options(n_trials, time_budget, n_jobs, random_state)
     check_flags(progress=progress)
@@ -112,8 +113,9 @@ def compare(
         *_notes(contests, entrants, clock),
     ]
     return Comparison(
-        table=table_of(contests, {model: [*(each.name for each in own), ADVISED] for model, own in entrants.items()}),
+        table=table_of(contests, entrants),
         metric=next(iter(contests.values())).problem.metric.name,
+        reference=everyone[0].name,
         levels={name: found.levels for each in contests.values() for name, found in each.plans.readings.items()},
         target=first.target_name,
         n_rows=first.training.n_rows,
@@ -186,11 +188,10 @@ def _run(contests: Contests, entrants: Entrants, n_trials: int, n_jobs: int, clo
     untuned: Tasks = {}
     for model, contest in contests.items():
         untuned |= {(model, each.name): partial(contest.untuned, each) for each in entrants[model][1:]}
-        untuned[model, ADVISED] = partial(contest.advised, 0, clock)
     tuning = _tuning(contests, entrants, n_trials, clock) if n_trials else {}
     with clock.progress(len(contests) + len(untuned) + len(tuning)):
         for model, contest in contests.items():  # first, so that a model that cannot fit at all fails at once
-            contest.results[REFERENCE] = contest.untuned(entrants[model][0])
+            contest.results[entrants[model][0].name] = contest.untuned(entrants[model][0])
             if isnan(contest.reference.estimate.value):
                 raise undefined_metric(contest.problem, contest.folds[-1])
             clock.advance()
@@ -215,9 +216,8 @@ def _tuning(contests: Contests, entrants: Entrants, n_trials: int, clock: Clock)
     tasks: Tasks = {}
     for model, contest in contests.items():
         for each in entrants[model]:
-            if ranges_of(each, contest.plans):
-                tasks[model, each.name] = partial(contest.tuned, each, n_trials, lambda: clock.allows(0))
-        tasks[model, ADVISED] = partial(contest.advised, n_trials, clock)
+            if each.is_our_plan or ranges_of(each, contest.plans):
+                tasks[model, each.name] = partial(contest.tuned, each, n_trials, clock)
     return tasks
 
 
@@ -270,4 +270,4 @@ def _method(splitter: Splitter, splits: Sequence[Split], n_trials: int) -> str:
         method += f" The models learnt from {MAX_SCORED_MODEL_ROWS:,} rows, and the encoders from all."
     if not n_trials:
         return f"{method} Nothing was tuned."
-    return f"{method} Each named encoder, and our plan, had up to {n_trials:,} trials within each fold's training rows."
+    return f"{method} Parameters were tuned within each fold's training rows, in up to {n_trials:,} trials."

@@ -1,15 +1,15 @@
 """One model's encoders, scored on the folds."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from time import monotonic
 
 import numpy as np
 
 from encadvisor.comparing.entrants import Entrant
 from encadvisor.comparing.plans import Params, Plans
-from encadvisor.comparison import REFERENCE
 from encadvisor.models.cheaper import cheaper
 from encadvisor.recommend import Plan, Space, Step
 from encadvisor.search.clock import Clock
@@ -77,7 +77,8 @@ class Contest:
 
     @property
     def reference(self) -> Measured:
-        if isinstance(found := self.results[REFERENCE], Exception):
+        """One-hot's result, which is the first."""
+        if isinstance(found := next(iter(self.results.values())), Exception):
             raise found
         return found
 
@@ -88,30 +89,26 @@ class Contest:
         return (measured.estimate - self.reference.estimate).score(self.problem.metric.name, self._widen)
 
     def untuned(self, entrant: Entrant) -> Measured | Exception:
+        if entrant.is_our_plan:
+            return self._advised(0, inf)
         return self._with_params(entrant, [self.plans.untuned(entrant)] * len(self.folds))
 
-    def tuned(self, entrant: Entrant, n_trials: int, go_on: Callable[[], bool]) -> Measured | Exception:
+    def tuned(self, entrant: Entrant, n_trials: int, clock: Clock) -> Measured | Exception:
         from encadvisor.comparing.tuning import tuned
 
+        if entrant.is_our_plan:
+            return self._advised(n_trials, clock.deadline)
         seed, before = self.problem.training.seed, self.results[entrant.name]
-        params = [tuned(entrant, self.plans, self._within(fold), n_trials, seed, go_on) for fold in self.folds]
-        return (
-            before if isinstance(before, Measured) and params == before.params else self._with_params(entrant, params)
-        )
-
-    def advised(self, n_trials: int, clock: Clock) -> Measured | Exception:
-        """The plan that `advise` would start from, or would find, given each fold's training rows."""
-        try:
-            return self._measured([self._advised_plan(fold, n_trials, clock) for fold in self.folds])
-        except Exception as error:
-            return error
+        params = [tuned(entrant, self.plans, self._within(fold), n_trials, seed, clock) for fold in self.folds]
+        is_unchanged = isinstance(before, Measured) and params == before.params
+        return before if is_unchanged else self._with_params(entrant, params)
 
     def on_column(self, entrant: Entrant, column: Hashable) -> Score | None:
         """The gain of giving it to that column alone, or None if it cannot have that column."""
         whole = self.results.get(entrant.name)
         if not isinstance(whole, Measured) or column in self.plans.too_wide(entrant):
             return None
-        if entrant.name == REFERENCE:
+        if whole is self.reference:
             return self.gain(whole)
         pairs = zip(whole.params, self.reference.params, strict=True)
         found = self._measured([self.plans.plan_for_column(entrant, own, column, onehot) for own, onehot in pairs])
@@ -142,7 +139,14 @@ class Contest:
         enough = 1 + np.cumsum([len(valid) for _, valid in splits]).searchsorted(_ROWS_TO_TUNE_ON)
         return [Fold(replace(self.problem, model=self._quick_model), *split) for split in splits[:enough]]
 
-    def _advised_plan(self, fold: TimedFold, n_trials: int, clock: Clock) -> Plan:
+    def _advised(self, n_trials: int, deadline: float) -> Measured | Exception:
+        """The plan that `advise` would start from, or would find, given each fold's training rows."""
+        try:
+            return self._measured([self._advised_plan(fold, n_trials, deadline) for fold in self.folds])
+        except Exception as error:
+            return error
+
+    def _advised_plan(self, fold: TimedFold, n_trials: int, deadline: float) -> Plan:
         problem, quick = self.problem, fold.with_model(self._quick_model)
         space = starting_space(self._space, problem, [fold], Clock(None, False), [], 1, lambda *_: None)
         if not n_trials or not (folds := search_folds(problem, quick, fold.rows, self._splitter)[:SEARCH_FOLDS]):
@@ -150,7 +154,7 @@ class Contest:
         from encadvisor.search.study import Search
 
         space = safe_on_sample(space, problem, len(fold.rows))
-        runner = Runner(folds, local_workers(folds, 1), Clock(clock.left, show=False))
+        runner = Runner(folds, local_workers(folds, 1), Clock(deadline - monotonic(), show=False))
         search = Search(space, runner, n_trials, None, "", problem.training.seed)
         search.run()
         return space.plan(search.progress.choice)

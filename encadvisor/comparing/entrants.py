@@ -20,6 +20,7 @@ _BY_DEFAULT = (
     *("onehot", "native", "label", "ordinal", "binary", "basen", "hashing", "frequency"),
     *("dummy", "sum", "helmert", "backward_difference", "polynomial"),
     *("target", "m_estimate", "james_stein", "leave_one_out", "catboost", "glmm", "woe", "quantile"),
+    ADVISED,
 )
 _READS_OF_LABELS = ("labels", "ordered labels", "parts")
 # A model whose own metric comes later in this list can be scored by any earlier one.
@@ -28,11 +29,15 @@ _SHARED_METRICS = ("balanced_accuracy", "accuracy", "roc_auc", "neg_brier_score"
 
 @dataclass(frozen=True)
 class Entrant:
-    """`encoder` is a catalogue name or a transformer. `is_asked` says that the user named it."""
+    """`encoder` is a catalogue name, "advised" or a transformer. `is_asked` says that the user named it."""
 
     name: Hashable
     encoder: Any
     is_asked: bool
+
+    @property
+    def is_our_plan(self) -> bool:
+        return bool(self.encoder == ADVISED)
 
     def suits(self, model: Model, target: Target) -> bool:
         if self.encoder == "native":
@@ -52,11 +57,12 @@ def entrants_of(encoders: Any) -> list[Entrant]:
     if encoders is None:
         return [Entrant(name, name, is_asked=False) for name in _BY_DEFAULT]
     named = _named(encoders, "encoders")
-    for name, meaning in {REFERENCE: "the one-hot that every gain is measured from", ADVISED: "our own plan"}.items():
-        if named.pop(name, name) != name:
-            raise InputError(f"encoders cannot use the name {name!r}, which is that of {meaning}. Choose another.")
-    asked = [Entrant(name, _checked(encoder), is_asked=True) for name, encoder in named.items()]
-    return [Entrant(REFERENCE, REFERENCE, is_asked=True), *asked]
+    # A dict may well call the user's own one-hot by the name of ours, which then goes by another.
+    reference = REFERENCE if named.get(REFERENCE, REFERENCE) == REFERENCE else f"{REFERENCE} (encadvisor)"
+    if named.get(ADVISED, ADVISED) != ADVISED:
+        raise InputError(f"encoders cannot use the name {ADVISED!r}, which is that of our own plan. Choose another.")
+    named = {reference: REFERENCE} | named
+    return [Entrant(name, _checked(encoder), is_asked=True) for name, encoder in named.items()]
 
 
 def shared_metric(scoring: Any, problems: Sequence[Problem]) -> Any:
@@ -85,7 +91,7 @@ def _named(given: Any, argument: str) -> dict[Hashable, Any]:
 
 def _checked(encoder: Any) -> Any:
     if isinstance(encoder, str):
-        usable = [name for name, each in CATALOGUE.items() if each.reads in _READS_OF_LABELS]
+        usable = [ADVISED, *(name for name, each in CATALOGUE.items() if each.reads in _READS_OF_LABELS)]
         if encoder not in usable:
             fault = "does not encode categories" if encoder in CATALOGUE else "is no encoder"
             raise InputError(f"encoders holds {encoder!r}, which {fault}. {suggest(encoder, usable)}")

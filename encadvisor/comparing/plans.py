@@ -35,7 +35,7 @@ class Plans:
             for name in self._onehots
         }
         self._room = max(space.max_width // max(1, len(self.readings)), 16)
-        self._candidates: dict[Hashable, dict[Hashable, Candidate]] = {REFERENCE: self._onehots}
+        self._candidates: dict[Hashable, dict[Hashable, Candidate]] = {}
 
     @property
     def most_levels(self) -> int:
@@ -67,7 +67,7 @@ class Plans:
 
     def too_wide(self, entrant: Entrant) -> list[Hashable]:
         """The columns that stay one-hot, since the encoder would give them a dense output for each of many levels."""
-        if not (isinstance(entrant.encoder, str) and issubclass(CATALOGUE[entrant.encoder], OrderEncoder)):
+        if not (isinstance(entrant.encoder, str) and issubclass(CATALOGUE.get(entrant.encoder, object), OrderEncoder)):
             return []
         return [name for name, each in self._of(entrant).items() if each.width > min(_MOST_CONTRASTS, self._room)]
 
@@ -76,6 +76,8 @@ class Plans:
         return {name: self._with(own[name], params) for name in columns if name not in too_wide}
 
     def _of(self, entrant: Entrant) -> dict[Hashable, Candidate]:
+        if entrant.encoder == REFERENCE:
+            return self._onehots
         if entrant.name not in self._candidates:
             self._candidates[entrant.name] = {
                 name: forced_candidate(self._made, self._problem.table, [reading], entrant.encoder, portable=False)

@@ -18,15 +18,16 @@ _GAIN = ("gain", "gain_low", "gain_high")
 type Key = tuple[Hashable, ...]
 
 
-def table_of(contests: Mapping[Hashable, Contest], names: Mapping[Hashable, Sequence[Hashable]]) -> pd.DataFrame:
-    """`names` has each model's encoders. One without a result gets NaN."""
+def table_of(contests: Mapping[Hashable, Contest], entrants: Mapping[Hashable, Sequence[Entrant]]) -> pd.DataFrame:
+    """An encoder without a result gets NaN."""
     rows: dict[Key, tuple[Any, ...]] = {}
     for model, contest in contests.items():
-        found = {name: each for name in names[model] if isinstance(each := contest.results.get(name), Measured)}
+        names = [each.name for each in entrants[model]]
+        found = {name: each for name in names if isinstance(each := contest.results.get(name), Measured)}
         for name, each in sorted(found.items(), key=lambda item: -item[1].estimate.value):
             figures = (*_ends(contest.score(each)), *_ends(contest.gain(each)), each.width, each.seconds)
             rows[model, name] = (*figures, each.usual_params)
-        rows |= {(model, name): (*[nan] * 8, {}) for name in names[model] if name not in found}
+        rows |= {(model, name): (*[nan] * 8, {}) for name in names if name not in found}
     return _frame(rows, ["model", "encoder"], ["score", "low", "high", *_GAIN, "width", "seconds", "params"])
 
 
@@ -48,6 +49,7 @@ class ColumnGains:
             for column in columns
             if column in contest.plans.readings
             for entrant in self.entrants[model]
+            if not entrant.is_our_plan
         }
         if todo := {key: task for key, task in tasks.items() if key not in self._gains}:
             clock = Clock(self.time_budget, self.progress)

@@ -1,6 +1,6 @@
 """Chooses an encoder's parameters with Optuna's TPE, on splits of one fold's training rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from math import isnan
 from typing import Any
@@ -12,6 +12,7 @@ from optuna.trial import TrialState
 from encadvisor.comparing.entrants import Entrant
 from encadvisor.comparing.plans import Params, Plans
 from encadvisor.recommend import Plan
+from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Fold
 from encadvisor.search.metric import Result
 from encadvisor.search.score import Estimate
@@ -45,9 +46,7 @@ def ranges_of(entrant: Entrant, plans: Plans) -> dict[str, BaseDistribution]:
     return ranges.get(entrant.encoder, {}) if isinstance(entrant.encoder, str) else {}
 
 
-def tuned(
-    entrant: Entrant, plans: Plans, folds: Sequence[Fold], n_trials: int, seed: int, go_on: Callable[[], bool]
-) -> Params:
+def tuned(entrant: Entrant, plans: Plans, folds: Sequence[Fold], n_trials: int, seed: int, clock: Clock) -> Params:
     """The untuned parameters stand unless a trial clearly beats them. One that trails on the first fold ends."""
     untuned, ranges = plans.untuned(entrant), ranges_of(entrant, plans)
 
@@ -71,7 +70,7 @@ def tuned(
     study.enqueue_trial({name: each.high for name, each in ranges.items() if hasattr(each, "high")})
     best, best_gain = untuned, 0.0
     for _ in range(n_trials if folds else 0):
-        if not go_on():
+        if not clock.allows(0):
             break
         trial = study.ask(ranges)
         params = {**untuned, **{name: _rounded(value) for name, value in trial.params.items()}}

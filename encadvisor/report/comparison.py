@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from encadvisor.comparison import ADVISED, REFERENCE
+from encadvisor.comparison import ADVISED
 from encadvisor.report import scatter
 from encadvisor.report.distribution import Interval
 from encadvisor.report.html import Destination, page_of
@@ -29,6 +29,7 @@ class Row:
     """One encoder with one model. Its `score` is as people quote it, and its `gain` is positive where it is better."""
 
     key: Hashable
+    is_reference: bool
     score: Interval
     gain: Interval
     width: int
@@ -36,10 +37,11 @@ class Row:
     params: str
 
     @classmethod
-    def of(cls, key: Hashable, row: Any, measure: Measure) -> Row:
+    def of(cls, key: Hashable, is_reference: bool, row: Any, measure: Measure) -> Row:
         score = Interval(measure.quoted(row.score), *sorted([measure.quoted(row.low), measure.quoted(row.high)]))
         params = ", ".join(f"{name}={value!r}" for name, value in row.params.items())
-        return cls(key, score, Interval(row.gain, row.gain_low, row.gain_high), int(row.width), row.seconds, params)
+        gain = Interval(row.gain, row.gain_low, row.gain_high)
+        return cls(key, is_reference, score, gain, int(row.width), row.seconds, params)
 
     @property
     def name(self) -> str:
@@ -47,7 +49,7 @@ class Row:
 
     @property
     def standing(self) -> str:
-        return "" if self.key == REFERENCE else _standing(self.gain)
+        return "" if self.is_reference else _standing(self.gain)
 
     @property
     def tone(self) -> str:
@@ -74,7 +76,7 @@ class Ranking:
 
     @property
     def sentence(self) -> str:
-        best, reference = self.encoders[0], next(each for each in self.rows if each.key == REFERENCE)
+        best, reference = self.encoders[0], next(each for each in self.rows if each.is_reference)
         if best is reference:
             text = f"One-hot does best, with {_quoted(best, self.measure)}."
         else:
@@ -144,7 +146,9 @@ def _rankings(comparison: Comparison) -> list[Ranking]:
     measure, rankings = Measure.of(comparison.metric), []
     for model in comparison.table.index.unique("model"):
         own = [(row.Index[1], row) for row in comparison.table.itertuples() if row.Index[0] == model]
-        rows = tuple(Row.of(name, row, measure) for name, row in own if math.isfinite(row.score))
+        rows = tuple(
+            Row.of(name, name == comparison.reference, row, measure) for name, row in own if math.isfinite(row.score)
+        )
         rankings.append(Ranking(model, measure, rows, tuple(str(n) for n, row in own if not math.isfinite(row.score))))
     return rankings
 
@@ -163,7 +167,7 @@ def _listed(ranking: Ranking) -> str:
     rows = {
         each.name: [
             number(each.score.value, 4),
-            "" if each.key == REFERENCE else number(each.gain.value, 2, signed=True),
+            "" if each.is_reference else number(each.gain.value, 2, signed=True),
             each.standing,
             f"{each.width:,}",
             duration(each.seconds).replace("µ", "u"),
@@ -205,5 +209,5 @@ def _heat_map(ranking: Ranking, columns: Sequence[Hashable], frame: pd.DataFrame
     return {
         row.name: [cell(gain) if (gain := gains.get((column, row.key))) else None for column in columns]
         for row in ranking.encoders
-        if row.key != REFERENCE
+        if not row.is_reference
     }

@@ -55,8 +55,14 @@ def test_a_score_is_that_of_cross_val_score_on_the_same_folds(shops):
     assert ours[["onehot", "OneHotEncoder"]].tolist() == pytest.approx([theirs, theirs], abs=1e-4)
 
 
+def test_your_own_encoder_may_be_called_onehot(shops):
+    found = compare(shops, "sales", Ridge(), {"onehot": make_encoder("onehot", max_levels=3)}, cv=2)
+    assert found.table.loc[("Ridge", found.reference), "gain"] == 0 > found.table.loc[("Ridge", "onehot"), "gain_high"]
+    assert "One-hot does best" in found.to_html()
+
+
 def test_our_plan_scores_as_it_does_in_advise(shops):
-    table = compare(shops, "sales", Ridge(), ["onehot"]).table.loc["Ridge"]
+    table = compare(shops, "sales", Ridge(), ["advised"]).table.loc["Ridge"]
     advice = advise(shops, "sales", Ridge(), n_trials=0, progress=False)
     assert table.loc["advised", "score"] == pytest.approx(advice.score.value)
     assert table.loc["onehot", "score"] == pytest.approx(advice.baselines["one-hot"].value)
@@ -81,7 +87,7 @@ def test_a_plugged_encoder_is_cross_fitted(encoder):
 
 def test_tuning_helps_where_the_default_is_poor_at_any_n_jobs(shops):
     untuned, tuned, at_once = (
-        compare(shops, "sales", Ridge(), ["hashing"], cv=2, **options).table.loc["Ridge"]
+        compare(shops, "sales", Ridge(), ["hashing", "advised"], cv=2, **options).table.loc["Ridge"]
         for options in ({}, {"n_trials": 4}, {"n_trials": 4, "n_jobs": 2})
     )
     assert tuned.loc["hashing", "score"] > untuned.loc["hashing", "score"] + 1
@@ -92,19 +98,21 @@ def test_tuning_helps_where_the_default_is_poor_at_any_n_jobs(shops):
 def test_tuning_never_sees_the_scored_rows(shops):
     cv, options = [(np.arange(400), np.arange(400, 600))], {"n_trials": 4}
     other = shops.assign(sales=shops["sales"].where(shops.index < 400, -shops["sales"]))
-    first, second = (compare(each, "sales", Ridge(), ["hashing", "basen"], cv=cv, **options) for each in (shops, other))
+    first, second = (
+        compare(each, "sales", Ridge(), ["hashing", "basen", "advised"], cv=cv, **options) for each in (shops, other)
+    )
     assert first.table["params"].to_dict() == second.table["params"].to_dict()
     assert first.table["width"].to_dict() == second.table["width"].to_dict()
 
 
 def test_noise_scores_as_noise_after_tuning():
-    table = compare(*noise(), LogisticRegression(), ["target", "catboost"], scoring="roc_auc", cv=3, n_trials=4).table
+    table = compare(*noise(), LogisticRegression(), ["target", "advised"], scoring="roc_auc", cv=3, n_trials=4).table
     assert table["score"].between(0.42, 0.58).all()
 
 
 @pytest.mark.parametrize("cv", [None, GroupKFold(3)])
 def test_groups_stay_whole(shops, cv):
-    grouped = compare(shops, "sales", Ridge(), ["target"], groups="shop", cv=cv)
+    grouped = compare(shops, "sales", Ridge(), ["target", "advised"], groups="shop", cv=cv)
     assert grouped.table["score"].max() < -2.5  # with its shop known, a row's error is about 1
     assert any("leave 'shop' out" in note for note in grouped.notes)
 
@@ -144,7 +152,7 @@ def test_a_column_of_many_levels_is_spared_the_contrasts():
 def test_a_transformer_that_fails_gets_no_score_and_the_page_quotes_no_cell(shops):
     with pytest.warns(UserWarning, match="broken has no score with Ridge"):
         found = compare(shops, "sales", Ridge(), {"broken": FunctionTransformer(), "fine": "target"}, cv=2)
-    assert found.table["score"].isna().tolist() == [False, False, False, True]
+    assert found.table["score"].isna().tolist() == [False, False, True]
     assert "not numbers" in found.failures["Ridge", "broken"] and "shop" in repr(found).split("Note:")[1]
     assert "broken has no score" in (page := found.to_html()) and "not numbers" not in page
 
@@ -188,7 +196,7 @@ def test_a_pickle_has_every_figure_and_no_row(shops):
 
 def test_the_page_has_both_plots_and_keeps_text_as_text(shops, tmp_path):
     named = shops.rename(columns={"shop": "<i>shop"})
-    found = compare(named, "sales", {"<b>model": Ridge()}, {"<u>mine": "label"}, cv=2)
+    found = compare(named, "sales", {"<b>model": Ridge()}, {"<u>mine": "label", "advised": "advised"}, cv=2)
     page = found.to_html(tmp_path / "page.html")
     assert page == (tmp_path / "page.html").read_text(encoding="utf-8")
     assert page.count('<g class="dot') == 3 and page.count('style="--strength') == 3
