@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from encadvisor.profiling import Profile, Suspicion
     from encadvisor.report.digest import Digest
     from encadvisor.request import Request
+    from encadvisor.request.spelling import Call
     from encadvisor.search.clock import Clock
     from encadvisor.search.procedure import Findings
     from encadvisor.search.score import Score
@@ -28,6 +29,7 @@ class Context:
 
     Attributes:
         method: How the rows were split and scored.
+        call: The arguments that were given, as source text.
         overruled_by: The baseline that is returned, if it was shown to be better than the plan that was chosen.
     """
 
@@ -42,10 +44,11 @@ class Context:
     seconds: float
     interrupted: bool
     out_of_time: bool
+    call: Call
     overruled_by: str | None = None
 
     @classmethod
-    def of(cls, request: Request, findings: Findings, clock: Clock) -> Context:
+    def of(cls, request: Request, findings: Findings, clock: Clock, call: Call) -> Context:
         training, model = request.training, request.model
         return cls(
             request.target_name,
@@ -59,6 +62,7 @@ class Context:
             clock.elapsed,
             clock.interrupted,
             clock.cut_short,
+            call,
             findings.overruled_by,
         )
 

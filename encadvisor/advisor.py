@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -22,6 +23,7 @@ from encadvisor.recommend.portable import without_guesses
 from encadvisor.report.digest import Digest
 from encadvisor.request import Request, check_flags, check_options
 from encadvisor.request.fingerprint import scoring_as_values
+from encadvisor.request.spelling import Call
 from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Problem
 from encadvisor.search.importance import importances
@@ -79,6 +81,7 @@ def advise(
         rules: The path of your own rule file, laid over ours.
         storage: An Optuna storage, its URL or a file's path, in which to keep the search and resume it.
     """
+    arguments = locals()
     check_options(n_trials, time_budget, n_jobs, random_state)
     check_flags(construct=construct, portable=portable, progress=progress)
     clock = Clock(time_budget, progress)
@@ -122,11 +125,19 @@ def advise(
                 )
                 settings = replace(settings, storage=storage, fingerprint=fingerprint)
             final = FinalFit(request)
-            findings = Procedure(problem, splitter, settings, clock, final.prepare).run(space)
+            procedure = partial(Procedure, problem, splitter, settings, clock, final.prepare)
+            findings = procedure().run(space)
             plan = findings.space.plan(findings.choice)
             pipeline = final.pipeline(plan, min(settings.n_jobs, cpu_count()))
             importance = importances(pipeline, problem, findings.residuals)
-            fitted = Fitted(plan, problem.metric, findings.score, importance, may_refit=clock.has_time_to_spare)
+            fitted = Fitted(
+                plan,
+                problem.metric,
+                findings.score,
+                importance,
+                clock.has_time_to_spare,
+                lambda name: procedure().score_of(findings.space.without(name).plan(findings.choice)),
+            )
             suspicions = find_suspicions(request, profile, fitted)
         pipeline[0].summary_ = pipeline[0].summary_.with_personal({k for k in profile if is_personal(profile[k])})
         digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped, training.groups)
@@ -144,6 +155,6 @@ def advise(
         trials=findings.trials,
         suspicions=stray_rows + suspicions,
         notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *findings.notes),
-        context=Context.of(request, findings, clock),
+        context=Context.of(request, findings, clock, Call.of(advise, arguments)),
         digest=digest,
     )

@@ -20,7 +20,8 @@ from encadvisor.drift.summary import (
     measured,
 )
 from encadvisor.leakage.training import Training
-from encadvisor.profiling.anonymity import Anonymity, is_named_for_people
+from encadvisor.profiling.anonymity import Anonymity
+from encadvisor.profiling.people import holds_people, is_key
 from encadvisor.program import Program
 from encadvisor.program.operations import Grams, Operation
 from encadvisor.table import Table
@@ -52,7 +53,7 @@ def summarised(program: Program, table: Table, blocks: Sequence[Block], training
             unseen = _as_if_unseen(levels, table, training)
             marks[:, UNSEEN], column = unseen[rows], levels.field.of(table)
             commonest_unseen = np.bincount(column.codes[rows][marks[:, UNSEEN]]).max(initial=0) / len(rows)
-            is_personal |= unseen.mean() > 0.5 or is_named_for_people(name, len(column.levels))
+            is_personal |= unseen.mean() > 0.5 or is_key(name, len(column.levels)) or holds_people(name, column)
         expected = marks.mean(axis=0)
         if levels and training.time is not None:
             expected[UNSEEN] = max(expected[UNSEEN], _unseen_in_time(levels, table, training.time))

@@ -1,24 +1,16 @@
 """Which columns can name a person, and which sets of rows are large enough to be shown."""
 
-import re
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from encadvisor.arrays import Array
-from encadvisor.profiling.evidence import name_hints
+from encadvisor.profiling.people import is_key
 from encadvisor.profiling.result import ColumnProfile
 from encadvisor.table import Column
 
 MIN_ROWS = 5
-_FEWEST_PEOPLE = 10
-_PERSON = "customer|client|user|patient|person|student|employee|member|owner|author"
-# Matched against the letters of a column's name, in lower case.
-_NAMES_PEOPLE = re.compile(
-    rf"(^name|(first|last|full|sur|given|family|{_PERSON})name|email|address|login|(phone|{_PERSON})(no|number)?)$"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,15 +38,9 @@ class Anonymity:
 
 
 def is_personal(found: ColumnProfile) -> bool:
-    """A key that repeats, such as a patient's over many visits, is nominal to a model and still names someone."""
-    if found.kind == "nominal":
-        return is_named_for_people(found.name, found.n_levels)
-    return found.kind in ("identifier", "text")
-
-
-def is_named_for_people(name: Hashable, n_levels: int) -> bool:
-    letters = "".join(filter(str.isalpha, str(name))).lower()
-    return n_levels >= _FEWEST_PEOPLE and ("key" in name_hints(name) or bool(_NAMES_PEOPLE.search(letters)))
+    """Whether a value of the column could point to one person."""
+    is_repeated_key = found.kind == "nominal" and is_key(found.name, found.n_levels)
+    return found.holds_people or is_repeated_key or found.kind in ("identifier", "text")
 
 
 def commonest(column: Column, codes: Array, at_most: int) -> Array:

@@ -11,7 +11,8 @@ from encadvisor.profiling.declared import read_as_declared
 from encadvisor.profiling.detection import detect
 from encadvisor.profiling.evidence import RARE, Evidence, name_hints
 from encadvisor.profiling.numbers.sentinels import sentinel_texts, with_sentinel
-from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Profile
+from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Profile, Relation
+from encadvisor.profiling.people import holds_people
 from encadvisor.profiling.rows.frames import find_stray_rows
 from encadvisor.profiling.text.parts import find_parts
 from encadvisor.profiling.text.spelling import find_label_reader
@@ -38,7 +39,19 @@ def profile_table(table: Table, declared: Mapping[Hashable, Declared], as_stored
             reason = f"Dates written as {date_format}, with day and month in the order that {witness!r} shows."
             columns[name] = replace(found, reason=reason, confidence=0.85)
     columns = {name: replace(found, name=name) for name, found in columns.items()}
-    return Profile(columns, table.n_rows, find_relations(table, columns))
+    relations = find_relations(table, columns)
+    return Profile(_with_people(table, columns, relations), table.n_rows, relations)
+
+
+def _with_people(
+    table: Table, columns: Mapping[Hashable, ColumnProfile], relations: Sequence[Relation]
+) -> dict[Hashable, ColumnProfile]:
+    labelled = (name for name, found in columns.items() if found.kind in ("nominal", "ordinal", "constant"))
+    people = {name for name in labelled if holds_people(name, table[name].read(columns[name].labels))}
+    repeats = [{each.first, each.second} for each in relations if each.kind in ("duplicate", "renaming")]
+    for pair in repeats * 2:  # twice, since two columns may each repeat a third
+        people |= pair if pair & people else set()
+    return {name: replace(found, holds_people=True) if name in people else found for name, found in columns.items()}
 
 
 def _may_hold_sentinels(declared: Declared | None) -> bool:

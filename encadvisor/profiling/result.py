@@ -40,6 +40,7 @@ class ColumnProfile:
         positions: Where the labels put each entry of `order`, such as the middle of a range.
         separator: What divides a multi-valued cell.
         override: What to give in `columns=` for the other plausible reading, where the profiler had to guess.
+        holds_people: Whether its labels are people's names, addresses or numbers, or stand for them one for one.
         labels: Reads the column as clean labels. None if the levels are clean as they are.
         values: Reads the column as numbers: an amount, a rank from 0, a place in the cycle, or a moment
             on the local clock. None if the stored numbers are already that, or the column has no such reading.
@@ -67,6 +68,7 @@ class ColumnProfile:
     labels: Reader | None = None
     values: Reader | None = None
     override: str | None = None
+    holds_people: bool = False
 
     def without_values(self) -> ColumnProfile:
         """What was found, less everything that lists or quotes the column's own values."""
@@ -94,7 +96,7 @@ class Relation:
 class Suspicion:
     """Something that only the user can settle. `remedy` is the argument to `advise` that settles it.
 
-    A suspicion of groups has the plan's `score` for groups that it was not trained on.
+    `score` is the plan's once that is done: for groups that it was not trained on, or without the column.
     """
 
     topic: str

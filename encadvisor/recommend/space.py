@@ -93,7 +93,16 @@ class Space:
         return [candidate for candidate in on if dropped.isdisjoint(candidate.columns)]
 
     def dropped(self, choice: Choice) -> set[Hashable]:
-        return {self.candidates[each].columns[0] for each in choice.on if self.candidates[each].view.encoder == DROP}
+        on = (each for each in self.candidates.values() if each.id in choice.on)
+        return {each.columns[0] for each in on if each.view.encoder == DROP}
+
+    def without(self, column: Hashable) -> Space:
+        """The same plans, with nothing that reads this column."""
+        return replace(
+            self,
+            candidates={name: each for name, each in self.candidates.items() if column not in each.columns},
+            terms=tuple(term for term in self.terms if term.field.column != column),
+        )
 
     def width(self, choice: Choice) -> int:
         return sum(candidate.width for candidate in self.active(choice))

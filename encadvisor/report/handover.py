@@ -13,7 +13,7 @@ import pandas as pd
 
 from encadvisor import __version__
 from encadvisor.errors import ExportError
-from encadvisor.export.python import to_python
+from encadvisor.export.python import Script, script_of
 
 if TYPE_CHECKING:
     from encadvisor.advice import Advice
@@ -26,7 +26,7 @@ _LIBRARIES = ("scikit-learn", "pandas", "numpy", "scipy", "category_encoders", "
 class Handover:
     """`code` is None if the plan cannot be written as source, and a time is None if it could not be measured."""
 
-    code: str | None
+    code: Script | None
     seconds_for_one_row: float | None
     seconds_a_row_in_batch: float | None
     versions: dict[str, str]
@@ -38,11 +38,11 @@ class Handover:
         return cls(_code(advice), _seconds_a_row(advice, 1), _seconds_a_row(advice, BATCH_ROWS), versions)
 
 
-def _code(advice: Advice) -> str | None:
+def _code(advice: Advice) -> Script | None:
     shareable = {name: each.shareable for name, each in advice.digest.columns.items()}
     reasons = {name: each.reason for name, each in advice.columns.items()}
     try:
-        return to_python(advice.transformer, shareable, reasons)
+        return script_of(advice.transformer, shareable, reasons)
     except ExportError:
         return None
 

@@ -32,6 +32,11 @@ def round_number(value: float) -> str:
     return _TRAILING_ZEROS.sub(r"\1", number(value, 14))
 
 
+def in_ascii(text: str) -> str:
+    """Our own signs as a terminal can print them. A Windows code page has no true minus sign."""
+    return text.translate(str.maketrans("−²", "-2"))
+
+
 def percent(share: float) -> str:
     """Never rounds a few to none, nor most to all."""
     if 0 < share < 0.001:

@@ -54,6 +54,7 @@ class Findings:
         gains: For each baseline, our score less its score, paired on the same rows.
         residuals: Those of the scored rows.
         overruled_by: The baseline that took the chosen plan's place, if one was shown to be better.
+        tried: The plan of each trial.
     """
 
     space: Space
@@ -67,6 +68,7 @@ class Findings:
     study: Study | None
     notes: tuple[str, ...]
     overruled_by: str | None = None
+    tried: tuple[Choice, ...] = ()
 
 
 Ahead = Callable[[Plan, bool], object]
@@ -103,7 +105,18 @@ class Procedure:
                 self._score_while_fitting(plans, space.plan(choice))
                 findings = self._findings(space, choice, plans, baselines)
                 findings = self._unless_a_baseline_is_better(findings, plans, baselines, search)
-                return replace(findings, trials=search.trials, study=search.finished_study()) if search else findings
+                if search is None:
+                    return findings
+                tried = tuple(search.choices)
+                return replace(findings, trials=search.trials, tried=tried, study=search.finished_study())
+
+    def score_of(self, plan: Plan) -> Score | None:
+        """On the rows that score the advice. None if the plan cannot be fitted."""
+        metric, n_folds = self.problem.metric, len(self.folds)
+        if not self.real.run([plan], n_folds, whatever_the_time=True) or self.real.failure(plan):
+            return None
+        score = metric.score(self.real.estimate(plan, n_folds), self.widen, sum(len(rows) for _, rows in self.splits))
+        return None if np.isnan(score.value) else score
 
     def _start(self, space: Space) -> Space:
         """The rules' plan comes first, so that a model that cannot fit at all fails at once."""

@@ -3,6 +3,7 @@
 from encadvisor.profiling import Profile, Suspicion
 from encadvisor.request import Request
 from encadvisor.suspicions.columns import doubtful_readings, undeclared_time, unseen_levels
+from encadvisor.suspicions.costs import with_costs
 from encadvisor.suspicions.fitted import Fitted
 from encadvisor.suspicions.groups import undeclared_groups
 from encadvisor.suspicions.leaks import leaks
@@ -30,4 +31,4 @@ def find_suspicions(request: Request, profile: Profile, fitted: Fitted) -> tuple
         [suspicion for suspicion in unseen_levels(columns) if suspicion.column not in raised],
         list(doubtful_readings(columns)),
     )
-    return tuple(suspicion for topic in topics for suspicion in topic[:_MOST_A_TOPIC])
+    return tuple(with_costs([suspicion for topic in topics for suspicion in topic[:_MOST_A_TOPIC]], fitted))

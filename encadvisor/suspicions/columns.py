@@ -1,17 +1,13 @@
 """The suspicions that a column's profile raises by itself: of time, of unseen levels and of a doubtful reading."""
 
-import json
 from collections.abc import Hashable, Iterator
 
 from encadvisor.profiling import ColumnProfile, Suspicion
 from encadvisor.profiling.evidence import name_hints
+from encadvisor.request.spelling import literal
 
 _MANY_UNSEEN = 0.2
 _DOUBTFUL = 0.6
-
-
-def literal(name: Hashable) -> str:
-    return json.dumps(name, ensure_ascii=False) if isinstance(name, str) else repr(name)
 
 
 def override(name: Hashable, reading: str) -> str:
@@ -37,7 +33,7 @@ def unseen_levels(columns: list[ColumnProfile]) -> Iterator[Suspicion]:
         if single_labels and found.unseen_share >= _MANY_UNSEEN and found.n_levels >= 20:
             message = (
                 f"About {found.unseen_share:.0%} of new rows will have a level of {found.name!r} that was never seen. "
-                "If it only names the rows, leave it out."
+                "The score allows for that. Leave it out only if it merely names the rows."
             )
             yield Suspicion("unseen", found.name, message, override(found.name, "drop"))
 

@@ -1,6 +1,6 @@
 """What the fitted plan says of its columns, and how it scores on groups that it has not seen."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -30,13 +30,14 @@ class ForNewGroups:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """`may_refit` is false once the time is nearly up."""
+    """`may_refit` is false once the time is nearly up. `score_without` scores the plan less one column."""
 
     plan: Plan
     metric: Metric
     score: Score
     importance: Mapping[Hashable, float]
     may_refit: bool
+    score_without: Callable[[Hashable], Score | None]
 
     @property
     def reliance(self) -> dict[Hashable, float]:

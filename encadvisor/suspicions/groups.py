@@ -10,11 +10,11 @@ from encadvisor.profiling import ColumnProfile, Suspicion
 from encadvisor.profiling.evidence import name_hints, spread
 from encadvisor.reading.vocabulary import find_words
 from encadvisor.reading.words import words_of
-from encadvisor.report.numbers import number
+from encadvisor.report.numbers import in_ascii, number
 from encadvisor.report.verdict import Measure
 from encadvisor.request import Request
 from encadvisor.search.score import Score
-from encadvisor.suspicions.columns import literal
+from encadvisor.request.spelling import literal
 from encadvisor.suspicions.fitted import Fitted, ForNewGroups
 from encadvisor.suspicions.shares import FEWEST_THIN_LEVELS, Sample, binned, has_thin_levels
 from encadvisor.table import Column
@@ -75,11 +75,11 @@ def _is_much_worse(new: ForNewGroups, usual: Score) -> bool:
 
 def _both_scores(usual: Score, new: Score) -> str:
     measure = Measure.of(usual.metric)
-    known, value, low, high = (
-        number(each, 3).replace("−", "-") for each in (measure.quoted(usual.value), *measure.interval(new))
+    known, value, low, high = map(number, (measure.quoted(usual.value), *measure.interval(new)))
+    return in_ascii(
+        f" The {measure.name} is {known} as scored here, and {value} ({low} to {high}) "
+        "for values that were not trained on."
     )
-    name = measure.name.replace("²", "2")  # a Windows code page may lack these signs
-    return f" The {name} is {known} as scored here, and {value} ({low} to {high}) for values that were not trained on."
 
 
 def _keys(request: Request, columns: Sequence[ColumnProfile], sample: Sample, fitted: Fitted) -> Iterator[_Key]:

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from encadvisor import EncodingTransformer, advise, make_encoder
 from encadvisor.encoders import Field, PluggedEncoder
 from encadvisor.errors import ExportError
-from encadvisor.export.python import to_python
+from encadvisor.export.python import script_of, to_python
 from encadvisor.reading import LabelReader, RankReader
 
 PUBLIC = {"encadvisor", "encadvisor.encoders", "encadvisor.encoders.effects", "encadvisor.reading"}
@@ -96,11 +96,13 @@ def test_levels_that_may_not_be_shared_are_left_out() -> None:
         (category_encoders.OrdinalEncoder(mapping=[{"col": "c", "mapping": {"common": 1, "secret": 2}}]), ["c"]),
     ]
     transformer = fitted(steps, frame)
-    source = to_python(transformer, {"c": {"common"}})
+    source, incomplete = script_of(transformer, {"c": {"common"}})
+    assert incomplete == ("c", "other")
     assert not [word for word in ("secret", "hidden", "777") if word in source.lower()]
     assert source.count('"common"') == 5
     assert source.replace("\n        # ", " ").count("are left out here") == 6
-    assert len(run(source).transformers) == len(steps)
+    with pytest.warns(UserWarning, match="not the plan that was scored"):
+        assert len(run(source).transformers) == len(steps)
     assert "left out" not in to_python(transformer)
 
 

@@ -1,5 +1,5 @@
 """A plan as Python source."""
 
-from encadvisor.export.python.script import to_python
+from encadvisor.export.python.script import Script, script_of, to_python
 
-__all__ = ["to_python"]
+__all__ = ["Script", "script_of", "to_python"]

@@ -1,7 +1,7 @@
 """The script that defines a plan's transformer."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.errors import ExportError
@@ -11,14 +11,25 @@ from encadvisor.export.python.layout import Brackets, Item, comment, lines, quot
 from encadvisor.export.python.sharing import Shareable
 from encadvisor.export.python.values import WITHHELD, Writer, given_parameters
 
+_INCOMPLETE = "This is not the plan that was scored: levels were left out. advice.to_python() gives it whole."
 
-def to_python(
-    transformer: EncodingTransformer,
-    shareable: Shareable | None = None,
-    reasons: Mapping[Hashable, str] | None = None,
-) -> str:
-    """Source text that defines `transformer`: the same plan as this fitted one, unfitted.
 
+class Script(NamedTuple):
+    """If any columns are `incomplete`, the source defines another plan, and says so when it is run."""
+
+    source: str
+    incomplete: tuple[Hashable, ...]
+
+
+def to_python(transformer: EncodingTransformer, reasons: Mapping[Hashable, str] | None = None) -> str:
+    """Source text that defines `transformer`: the same plan as this fitted one, unfitted."""
+    return script_of(transformer, None, reasons).source
+
+
+def script_of(
+    transformer: EncodingTransformer, shareable: Shareable | None, reasons: Mapping[Hashable, str] | None = None
+) -> Script:
+    """
     Args:
         shareable: For each column, the texts of the levels that may be shown. If given, all others are left out.
         reasons: For each column, the comment on its first step, or on its being dropped.
@@ -48,13 +59,17 @@ def to_python(
     definition = lines(Item(call, "transformer = "))
     if (container := vars(transformer).get("_sklearn_output_config", {}).get("transform")) is not None:
         definition.append(f"transformer.set_output(transform={quoted(container)})")
+    warning = lines(Item(Brackets("warnings.warn(", (Item(quoted(_INCOMPLETE)),), ")"))) if writer.censor.columns else []
     sections = [
+        ["import warnings"] * bool(warning),
         writer.imports.lines(),
+        warning,
         [line for variable in writer.variables.values() for line in lines(variable)],
         [line for name, reason in unexplained.items() for line in comment(_stepless(transformer, name, reason))],
         definition,
     ]
-    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+    source = "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+    return Script(source, tuple(writer.censor.columns))
 
 
 def _as_given(step: Any) -> Any:

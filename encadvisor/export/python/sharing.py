@@ -14,11 +14,12 @@ _FROM_LEVELS = ("anchors", "positions")
 
 
 class Censor:
-    """Filters the parameters of one step or reader, and counts what it has `withheld`."""
+    """Filters the parameters of one step or reader, and counts what it has `withheld`, and from which `columns`."""
 
     def __init__(self, shareable: Shareable | None) -> None:
         self._shareable = shareable
         self.withheld = 0
+        self.columns: dict[Hashable, None] = {}
 
     def parameters(self, owner: object, given: dict[str, Any], columns: Iterable[Hashable]) -> dict[str, Any]:
         if self._shareable is None:
@@ -37,6 +38,7 @@ class Censor:
             kept = {name: self._listed(value, shown) for name, value in given.items() if _may_list_levels(name, value)}
         given = {name: value for name, value in given.items() if name != "outputs"}  # their names may hold levels
         if self.withheld > before:
+            self.columns |= dict.fromkeys(columns)
             given = {name: value for name, value in given.items() if name not in _FROM_LEVELS}
         return given | kept
 
