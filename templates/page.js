@@ -27,11 +27,15 @@ function filter(controls) {
   controls.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} shown`;
 }
 
+function tick(box) {
+  document.querySelector(`[data-settles="${box.dataset.remedy}"]`).hidden = !box.checked;
+}
+
 async function copy(button) {
-  const code = button.parentElement.querySelector("code");
+  const code = button.closest(".copyable").querySelector("code");
   let copied = true;
   try {
-    await navigator.clipboard.writeText(code.textContent);
+    await navigator.clipboard.writeText(code.innerText);
   } catch {
     // Plain HTTP and some notebooks offer no clipboard.
     getSelection().selectAllChildren(code);
@@ -61,6 +65,16 @@ for (const header of all("[data-sortable] thead th")) {
 }
 offer("[data-sortable] thead th", "click", sortBy);
 offer(".filters", "input", filter);
+offer("[data-remedy]", "change", tick);
 offer("[data-copy]", "click", copy);
 offer("[data-expand]", "click", expand);
 offer('a[href^="#column-"]', "click", (link) => (document.querySelector(link.hash).open = true));
+
+// After Back or a reload, a browser refills the controls without any event, and perhaps only after this one.
+addEventListener("pageshow", () =>
+  setTimeout(() => {
+    all(".filters").forEach(filter);
+    all("[data-remedy]").forEach(tick);
+    document.querySelector("details:target")?.setAttribute("open", "");
+  }),
+);

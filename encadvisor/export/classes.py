@@ -36,5 +36,8 @@ def first_sentence(cls: type) -> str:
     """What an encoder does, from its docstring."""
     if issubclass(cls, PluggedEncoder):
         return "Your own transformer."
-    paragraph = (inspect.getdoc(cls) or "").partition("\n\n")[0]
-    return " ".join(paragraph.replace("`", "").split()).partition(". ")[0].removesuffix(".") + "."
+    return first_paragraph(cls).partition(". ")[0].removesuffix(".") + "."
+
+
+def first_paragraph(cls: type) -> str:
+    return " ".join((inspect.getdoc(cls) or "").partition("\n\n")[0].replace("`", "").split())

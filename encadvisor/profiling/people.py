@@ -15,9 +15,9 @@ from encadvisor.table import Column
 # With fewer labels, "owner" holds "first" and "second", and "email" holds "yes" and "no".
 _MANY, _SEVERAL = 10, 4
 _LEVELS_READ = 60
+_EMAIL = re.compile(r"[^\s@]@[^\s@]+\.[^\W\d]{2}")
 _CONTACT = re.compile(
-    r"""[^\s@]@[^\s@]+\.[^\W\d]{2}                                    # an email address, anywhere in the label
-    | ^@\w{3,}$                                                       # a handle
+    r"""^@\w{3,}$                                                     # a handle
     | ^(\+\d|\(\d{2,4}\)|0\d{1,4}[ ])(?=(\D{0,2}\d){6})[\d ().-]+$    # a telephone number
     | ^\d{3}[ .-]\d{2,3}[ .-]\d{4}$                                   # the same, or a social security number
     | ^(\d{1,3}\.){3}\d{1,3}$                                         # an IP address
@@ -54,7 +54,7 @@ def _named_for_people(words: Words, n_levels: int, texts: Sequence[str]) -> bool
 
 
 def _look_like_people(texts: Sequence[str]) -> bool:
-    if any(map(_CONTACT.search, texts)):
+    if any(map(_EMAIL.search, texts)) or _share(texts, _CONTACT.search) >= 0.2:
         return True
     return len(texts) >= _SEVERAL and (
         _share(texts, _is_full_name) >= 0.25
@@ -96,8 +96,8 @@ def _has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
-def _share(texts: Sequence[str], holds: Callable[[str], bool]) -> float:
-    return sum(map(holds, texts)) / max(1, len(texts))
+def _share(texts: Sequence[str], holds: Callable[[str], object]) -> float:
+    return sum(bool(holds(text)) for text in texts) / max(1, len(texts))
 
 
 def _parted(word: str) -> Words:

@@ -11,8 +11,8 @@ from encadvisor.profiling.declared import read_as_declared
 from encadvisor.profiling.detection import detect
 from encadvisor.profiling.evidence import RARE, Evidence, name_hints
 from encadvisor.profiling.numbers.sentinels import sentinel_texts, with_sentinel
-from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Profile, Relation
 from encadvisor.profiling.people import holds_people
+from encadvisor.profiling.result import CATEGORICAL, ColumnProfile, Profile, Relation
 from encadvisor.profiling.rows.frames import find_stray_rows
 from encadvisor.profiling.text.parts import find_parts
 from encadvisor.profiling.text.spelling import find_label_reader

@@ -74,6 +74,7 @@ class _Recommender:
         self.main: dict[Hashable, Reading] = {}
         self.readings: dict[Hashable, list[Reading]] = {}
         self.ruled_out: dict[Hashable, dict[str, str]] = {name: {} for name in profile}
+        self.proposed: dict[Hashable, tuple[str, ...]] = {}
         self.reasons = self._apply_rules()
 
     def _apply_rules(self) -> dict[Hashable, str]:
@@ -123,7 +124,9 @@ class _Recommender:
             tuple(self.searchable),
             tuple(self.terms),
             {
-                name: ColumnRules(reason, tuple(offered[name]), tuple(self.ruled_out[name].items()))
+                name: ColumnRules(
+                    reason, tuple(offered[name]), tuple(self.ruled_out[name].items()), self.proposed.get(name)
+                )
                 for name, reason in self.reasons.items()
             },
             self.max_width,
@@ -152,6 +155,7 @@ class _Recommender:
                 self.terms[term] = None
         if any(rule and (rule.use or rule.additive) for rule in rules):
             self.searchable[self.candidates.of(self.views[DROP], readings[:1]).id] = None
+        self.proposed[name] = tuple(rules[0].use) if rules[0] else ()
         reason = rules[0].reason if rules[0] else "No rule applies, so it is dropped."
         return " ".join(filter(None, [reason.replace("{other}", str(repeats)), readings[0].barred]))
 

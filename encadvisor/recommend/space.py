@@ -49,11 +49,15 @@ class Choice:
 
 @dataclass(frozen=True)
 class ColumnRules:
-    """What the rules said of one column. `ruled_out` pairs a view with the reason why it was not allowed."""
+    """What the rules said of one column. `ruled_out` pairs a view with the reason why it was not allowed.
+
+    `proposed` holds the views that `reason` speaks of, and is None if the user chose.
+    """
 
     reason: str
     candidates: tuple[str, ...]
     ruled_out: tuple[tuple[str, str], ...]
+    proposed: tuple[str, ...] | None
 
 
 @dataclass(frozen=True, eq=False)

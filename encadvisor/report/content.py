@@ -2,17 +2,21 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from encadvisor.encoders.effects import EffectsEncoder
-from encadvisor.program.operations import Cross
+from encadvisor.explain import DROPPED
+from encadvisor.program.operations import Cross, fields_of
 from encadvisor.report.attention import notes
 from encadvisor.report.distribution import Bar, Interval
-from encadvisor.report.glossary import glossary
+from encadvisor.report.glossary import glossary, on_unseen
 from encadvisor.report.handover import Handover
-from encadvisor.report.history import Attempt, attempts
+from encadvisor.report.history import Attempt, Tried, attempts, tried_for
 from encadvisor.report.probe import Encoding
 from encadvisor.report.reading import Relations, ShownProfile, group_relations
+from encadvisor.report.remedies import Line, remedied_call
+from encadvisor.report.summary import what_it_does
 from encadvisor.report.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -23,15 +27,29 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ColumnContent:
-    """`position` is the column's place in the table, and `tried` the trials that touched it."""
+    """
+    Attributes:
+        position: The column's place in the table.
+        unseen: What becomes of a new value, and under which encoders.
+        importance: In the units in which the score is quoted.
+        partners: The columns with which it is crossed.
+    """
 
     position: int
     reading: ShownProfile
     plan: ColumnAdvice
     bars: tuple[Bar, ...]
     encoding: Encoding | None
-    tried: list[Attempt]
+    unseen: dict[str, list[str]]
+    tried: list[Tried]
+    importance: float
+    partners: list[Hashable]
+    reads_parts: bool
     flagged: bool
+
+    @property
+    def is_used(self) -> bool:
+        return self.plan.encoders != DROPPED
 
 
 @dataclass(frozen=True)
@@ -46,7 +64,9 @@ class Content:
 
     context: Context
     verdict: Verdict
+    summary: str
     suspicions: tuple[Suspicion, ...]
+    remedied_call: list[Line]
     notes: list[str]
     columns: list[ColumnContent]
     width: int
@@ -62,13 +82,15 @@ class Content:
     @classmethod
     def of(cls, advice: Advice) -> Content:
         verdict = Verdict.of(advice)
-        history = attempts(advice.trials, verdict.measure)
+        history = attempts(advice)
         return cls(
             advice.context,
             verdict,
+            what_it_does(advice),
             advice.suspicions,
+            remedied_call(advice.context.call, advice.suspicions, verdict.measure),
             notes(advice),
-            _columns(advice, history),
+            _columns(advice, history, verdict),
             len(advice.transformer.outputs_),
             glossary(name for each in advice.columns.values() for name in each.encoders),
             any(type(step) is EffectsEncoder for _, step, _ in advice.transformer.steps_),
@@ -81,8 +103,10 @@ class Content:
         )
 
 
-def _columns(advice: Advice, history: list[Attempt]) -> list[ColumnContent]:
+def _columns(advice: Advice, history: list[Attempt], verdict: Verdict) -> list[ColumnContent]:
     flagged = {each.column for each in advice.suspicions}
+    crosses = _crosses(advice)
+    in_parts = {field.column for field in fields_of(advice.transformer.program_.steps) if field.part}
     columns = [
         ColumnContent(
             position,
@@ -90,12 +114,16 @@ def _columns(advice: Advice, history: list[Attempt]) -> list[ColumnContent]:
             advice.columns[name],
             digest.bars,
             digest.encoding,
-            [each for each in history if position in each.columns],
+            on_unseen(advice.profile[name].kind, advice.columns[name].encoders),
+            tried_for(advice.columns[name].alternatives, history, verdict.rivals),
+            verdict.measure.fall(advice.columns[name].importance, advice.score.value),
+            [other for other in dict.fromkeys(chain(*(each for each in crosses if name in each))) if other != name],
+            name in in_parts,
             name in flagged,
         )
         for position, (name, digest) in enumerate(advice.digest.columns.items())
     ]
-    return sorted(columns, key=lambda each: (each.plan.encoders == ("drop",), -each.plan.importance))
+    return sorted(columns, key=lambda each: (not each.is_used, -each.plan.importance))
 
 
 def _crosses(advice: Advice) -> list[tuple[Hashable, ...]]:

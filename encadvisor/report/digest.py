@@ -51,13 +51,14 @@ class Digest:
         """Nothing is kept of the `hidden` columns."""
         responses, anonymity = Responses.of(target), Anonymity(groups)
         columns = dict.fromkeys(profile, ColumnDigest((), frozenset(), None))
-        probes = {}
+        probes, used = {}, set(transformer.columns_used_)
         for name in (name for name in profile if name not in hidden):
             column, found = table[name], profile[name]
             bins, shareable = find_bins(column, found), shareable_levels(column, found, anonymity)
             bars = distribution(column, found, bins, responses, anonymity)
             columns[name] = ColumnDigest(bars, shareable, None)
-            probes[name] = Probe.of(column, found, bins, bars, shareable)
+            if name in used:
+                probes[name] = Probe.of(column, found, bins, bars, shareable)
         for name, encoding in encodings(transformer, probes).items():
             columns[name] = replace(columns[name], encoding=encoding)
         (overall,) = responses.by_slot(np.zeros(table.n_rows, np.intp), np.array([table.n_rows]))

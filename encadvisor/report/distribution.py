@@ -41,6 +41,10 @@ class Bar:
     means: tuple[Interval, ...]
     place: float | None = None
 
+    @property
+    def is_pooled(self) -> bool:
+        return self.role == "rest" and self.label != MISSING
+
 
 @dataclass(frozen=True, eq=False)
 class Responses:

@@ -22,14 +22,15 @@ def number(value: float, digits: int = 3, signed: bool = False) -> str:
     scale, suffix = next(((scale, suffix) for scale, suffix in _SUFFIXES if size >= scale), (1, ""))
     size /= scale
     decimals = max(0, digits - 1 - math.floor(math.log10(size)))
-    return f"{sign}{size:{',' if size >= 10_000 else ''}.{decimals}f}{suffix}"  # years have no comma
+    return f"{sign}{size:,.{decimals}f}{suffix}"
 
 
 def round_number(value: float) -> str:
     """A tick or an edge, with no trailing zeros."""
     if 10_000 <= abs(value) < 1e6 and not value % 1000:
         return round_number(value / 1000) + "k"
-    return _TRAILING_ZEROS.sub(r"\1", number(value, 14))
+    text = _TRAILING_ZEROS.sub(r"\1", number(value, 14))
+    return text.replace(",", "") if abs(value) < 10_000 else text  # it may be a year
 
 
 def in_ascii(text: str) -> str:

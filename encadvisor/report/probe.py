@@ -12,9 +12,10 @@ from encadvisor.encoders import Field
 from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.estimator import EncodingTransformer
 from encadvisor.profiling import ColumnProfile
-from encadvisor.profiling.anonymity import commonest, is_personal
+from encadvisor.profiling.anonymity import MIN_ROWS, commonest, is_personal
 from encadvisor.report.bins import Bins
 from encadvisor.report.distribution import MISSING, Bar
+from encadvisor.report.numbers import round_number
 from encadvisor.report.privacy import texts_of
 from encadvisor.table import Column, Table
 from encadvisor.table.column import Storage
@@ -46,10 +47,12 @@ class Encoding:
     Attributes:
         views: Each view's name and width.
         examples: For a few values, the text of each view's outputs. `unseen` and `missing` are the same.
+        usual: The same for the middle half of the commonest levels, where no level may be shown.
     """
 
     views: tuple[tuple[str, int], ...]
     examples: dict[str, tuple[str, ...]]
+    usual: tuple[str, ...] | None
     unseen: tuple[str, ...] | None
     missing: tuple[str, ...] | None
     collisions: tuple[Collision, ...]
@@ -78,12 +81,14 @@ class Probe:
         cls, column: Column, found: ColumnProfile, bins: Bins | None, bars: Sequence[Bar], shareable: Set[str]
     ) -> Probe:
         shows_missing = all(bar.means for bar in bars if (bar.role, bar.label) == ("rest", MISSING))
-        if is_personal(found):
-            return cls("text", [], {}, [], False)
+        if personal := is_personal(found):  # it has no bars, and one person's rows may be all that lack a value
+            shows_missing = not found.missing_share
         if bins and found.kind != "cyclic":  # a clock is read from text, not from its hours
             examples = {bins.exact_name(k): k for k in _spread(len(bins.edges))}
             return cls("moment" if bins.dates else "number", bins.edges, examples, [], shows_missing)
-        labelled = found.kind == "nominal" or (found.kind in ("ordinal", "cyclic") and column.storage == "text")
+        labelled = (
+            personal or found.kind == "nominal" or (found.kind in ("ordinal", "cyclic") and column.storage == "text")
+        )
         column = column.read(found.labels)
         codes = commonest(column, np.arange(len(column.levels)), MOST_COMPARED)
         texts = texts_of(column, codes)
@@ -134,13 +139,25 @@ def _encoding(probe: Probe, views: Mapping[str, Block]) -> Encoding:
     picked = [block[[*probe.examples.values(), len(probe.levels), -1]] for block in views.values()]
     spelt = [map(_spell, block.toarray() if sparse.issparse(block) else block) for block in picked]
     *examples, unseen, missing = zip(*spelt, strict=True)
+    is_withheld = not probe.examples and len(probe.levels) >= MIN_ROWS
     return Encoding(
         tuple((view, block.shape[1]) for view, block in views.items()),
         dict(zip(probe.examples, examples, strict=True)),
+        tuple(_usual(block[: len(probe.levels)]) for block in views.values()) if is_withheld else None,
         unseen if probe.levels else None,
         missing if probe.shows_missing else None,
         _collisions(probe.levels, list(views.values())),
     )
+
+
+def _usual(block: Block) -> str:
+    """Rounded quartiles, which are no one level's values."""
+    values = block.toarray() if sparse.issparse(block) else block
+    if np.isin(values, (0, 1)).all():
+        return "0 or 1"
+    if not (known := values[~np.isnan(values)]).size:
+        return MISSING
+    return " to ".join(dict.fromkeys(round_number(float(f"{each:.2g}")) for each in np.quantile(known, [0.25, 0.75])))
 
 
 def _spell(values: Array) -> str:
@@ -149,7 +166,7 @@ def _spell(values: Array) -> str:
         return f"1 at {ones}" if ones else "all 0"
     shown = (values if len(values) <= _WIDEST_IN_FULL else values[:3]).tolist()
     decimals = 3 if len(values) == 1 else 2
-    texts = [f"{value:z.{decimals if value % 1 else 0}f}" for value in shown]
+    texts = [f"{value:z.{decimals if value % 1 else 0}f}".replace("nan", MISSING) for value in shown]
     return (", " if any(value % 1 for value in shown) else " ").join(texts + ["…"] * (len(shown) < len(values)))
 
 

@@ -7,7 +7,10 @@ import pandas as pd
 
 from encadvisor.report.attention import notes
 from encadvisor.report.distribution import Interval
-from encadvisor.report.numbers import counted, number
+from encadvisor.report.measure import Measure
+from encadvisor.report.numbers import counted, in_ascii, number
+from encadvisor.report.remedies import remedied_call
+from encadvisor.report.summary import what_it_does
 from encadvisor.report.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -16,8 +19,6 @@ if TYPE_CHECKING:
 
 _LINE = 100
 _MOST_COLUMNS = 30
-# A Windows code page has no true minus sign.
-_PLAIN_SIGNS = str.maketrans("−²", "-2")
 
 
 def advice_text(advice: Advice) -> str:
@@ -27,12 +28,14 @@ def advice_text(advice: Advice) -> str:
         f"Advice for {context.model}{target}: {counted(context.n_rows, 'row')}, "
         f"{counted(len(advice.columns), 'column')}, {counted(len(advice.transformer.outputs_), 'output')}",
         *map(_suspicion, advice.suspicions),
+        *_one_call(advice, verdict.measure),
         "",
-        wrapped("", f"{verdict.headline} {verdict.sentence}").translate(_PLAIN_SIGNS),
-        _scores(verdict).translate(_PLAIN_SIGNS),
+        in_ascii(wrapped("", f"{verdict.headline} {verdict.sentence}")),
+        in_ascii(_scores(verdict)),
         wrapped("", context.method),
         "",
-        _plan(advice),
+        wrapped("", f"What the plan does. {what_it_does(advice)}"),
+        _plan(advice, verdict.measure),
         *(wrapped("Note: ", note) for note in notes(advice)),
     ]
     return "\n".join(lines)
@@ -41,6 +44,14 @@ def advice_text(advice: Advice) -> str:
 def _suspicion(suspicion: Suspicion) -> str:
     message = wrapped("! ", suspicion.message)
     return f"{message}\n    {suspicion.remedy}" if suspicion.remedy else message
+
+
+def _one_call(advice: Advice, measure: Measure) -> list[str]:
+    """Two remedies may be entries of one argument, which cannot be given twice."""
+    lines = remedied_call(advice.context.call, advice.suspicions, measure)
+    if sum(line.suspicion is not None for line in lines) < 2:
+        return []
+    return ["  All of these in one call:", *(f"    {line.text}" for line in lines)]
 
 
 def wrapped(prefix: str, text: str) -> str:
@@ -57,10 +68,11 @@ def _scores(verdict: Verdict) -> str:
     return textwrap.indent(as_table(pd.DataFrame.from_dict(rows, orient="index", columns=header)), "  ")
 
 
-def _plan(advice: Advice) -> str:
+def _plan(advice: Advice, measure: Measure) -> str:
     summary = advice.summary.drop(columns="reason").sort_values("importance", ascending=False, kind="stable")
     shown = summary.head(_MOST_COLUMNS).rename_axis(None)
-    shown = shown.assign(importance=shown["importance"].map(lambda value: number(value, 2).translate(_PLAIN_SIGNS)))
+    falls = [in_ascii(number(measure.fall(each, advice.score.value), 2)) for each in shown.pop("importance")]
+    shown[f"importance ({measure.name})" if measure.is_rooted else "importance"] = falls
     if more := len(summary) - len(shown):
         return f"{as_table(shown)}\n... and {counted(more, 'less important column')}: see advice.summary"
     return as_table(shown)

@@ -1,65 +1,48 @@
 """Whether the plan is worth it: its score beside the baselines, and one plain sentence."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from encadvisor.explain import BASELINE_NAMES
+from encadvisor.recommend.plain import AVERAGE, UNCONSTRUCTED
 from encadvisor.report.distribution import Interval
+from encadvisor.report.measure import Measure
 from encadvisor.report.numbers import number, percent
 
 if TYPE_CHECKING:
     from encadvisor.advice import Advice
-    from encadvisor.search.score import Score
 
 Standing = Literal["better", "within noise", "worse", "the same"]
-_METRICS = {
-    "roc_auc": "ROC AUC",
-    "r2": "R²",
-    "brier_score": "Brier score",
-    "f1": "F1",
-    "mean_poisson_deviance": "mean Poisson deviance",
-    "mean_gamma_deviance": "mean Gamma deviance",
-    "mean_tweedie_deviance": "mean Tweedie deviance",
+_DESCRIPTIONS = {
+    "one-hot": "a yes-or-no flag for each label",
+    "codes": "a number for each label",
+    "target": "each label's average target",
+    "native": "labels left to the model",
+    UNCONSTRUCTED: "a usual one for each column, none combined",
+    "no categorical columns": "labels and text left out",
+    AVERAGE: "one guess for every row",
 }
-_BASELINES = {
-    "one-hot": "one-hot encoding",
-    "codes": "integer codes",
-    "target": "target encoding",
-    "native": "the model's own categories",
-    "no categorical columns": "numbers only",
-    "average": "the plain average",
-}
-
-
-@dataclass(frozen=True)
-class Measure:
-    """A metric as people quote it: a loss is positive, and lower is then better."""
-
-    name: str
-    is_loss: bool
-
-    @classmethod
-    def of(cls, metric: str) -> Measure:
-        bare = metric.removeprefix("neg_")
-        return cls(_METRICS.get(bare, bare.replace("_", " ")), bare != metric)
-
-    @property
-    def direction(self) -> str:
-        return f"{'lower' if self.is_loss else 'higher'} is better"
-
-    def quoted(self, value: float) -> float:
-        return -value if self.is_loss else value
-
-    def interval(self, score: Score) -> Interval:
-        return Interval(self.quoted(score.value), *sorted([self.quoted(score.low), self.quoted(score.high)]))
 
 
 @dataclass(frozen=True)
 class Rival:
-    """A baseline. `gain` is positive where the plan is better, and `standing` is the plan's."""
+    """A baseline, under its `key` in `advice.baselines`.
 
-    name: str
+    `gain` is positive where the plan is better, and `standing` is the plan's.
+    """
+
+    key: str
     score: Interval
     gain: Interval
+
+    @property
+    def name(self) -> str:
+        return BASELINE_NAMES.get(self.key, self.key)
+
+    @property
+    def description(self) -> str:
+        return _DESCRIPTIONS.get(self.key, "")
 
     @property
     def standing(self) -> Standing:
@@ -77,20 +60,20 @@ class Verdict:
     rivals: tuple[Rival, ...]
     rough: bool = False
     rough_gains: bool = False
+    overruled_by: str | None = None
 
     @classmethod
     def of(cls, advice: Advice) -> Verdict:
-        measure = Measure.of(advice.score.metric)
-        rivals = [
-            Rival(
-                _BASELINES.get(name, name), measure.interval(advice.baselines[name]), Interval(g.value, g.low, g.high)
-            )
-            for name, g in advice.gains.items()
-        ]
-        rivals.sort(key=lambda each: each.gain.value)
+        measure, rivals = Measure.of(advice.score.metric), []
+        for key, gain in advice.gains.items():
+            theirs = advice.baselines[key]
+            quoted = measure.gain(Interval(gain.value, gain.low, gain.high), theirs.value)
+            rivals.append(Rival(key, measure.interval(theirs), quoted))
+        rivals.sort(key=lambda each: math.inf if math.isnan(each.gain.value) else each.gain.value)
         rough = any(each.rough for each in (advice.score, *advice.baselines.values()))
         rough_gains = any(each.rough for each in advice.gains.values())
-        return cls(measure, measure.interval(advice.score), tuple(rivals), rough, rough_gains)
+        score = measure.interval(advice.score)
+        return cls(measure, score, tuple(rivals), rough, rough_gains, advice.context.overruled_by)
 
     @property
     def coverage(self) -> str:
@@ -101,31 +84,33 @@ class Verdict:
         return self.rivals[0].standing if self.rivals else None
 
     @property
-    def named_scores(self) -> list[tuple[str, Interval]]:
-        return [("this plan", self.score), *((rival.name, rival.score) for rival in self.rivals)]
-
-    @property
     def headline(self) -> str:
-        doubt = "better" if self.rivals and self.rivals[0].gain.value < 0 else "as well"
+        if self.standing is None:
+            return "No plain encoding was scored beside this plan."
+        if self.overruled_by == AVERAGE:
+            return "The model did worse than one guess for every row."
+        if self.overruled_by:
+            return f"The plan is {BASELINE_NAMES[self.overruled_by]}, which beat our first choice."
+        if any(each.key == AVERAGE and each.standing != "better" for each in self.rivals):
+            return "The model does not clearly beat one guess for every row."
         return {
             "better": "Use this plan.",
-            "within noise": f"A plain encoding may do {doubt}.",
+            "within noise": f"A plain encoding may do {'better' if self.rivals[0].gain.value < 0 else 'as well'}.",
             "the same": "A plain encoding does as well.",
             "worse": "A plain encoding did better.",
-            None: "No baseline was scored.",
         }[self.standing]
 
     @property
     def sentence(self) -> str:
-        ours = f"The plan's {self.measure.name} is {number(self.score.value, 4)}"
-        if not self.rivals:
+        ours = f"The plan's {self.measure.spoken} is {number(self.score.value)}"
+        rival = next((each for each in self.rivals if each.key != self.overruled_by), None)
+        if rival is None:
             return f"{ours}."
-        rival = self.rivals[0]
-        theirs = f"the best baseline ({rival.name})"
+        theirs = f"{rival.name}, the best {'other ' * bool(self.overruled_by)}plain choice"
         if rival.standing == "the same":
             return f"{ours}, the same as with {theirs}."
         relative = self.measure.is_loss and rival.score.value > 0
         size = percent(abs(rival.gain.value) / rival.score.value) if relative else number(abs(rival.gain.value), 2)
-        side = "lower" if self.score.value < rival.score.value else "higher"
-        noise = "within noise" if rival.standing == "within noise" else "too large to be noise"
-        return f"{ours}, {size} {side} than with {theirs}. The difference is {noise}."
+        side = "better" if rival.gain.value > 0 else "worse"
+        luck = "could be luck" if rival.standing == "within noise" else "is too large to be luck"
+        return f"{ours}. That is {size} {side} than {theirs}. The difference {luck}."

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from encadvisor.profiling import Suspicion
+from encadvisor.report.measure import Measure
 from encadvisor.report.numbers import in_ascii, number
-from encadvisor.report.verdict import Measure
 from encadvisor.search.score import Score
 from encadvisor.suspicions.columns import override
 from encadvisor.suspicions.fitted import Fitted

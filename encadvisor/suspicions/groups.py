@@ -10,11 +10,11 @@ from encadvisor.profiling import ColumnProfile, Suspicion
 from encadvisor.profiling.evidence import name_hints, spread
 from encadvisor.reading.vocabulary import find_words
 from encadvisor.reading.words import words_of
+from encadvisor.report.measure import Measure
 from encadvisor.report.numbers import in_ascii, number
-from encadvisor.report.verdict import Measure
 from encadvisor.request import Request
-from encadvisor.search.score import Score
 from encadvisor.request.spelling import literal
+from encadvisor.search.score import Score
 from encadvisor.suspicions.fitted import Fitted, ForNewGroups
 from encadvisor.suspicions.shares import FEWEST_THIN_LEVELS, Sample, binned, has_thin_levels
 from encadvisor.table import Column

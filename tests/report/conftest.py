@@ -13,7 +13,7 @@ def customers() -> pd.DataFrame:
 
 @pytest.fixture(scope="session")
 def advice(customers: pd.DataFrame) -> Advice:
-    return advise(customers, "churned", "linear", n_trials=5, progress=False)
+    return advise(customers, "churned", "linear", n_trials=8, progress=False)
 
 
 @pytest.fixture(scope="session")

@@ -1,162 +1,278 @@
-"""The report in a real browser. Every test also fails on a console error or a request."""
+"""The pages in real browsers. Every test also fails on a script's error or a request."""
 
-import os
-import shutil
-from collections.abc import Callable, Iterator
-from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+import re
+from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
+import pandas as pd
 import pytest
+from advise.tools import quick, words
+from report.browsers import BROWSERS, HEIGHT, LAPTOP, PHONE, Browser
+from report.tables import DEPARTMENTS, GRADES, staff
+from selenium.webdriver import ActionChains
+from selenium.webdriver.common.keys import Keys
 
-from encadvisor import Advice
+from encadvisor import Advice, advise, profile
 
-if TYPE_CHECKING:
-    from playwright.sync_api import Browser, Page
+LISTED = ".listing tbody th bdi"
+CUT_OFF = """[...document.querySelectorAll('main :is(th, td, bdi, p)')]
+    .filter((each) => getComputedStyle(each).overflowX === 'hidden' && each.scrollWidth > each.clientWidth)
+    .map((each) => each.textContent)"""
+Pages = dict[str, str]
 
-Show = Callable[..., "Page"]
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
-
-@pytest.fixture(scope="module")
-def browser() -> Iterator[Browser]:
-    chromium = shutil.which("chromium")
-    if not chromium or not find_spec("playwright"):
-        give_up = pytest.fail if os.environ.get("ENCADVISOR_REQUIRE_SERVICES") else pytest.skip
-        give_up("Browser tests need chromium on PATH and the playwright package.")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+@pytest.fixture(scope="module", params=BROWSERS)
+def started(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
+    browser = Browser(request.param, tmp_path_factory.mktemp(request.param))
+    yield browser
+    browser.driver.quit()
 
 
 @pytest.fixture
-def show(browser: Browser, tmp_path: Path) -> Iterator[Show]:
-    path, faults = tmp_path / "report.html", []
-
-    def open_page(text: str, width: int = 1200, **options: Any) -> Page:
-        path.write_text(text, encoding="utf-8")
-        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-        page.set_default_timeout(15_000)
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    for context in browser.contexts:
-        context.close()
-    assert faults == []
+def browser(started: Browser) -> Iterator[Browser]:
+    yield started
+    assert started.faults == []
 
 
-def listed(page: Page) -> list[str]:
-    return page.locator(".listing tbody tr:visible th bdi").all_text_contents()
+def pages_of(advice: Advice, later: Any, folder: Any) -> Pages:
+    advice.transformer.check(later, report=folder / "drift.html")
+    drift = (folder / "drift.html").read_text(encoding="utf-8")
+    return {"advice": advice.to_html(), "profile": advice.profile.to_html(), "drift": drift}
 
 
-def overflows(page: Page) -> bool:
-    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+@pytest.fixture(scope="session")
+def pay() -> Advice:
+    return quick(staff(), "salary", columns={"grade": GRADES}, n_trials=3)
 
 
-@pytest.mark.parametrize("which", ["advice", "awkward_advice"])
-def test_nothing_overflows_at_any_width(show: Show, request: pytest.FixtureRequest, which: str) -> None:
-    advice = request.getfixturevalue(which)
-    for text in (advice.to_html(), advice.profile.to_html()):
-        page = show(text.replace("<details ", "<details open "))
+@pytest.fixture(scope="session")
+def pay_pages(pay: Advice, tmp_path_factory: pytest.TempPathFactory) -> Pages:
+    return pages_of(pay, staff()[:200], tmp_path_factory.mktemp("pay"))
+
+
+@pytest.fixture(scope="session")
+def awkward_pages(awkward_advice: Advice, tmp_path_factory: pytest.TempPathFactory) -> Pages:
+    later = {name: ["<img src=x>" * 9] * 20 for name in awkward_advice.transformer.columns_used_}
+    return pages_of(awkward_advice, later, tmp_path_factory.mktemp("awkward"))
+
+
+@pytest.fixture(scope="session")
+def page(advice: Advice) -> str:
+    return advice.to_html()
+
+
+@pytest.fixture(scope="session")
+def long_profile() -> str:
+    return profile(pd.DataFrame(np.random.default_rng(0).random((30, 70))).add_prefix("gauge_")).to_html()
+
+
+def card(advice: Advice, name: str) -> str:
+    return f"#column-{list(advice.columns).index(name)}"
+
+
+def test_every_page_fits_any_width_and_keeps_text_as_text(browser: Browser, awkward_pages: Pages) -> None:
+    for name, html in awkward_pages.items():
+        browser.show(html)
+        browser.open_cards()
+        assert browser.value("[window.ran, document.images.length, document.scripts.length]") == [None, 0, 1]
         for width in (1400, 900, 700, 360):
-            page.set_viewport_size({"width": width, "height": 800})
-            assert not overflows(page), width
+            browser.resize(width)
+            assert browser.value("document.documentElement.scrollWidth <= innerWidth"), (name, width)
 
 
-def test_the_drift_page_fits_and_keeps_text_as_text(show: Show, awkward_advice: Advice, tmp_path: Path) -> None:
-    names = awkward_advice.transformer.columns_used_
-    awkward_advice.transformer.check({name: ["<img src=x>" * 9] * 20 for name in names}, report=tmp_path / "drift")
-    page = show((tmp_path / "drift").read_text(encoding="utf-8"), width=360)
-    assert page.evaluate("[window.ran, document.images.length, document.scripts.length]") == [None, 0, 1]
-    assert sorted(listed(page)) == sorted(names)
-    assert not overflows(page)
+def test_awkward_names_and_levels_are_shown(browser: Browser, awkward_advice: Advice, awkward_texts: list[str]) -> None:
+    browser.show(awkward_advice.to_html())
+    assert sorted(browser.texts(LISTED)) == sorted(awkward_advice.columns)
+    assert set(awkward_texts[:-1]) <= set(browser.texts(".levels tbody th"))
 
 
-def test_names_and_levels_stay_text(show: Show, awkward_advice: Advice, awkward_texts: list[str]) -> None:
-    page = show(awkward_advice.to_html())
-    assert page.evaluate("[window.ran, document.images.length, document.scripts.length]") == [None, 0, 1]
-    assert sorted(listed(page)) == sorted(awkward_advice.columns)
-    assert set(awkward_texts[:-1]) <= set(page.locator(".levels tbody th").all_text_contents())
+def test_no_page_names_a_person_and_none_cuts_a_label_on_a_phone(browser: Browser, pay_pages: Pages) -> None:
+    people = staff()[["email_addr", "driver_name", "contact name", "ФИО", "handled_by"]]
+    for name, html in pay_pages.items():
+        browser.show(html, PHONE)
+        browser.open_cards()
+        text = browser.value("document.body.textContent")
+        assert [each for each in np.unique(people) if each in text] == [], name
+        assert browser.value(CUT_OFF) == [], name
+        assert browser.value("document.documentElement.scrollWidth <= innerWidth"), name
+        if name in ("advice", "drift"):
+            assert set(DEPARTMENTS) <= set(browser.texts(".levels tbody th")), name
 
 
-def test_sorting_by_mouse_and_keyboard(show: Show, advice: Advice) -> None:
-    page = show(advice.to_html())
-    page.get_by_role("button", name="Levels").click()
-    levels = [advice.profile[name].n_levels for name in listed(page)]
+def test_the_first_screen_is_plain_and_in_the_targets_units(browser: Browser, pay: Advice, pay_pages: Pages) -> None:
+    browser.show(pay_pages["advice"])
+    assert browser.value("document.querySelector('#verdict table').getBoundingClientRect().bottom") < HEIGHT
+    text = " ".join(browser.texts("header, #verdict"))
+    assert f"typical error (RMSE) is {np.sqrt(-pay.score.value):,.0f}." in text
+    assert not re.search(r"=|neg_|\b(baselines?|joint|additive|crosses|views?|levels?|outputs?|construct)\b", text)
+    assert browser.texts(".summary")[0].removeprefix("What the plan does.").count(".") == 2
+    assert len(browser.texts(".scores .num.gain small")) == len(pay.gains)
+    assert all(re.fullmatch(r"[+−][\d,.]+ to [+−][\d,.]+", each) for each in browser.texts(".num.gain small"))
+    assert browser.texts(".scores .outcome")[-1] == "the plan is better"
+
+
+def test_a_bar_for_missing_rows_is_to_scale(browser: Browser, pay: Advice, pay_pages: Pages) -> None:
+    browser.show(pay_pages["advice"])
+    browser.open_cards()
+    bars = f"[...document.querySelectorAll('{card(pay, 'bonus')} .bar rect')]"
+    widths = np.array(browser.value(f"{bars}.map((each) => each.getBoundingClientRect().width)"))
+    rows = np.array([bar.rows for bar in pay.digest.columns["bonus"].bars])
+    assert widths / widths.max() == pytest.approx(rows / rows.max(), abs=0.02)
+
+
+def test_a_withheld_column_still_has_a_full_card(browser: Browser) -> None:
+    advice = quick(staff()[["driver_name", "department", "salary"]], "salary", "tree")
+    browser.show(advice.to_html())
+    name = card(advice, "driver_name")
+    assert "could point to a person" in browser.texts(name)[0]
+    assert "ngrams (16 inputs)" in " ".join(browser.texts(f"{name} .encoded th")).replace("\xa0", " ")
+    assert {"usual levels", "unseen level"} <= set(browser.texts(f"{name} .encoded th"))
+    assert "encoded by its spelling" in browser.texts(f"{name} .unseen")[0]
+    assert "one-hot encoding" in browser.texts(f"{name} .tried")[0]
+
+
+def test_a_reason_is_true_of_the_fitted_plan(browser: Browser) -> None:
+    table = staff()[["salary"]].assign(code=words(np.arange(600) % 30))
+    advice = quick(table.assign(unit=table["code"].map("Bureau of {} works".format), salary=table["salary"]), "salary")
+    browser.show(advice.to_html())
+    assert "unit" in advice.transformer.columns_used_
+    assert re.search("repeat those of code.*still reads its .*spelling", browser.texts(card(advice, "unit"))[0])
+
+
+def test_the_copied_code_is_the_plan_that_was_scored(browser: Browser) -> None:
+    table = staff()[["department", "bonus", "salary"]]
+    advice = quick(table, "salary")
+    browser.show(advice.to_html())
+    assert "The same plan" in browser.texts("#handover")[0]
+    exec(browser.copied("the code"), names := {})
+    again = names["transformer"].fit_transform(table, table["salary"])
+    assert again == pytest.approx(advice.transformer.transform(table))
+
+
+def test_code_that_lacks_rare_levels_says_that_it_is_not_the_plan(browser: Browser, pay_pages: Pages) -> None:
+    browser.show(pay_pages["advice"])
+    assert "same plan" not in browser.texts("#handover")[0]
+    assert "grade" in browser.texts(".incomplete .level")
+    with pytest.warns(UserWarning, match="not the plan that was scored"):
+        exec(browser.copied("the code"), {})
+
+
+def test_the_remedies_make_one_call_and_say_what_they_cost(browser: Browser) -> None:
+    table = staff()[["department", "bonus", "salary"]]
+    table = table.assign(tax=table["salary"] * 0.3, net=table["salary"] // 10, day=pd.date_range("2020", periods=600))
+    advice = quick(table, "salary", columns={"department": "target"})
+    browser.show(advice.to_html())
+
+    def called() -> dict[str, Any]:
+        exec(browser.copied("the call"), names := {"df": table, "advise": lambda *_, **options: options})
+        return names["advice"]
+
+    options = called()
+    assert (options["columns"], options["time"]) == ({"department": "target", "tax": "drop", "net": "drop"}, "day")
+    assert not advise(table, "salary", "linear", **options).suspicions
+    assert "RMSE would go from" in browser.texts(".suspicion")[0]
+    browser.click(".suspicion:has([data-remedy='2']) label")
+    assert called() == {name: value for name, value in options.items() if name != "time"}
+
+
+def test_sorting_by_mouse_and_keyboard(browser: Browser, advice: Advice, page: str) -> None:
+    browser.show(page)
+    browser.click(".listing th:nth-child(3) button")
+    levels = [advice.profile[name].n_levels for name in browser.texts(LISTED)]
     assert levels == sorted(levels, reverse=True)
-    page.get_by_role("button", name="Column").press("Enter")
-    assert listed(page) == sorted(advice.columns)
-    page.keyboard.press("Space")
-    assert listed(page) == sorted(advice.columns, reverse=True)
-    assert page.locator("th[aria-sort=descending]").all_text_contents() == ["Column"]
+    browser.one(".listing button").send_keys(Keys.ENTER)
+    assert browser.texts(LISTED) == sorted(advice.columns)
+    browser.one(".listing button").send_keys(Keys.SPACE)
+    assert browser.texts(LISTED) == sorted(advice.columns, reverse=True)
+    assert browser.texts("th[aria-sort=descending]") == ["Column"]
 
 
-def test_filtering_narrows_the_plan_and_the_cards(show: Show, advice: Advice) -> None:
-    page = show(advice.to_html())
-    page.get_by_label("Filter columns").fill("STORE")
-    assert listed(page) == page.locator("details:visible h3").all_text_contents() == ["store_code"]
-    page.get_by_label("Filter columns").fill("")
-    page.get_by_label("Kind").select_option("cyclic")
-    assert listed(page) == ["delivery_day"]
-    assert page.locator("output").text_content() == "1 of 12 shown"
+def test_filtering_narrows_the_plan_and_the_cards(browser: Browser, advice: Advice, page: str) -> None:
+    browser.show(page)
+    box = browser.one(".filters input")
+    box.send_keys("STORE")
+    assert browser.texts(LISTED) == browser.texts("details h3") == ["store_code"]
+    box.send_keys(Keys.BACKSPACE * 5, "dropped")
+    assert set(browser.texts(LISTED)) == {name for name, each in advice.columns.items() if each.encoders == ("drop",)}
+    browser.one(".filters select").send_keys("constant")
+    assert (browser.texts(LISTED), browser.texts("output")) == (["currency"], ["1 of 12 shown"])
 
 
-def test_a_name_in_the_plan_opens_its_card(show: Show, advice: Advice) -> None:
-    page = show(advice.to_html())
-    card = page.locator("details[data-kind=constant]")
-    assert card.get_attribute("open") is None
-    page.get_by_role("link", name="currency").press("Enter")
-    assert card.get_attribute("open") == ""
-    page.get_by_role("button", name="Open all").click()
-    assert page.locator("details[data-kind=cyclic] .ring").is_visible()
+def test_the_filter_still_holds_after_going_back(browser: Browser, page: str) -> None:
+    # A page that listens for its unloading is not kept whole, so the browser has to refill the box.
+    browser.show(page + "<script>addEventListener('unload', () => {})</script>")
+    browser.one(".filters input").send_keys("store")
+    browser.show("<title>Elsewhere</title>")
+    browser.driver.back()
+    browser.wait_for("document.querySelector('output').value === '1 of 12 shown'")
+    assert (browser.one(".filters input").get_property("value"), browser.texts(LISTED)) == ("store", ["store_code"])
 
 
-def test_copying_gives_the_remedy_and_code_that_runs(show: Show, advice: Advice) -> None:
-    page = show(advice.to_html(), permissions=["clipboard-read", "clipboard-write"])
-
-    def copied(what: str) -> str:
-        button = page.get_by_label(f"Copy {what}")
-        button.click()
-        button.get_by_text("Copied").wait_for()
-        return page.evaluate("navigator.clipboard.readText()")
-
-    assert copied("time=") == 'time="signed_up"'
-    names: dict[str, Any] = {}
-    exec(copied("the code"), names)
-    assert len(names["transformer"].transformers) == len(advice.transformer.transformers)
+def test_focus_never_hides_under_a_header(browser: Browser, pay_pages: Pages) -> None:
+    browser.show(pay_pages["advice"])
+    browser.resize(LAPTOP, 330)
+    browser.value("document.querySelector('.listing tbody tr:last-child a').focus()")
+    is_on_top = """((box) => document.activeElement.contains(document.elementFromPoint(box.x + 4, box.y + 4)))
+        (document.activeElement.getBoundingClientRect())"""
+    while browser.value("document.activeElement.closest('tbody') !== null"):
+        assert browser.value(is_on_top), browser.value("document.activeElement.textContent")
+        ActionChains(browser.driver, duration=0).key_down(Keys.SHIFT).send_keys(Keys.TAB).key_up(Keys.SHIFT).perform()
 
 
-def test_it_reads_without_javascript(show: Show, advice: Advice) -> None:
-    page = show(advice.to_html(), java_script_enabled=False)
-    assert sorted(listed(page)) == sorted(advice.columns)
-    assert page.locator("button:visible, input:visible").count() == 0
-    page.locator("summary").last.click()
-    assert page.locator("details").last.get_by_text("Why this encoding").is_visible()
+def test_a_name_in_the_plan_opens_its_card(browser: Browser, advice: Advice, page: str) -> None:
+    browser.show(page)
+    name = card(advice, "currency")
+    assert not browser.one(name).get_property("open")
+    browser.one(f"a[href='{name}']").send_keys(Keys.ENTER)
+    assert browser.one(name).get_property("open")
+    browser.click("[data-expand]")
+    assert browser.one("details[data-kind=cyclic] .ring").is_displayed()
 
 
-def test_dark_on_screen_and_light_and_whole_in_print(show: Show, advice: Advice) -> None:
-    page = show(advice.to_html(), color_scheme="dark")
-    brightness = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
-    heights = "[...document.querySelectorAll('details')].map((card) => card.offsetHeight)"
-    assert page.evaluate(brightness) < 50
-    assert min(page.evaluate(heights)) < 80
-    page.emulate_media(media="print")
-    assert page.evaluate(brightness) == 255
-    assert min(page.evaluate(heights)) > 120
+def test_no_button_covers_code(browser: Browser, page: str) -> None:
+    browser.show(page, PHONE)
+    gaps = """[...document.querySelectorAll('.copyable')].map((each) =>
+        each.querySelector('pre').getBoundingClientRect().top - each.querySelector('button').getBoundingClientRect().bottom)"""  # noqa: E501
+    assert min(browser.value(gaps)) >= 0
 
 
-def test_views_in_a_notebook_keep_to_themselves(show: Show, advice: Advice) -> None:
+def test_it_reads_without_its_script(browser: Browser, advice: Advice, page: str) -> None:
+    browser.show(re.sub("<script>.*</script>", "", page, flags=re.DOTALL))
+    assert sorted(browser.texts(LISTED)) == sorted(advice.columns)
+    assert browser.texts("button, input") == []
+    browser.click("details:last-of-type summary")
+    assert "why this encoding" in browser.texts("details:last-of-type")[0].lower()
+
+
+def test_print_is_light_and_has_every_card_and_label_whole(browser: Browser, pay: Advice, pay_pages: Pages) -> None:
+    browser.show(pay_pages["advice"])
+    assert browser.value("+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]") < 50
+    printed = browser.printed()
+    assert np.median(printed[0].render(scale=0.2).to_numpy()) == 255
+    text = "".join("".join(each.get_textpage().get_text_range() for each in printed).split()).lower()
+    assert text.count("whythisencoding") == len(pay.columns)
+    assert all("".join(each.split()).lower() in text for each in DEPARTMENTS)
+    assert "copy" not in text
+
+
+def test_a_printed_table_has_its_header_on_every_page(browser: Browser, long_profile: str) -> None:
+    browser.show(long_profile)
+    texts = [text for each in browser.printed() if "gauge_" in (text := each.get_textpage().get_text_range())]
+    assert len(texts) > 1
+    assert all("Kind" in text and "Missing" in text and "↕" not in text for text in texts)
+
+
+def test_views_in_a_notebook_keep_to_themselves(browser: Browser, advice: Advice) -> None:
     own = "<!doctype html><meta charset=utf-8><style>table { display: none }</style><h1>Notebook</h1>"
     look = "['font', 'color', 'margin'].map((name) => getComputedStyle(document.querySelector('h1'))[name])"
-    before = show(own).evaluate(look)
-    page = show(own + advice._repr_html_() * 2 + advice.profile._repr_html_())
-    assert page.evaluate(look) == before
-    first, second, profiled = (page.frame_locator("iframe").nth(k) for k in range(3))
-    first.get_by_label("Filter columns").fill("store")
-    first.get_by_role("link", name="store_code").click()
-    assert [each.locator(".listing tbody tr:visible").count() for each in (first, second, profiled)] == [1, 12, 12]
+    browser.show(own)
+    before = browser.value(look)
+    browser.show(own + advice._repr_html_() * 2 + advice.profile._repr_html_())
+    assert browser.value(look) == before
+    browser.driver.switch_to.frame(0)
+    browser.one(".filters input").send_keys("store")
+    browser.one(f"a[href='{card(advice, 'store_code')}']").send_keys(Keys.ENTER)
+    browser.driver.switch_to.default_content()
+    rows = "frames[k].document.querySelectorAll('.listing tbody tr:not([hidden])').length"
+    assert browser.value(f"[0, 1, 2].map((k) => {rows})") == [1, 12, 12]

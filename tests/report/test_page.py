@@ -33,11 +33,12 @@ def scored(advice: Advice, metric: str, ours: float, theirs: float, reach: float
 @pytest.mark.parametrize(
     ("scores", "headline", "words"),
     [
-        (("neg_log_loss", -0.4, -0.5, 0.01), "Use this plan.", "log loss is 0.4000, 20% lower"),
-        (("neg_log_loss", -0.4, -0.5, 0.2), "A plain encoding may do as well.", "within noise"),
-        (("neg_log_loss", -0.5, -0.4, 0.2), "A plain encoding may do better.", "25% higher"),
-        (("roc_auc", 0.7, 0.8, 0.01), "A plain encoding did better.", "ROC AUC is 0.7000, 0.10 lower"),
+        (("neg_log_loss", -0.4, -0.5, 0.01), "Use this plan.", "log loss is 0.400. That is 20% better"),
+        (("neg_log_loss", -0.4, -0.5, 0.2), "A plain encoding may do as well.", "could be luck"),
+        (("neg_log_loss", -0.5, -0.4, 0.2), "A plain encoding may do better.", "25% worse"),
+        (("roc_auc", 0.7, 0.8, 0.01), "A plain encoding did better.", "ROC AUC is 0.700. That is 0.10 worse"),
         (("r2", 0.7, 0.7, 0.0), "A plain encoding does as well.", "the same"),
+        (("neg_mean_squared_error", -9e12, -16e12, 1e12), "Use this plan.", "(RMSE) is 3.00M. That is 25% better"),
     ],
 )
 def test_the_verdict_is_against_the_best_baseline(advice: Advice, scores: tuple, headline: str, words: str) -> None:
@@ -47,21 +48,29 @@ def test_the_verdict_is_against_the_best_baseline(advice: Advice, scores: tuple,
     assert "one-hot" in verdict.sentence
 
 
-def test_columns_come_by_importance_with_their_own_trials(advice: Advice) -> None:
-    position = list(advice.columns).index("town")
-    trials = (Trial("start", (), "start", -0.5), Trial("town with count", (position,), "kept", -0.4, 0.1, 0.01))
-    content = Content.of(replace(advice, trials=trials))
-    importances = [each.plan.importance for each in content.columns if each.plan.encoders != ("drop",)]
+def test_a_gain_in_rmse_is_the_difference_of_the_roots_and_keeps_its_sign(advice: Advice) -> None:
+    (rival, _) = Verdict.of(scored(advice, "neg_mean_squared_error", -9.0, -16.0, 7.0)).rivals
+    assert (rival.score.value, *rival.gain) == pytest.approx((4, 1, 0, 2))
+
+
+def test_columns_come_by_importance_with_the_trials_that_changed_them(advice: Advice) -> None:
+    content = Content.of(advice)
+    importances = [each.importance for each in content.columns if each.is_used]
     assert importances == sorted(importances, reverse=True)
-    assert [each.reading.name for each in content.columns if each.tried] == ["town"]
-    assert [each.best for each in content.attempts] == [0.5, 0.4]
+    told = {each.position: {tried.name: tried for tried in each.tried} for each in content.columns}
+    touching = [(trial, position) for trial in advice.trials for position in trial.columns]
+    assert touching
+    assert all(told[position][trial.move].gain.value == trial.gain for trial, position in touching)
+    one_hot = told[list(advice.columns).index("town")]["one-hot encoding"]
+    assert (one_hot.encoders, one_hot.gain.value) == (("onehot",), -advice.gains["one-hot"].value)
+    assert not told[list(advice.columns).index("currency")]
 
 
 def test_a_cut_short_call_still_has_a_report(advice: Advice) -> None:
     trials = (advice.trials[0], Trial("with count", (1,), "failed", failure="ValueError: a private value"))
     context = replace(advice.context, interrupted=True)
     page = replace(advice, trials=trials, baselines={}, gains={}, context=context).to_html()
-    assert all(words in page for words in ("No baseline was scored", "was interrupted", "failed"))
+    assert all(words in page for words in ("No plain encoding was scored", "was interrupted", "failed"))
     assert "a private value" not in page
 
 

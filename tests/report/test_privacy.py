@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from encadvisor import advise, make_encoder
+from encadvisor import advise, make_encoder, profile
+from encadvisor.profiling.anonymity import is_personal
 
 N_ROWS = 300
 SIZES = ["tiny", "usual", "zzhuge"]
@@ -105,3 +106,44 @@ def test_no_note_names_a_rare_class() -> None:
     advice = advise(table, "y", "tree", scoring="f1", cv=one_split, n_trials=0, progress=False)
     assert "counts a rare class as positive" in advice.to_html()
     assert "zz" not in advice.to_html() + str(advice)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("a", ["none", "kim@example.org"]),
+        ("a", ["+44 20 7946 0001", "+44 20 7946 0958", "(030) 5550 1234", "020 7946 0777"]),
+        ("a", ["Ada Okafor", "Peter Zzyx", "Wanjiru Smith", "Tuva Qvist"]),
+        ("a", ["Qvist, T.", "Zzyx, P.", "Mbeki, W.", "Ruud, A."]),
+        ("a", ["anna", "omar", "tuva", "wei"]),
+        ("a", ["Лыков Ян Ильич", "Зуева Ия Львовна", "Гай Лев Янович", "Бор Ада Карловна"]),
+        ("a", ["王伟", "李秀英", "张敏", "陈静"]),
+        ("a", ["12 Elm Street", "7 Mill Lane", "301 Bay Ave", "9 Kings Road"]),
+        ("ФИО", ["qa", "qb", "qc", "qd"]),
+        ("nom du client", ["qa", "qb", "qc", "qd"]),
+        ("DriverName2", ["qa", "qb", "qc", "qd"]),
+    ],
+)
+def test_people_are_known_by_their_values_or_by_the_columns_name(name: str, values: list[str]) -> None:
+    assert is_personal(profile(pd.DataFrame({name: values * 20}))[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Name", [f"Swift Dzire {size} VDI {trim}" for size in (1.2, 1.4, 1.6) for trim in ("LX", "ZX", "AT", "MT")]),
+        ("has_email", ["yes", "no"]),
+        ("owner", ["first", "second", "third", "fourth"]),
+        ("city", ["San Jose", "New York", "Los Angeles", "Fort Worth", "El Paso", "Las Vegas"]),
+        ("区", ["朝阳", "海淀", "丰台", "东城"]),
+        ("band", ["1000-2000", "2000-3000", "3000-4000", "4000-5000"]),
+    ],
+)
+def test_things_are_not_taken_for_people(name: str, values: list[str]) -> None:
+    assert not is_personal(profile(pd.DataFrame({name: values * 20}))[name])
+
+
+def test_a_column_that_stands_for_people_one_for_one_is_withheld() -> None:
+    table = visits("badge")
+    found = profile(table.assign(reach=table["badge"] + "@example.org"))
+    assert [name for name in found if is_personal(found[name])] == ["badge", "reach"]

@@ -35,7 +35,7 @@ def test_a_gain_that_the_rules_miss_is_found_and_explained(poor_rules, n_rows):
     table = balanced(n_rows)
     ruled, searched = (quick(table, rules=poor_rules, n_trials=n_trials) for n_trials in (0, 6))
     assert searched.score.low > -1.6 > ruled.score.high
-    assert searched.summary.loc["city", "reason"].startswith("The rules proposed count.")
+    assert "The rules proposed count" in searched.summary.loc["city", "reason"]
     assert searched.context.overruled_by or "±" in searched.summary.loc["city", "reason"]
     assert ruled.study is None
     assert len(searched.study.trials) == len(searched.trials) <= 6 + bool(searched.context.overruled_by)

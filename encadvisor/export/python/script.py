@@ -59,7 +59,9 @@ def script_of(
     definition = lines(Item(call, "transformer = "))
     if (container := vars(transformer).get("_sklearn_output_config", {}).get("transform")) is not None:
         definition.append(f"transformer.set_output(transform={quoted(container)})")
-    warning = lines(Item(Brackets("warnings.warn(", (Item(quoted(_INCOMPLETE)),), ")"))) if writer.censor.columns else []
+    warning = (
+        lines(Item(Brackets("warnings.warn(", (Item(quoted(_INCOMPLETE)),), ")"))) if writer.censor.columns else []
+    )
     sections = [
         ["import warnings"] * bool(warning),
         writer.imports.lines(),
