@@ -137,7 +137,8 @@ def test_a_key_that_carries_the_score_is_raised_with_both_scores(name, keys):
     assert (found.topic, found.remedy) == ("groups", f'groups="{name}"')
     assert found.score.low < -RATING.var() < found.score.high
     assert found.score.value < advice.score.low
-    assert f"is {-advice.score.value:.3g} as scored here, and {-found.score.value:.3g} (" in found.message
+    usual, new = np.sqrt([-advice.score.value, -found.score.value])
+    assert f"RMSE is {usual:.2f} as scored here, and {new:.2f} (" in found.message
 
 
 def test_a_dropped_key_is_raised_where_other_columns_give_it_away():
