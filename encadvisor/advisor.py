@@ -12,6 +12,7 @@ from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from encadvisor.advice import Advice, Context
+from encadvisor.attribution.survey import Survey
 from encadvisor.explain import explain_columns
 from encadvisor.final_fit import FinalFit
 from encadvisor.profiling import profile_table
@@ -134,6 +135,7 @@ def advise(
             plan = findings.space.plan(findings.choice)
             pipeline = final.pipeline(plan, min(settings.n_jobs, cpu_count()))
             importance = importances(pipeline, problem, findings.residuals)
+            survey = Survey.of(pipeline, table, training, profile, importance, request.overrides.dropped)
             fitted = Fitted(
                 plan,
                 problem.metric,
@@ -161,4 +163,5 @@ def advise(
         notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *findings.notes),
         context=Context.of(request, findings, clock, Call.of(advise, arguments)),
         digest=digest,
+        survey=survey,
     )

@@ -57,7 +57,7 @@ class ColumnRules:
     reason: str
     candidates: tuple[str, ...]
     ruled_out: tuple[tuple[str, str], ...]
-    proposed: tuple[str, ...] | None
+    proposed: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)

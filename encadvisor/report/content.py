@@ -10,6 +10,7 @@ from encadvisor.explain import DROPPED
 from encadvisor.program.operations import Cross, fields_of
 from encadvisor.report.attention import notes
 from encadvisor.report.distribution import Bar, Interval
+from encadvisor.report.effects import Effects
 from encadvisor.report.glossary import glossary, on_unseen
 from encadvisor.report.handover import Handover
 from encadvisor.report.history import Attempt, Tried, attempts, tried_for
@@ -78,6 +79,7 @@ class Content:
     crosses: list[tuple[Hashable, ...]]
     attempts: list[Attempt]
     handover: Handover
+    effects: Effects
 
     @classmethod
     def of(cls, advice: Advice) -> Content:
@@ -100,6 +102,7 @@ class Content:
             _crosses(advice),
             history,
             Handover.of(advice),
+            Effects.of(advice),
         )
 
 

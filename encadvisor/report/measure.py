@@ -68,6 +68,10 @@ class Measure:
     def quoted(self, value: float) -> float:
         if self.is_rooted:
             return 0.0 if value > 0 else math.sqrt(-value)
+        return self.signed(value)
+
+    def signed(self, value: float) -> float:
+        """A quoted score turned so that higher is better, or turned back."""
         return -value if self.is_loss else value
 
     def interval(self, score: Score) -> Interval:
