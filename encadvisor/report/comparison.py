@@ -12,10 +12,10 @@ from encadvisor.comparison import ADVISED, REFERENCE
 from encadvisor.report import scatter
 from encadvisor.report.distribution import Interval
 from encadvisor.report.html import Destination, page_of
+from encadvisor.report.measure import Measure
 from encadvisor.report.numbers import counted, duration, in_ascii, number
 from encadvisor.report.scatter import Scatter
 from encadvisor.report.text import as_table, wrapped
-from encadvisor.report.measure import Measure
 
 if TYPE_CHECKING:
     from encadvisor.comparison import Comparison
