@@ -12,10 +12,10 @@ from encadvisor.comparison import ADVISED
 from encadvisor.report import scatter
 from encadvisor.report.distribution import Interval
 from encadvisor.report.html import Destination, page_of
-from encadvisor.report.numbers import counted, duration, number
+from encadvisor.report.measure import Measure
+from encadvisor.report.numbers import counted, duration, in_ascii, number
 from encadvisor.report.scatter import Scatter
-from encadvisor.report.text import PLAIN_SIGNS, as_table, wrapped
-from encadvisor.report.verdict import Measure
+from encadvisor.report.text import as_table, wrapped
 
 if TYPE_CHECKING:
     from encadvisor.comparison import Comparison
@@ -40,7 +40,7 @@ class Row:
     def of(cls, key: Hashable, is_reference: bool, row: Any, measure: Measure) -> Row:
         score = Interval(measure.quoted(row.score), *sorted([measure.quoted(row.low), measure.quoted(row.high)]))
         params = ", ".join(f"{name}={value!r}" for name, value in row.params.items())
-        gain = Interval(row.gain, row.gain_low, row.gain_high)
+        gain = measure.gain(Interval(row.gain, row.gain_low, row.gain_high), row.score - row.gain)
         return cls(key, is_reference, score, gain, int(row.width), row.seconds, params)
 
     @property
@@ -88,7 +88,7 @@ class Ranking:
 
     @property
     def scatter(self) -> Scatter:
-        scores = [self.measure.quoted(each.score.value) for each in self.rows]
+        scores = [self.measure.signed(each.score.value) for each in self.rows]
         return Scatter.of([each.name for each in self.rows], [each.width for each in self.rows], scores)
 
 
@@ -104,7 +104,7 @@ class Cell:
 
 def comparison_page(comparison: Comparison, path: Destination = None) -> str:
     columns = sorted(comparison.levels, key=lambda name: -comparison.levels[name])[:MOST_COLUMNS]
-    gains, rankings = comparison.of_columns(columns), _rankings(comparison)
+    gains, rankings = _as_quoted(comparison, comparison.of_columns(columns)), _rankings(comparison)
     return page_of(
         "comparison.html",
         path,
@@ -125,13 +125,13 @@ def comparison_text(comparison: Comparison) -> str:
         lines += ["", wrapped("", f"{ranking.model}: {ranking.headline} {ranking.sentence}"), _listed(ranking)]
     notes = [*comparison.notes, *_failures(comparison, with_messages=True)]
     lines += ["", wrapped("", comparison.method), *(wrapped("Note: ", note) for note in notes)]
-    return "\n".join(lines).translate(PLAIN_SIGNS)
+    return in_ascii("\n".join(lines))
 
 
 def by_column_text(comparison: Comparison) -> str:
     """For each column, the encoder that gains most, and whether that is more than noise."""
     rows: dict[tuple[Hashable, Hashable], tuple[Hashable, Interval]] = {}
-    for (model, column, encoder), *gain in comparison.by_column.dropna().itertuples(name=None):
+    for (model, column, encoder), *gain in _as_quoted(comparison, comparison.by_column).dropna().itertuples(name=None):
         if (model, column) not in rows or gain[0] > rows[model, column][1].value:
             rows[model, column] = encoder, Interval(*gain)
     cells = [
@@ -139,7 +139,7 @@ def by_column_text(comparison: Comparison) -> str:
         for (model, column), (encoder, gain) in rows.items()
     ]
     header = ["model", "column", "levels", "best encoder", "gain", "over one-hot"]
-    return as_table(pd.DataFrame(cells, [""] * len(cells), header)).translate(PLAIN_SIGNS)
+    return in_ascii(as_table(pd.DataFrame(cells, [""] * len(cells), header)))
 
 
 def _rankings(comparison: Comparison) -> list[Ranking]:
@@ -151,6 +151,16 @@ def _rankings(comparison: Comparison) -> list[Ranking]:
         )
         rankings.append(Ranking(model, measure, rows, tuple(str(n) for n, row in own if not math.isfinite(row.score))))
     return rankings
+
+
+def _as_quoted(comparison: Comparison, by_column: pd.DataFrame) -> pd.DataFrame:
+    """Gains by column, in the units in which the scores are quoted."""
+    measure, scores = Measure.of(comparison.metric), comparison.table["score"].to_dict()
+    gains = [
+        measure.gain(Interval(*gain), scores[model, REFERENCE])
+        for (model, *_), *gain in by_column.itertuples(name=None)
+    ]
+    return pd.DataFrame(gains, by_column.index, by_column.columns)
 
 
 def _standing(gain: Interval) -> str:
