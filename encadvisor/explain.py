@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from encadvisor.encoders.effects import EffectsEncoder
 from encadvisor.estimator import EncodingTransformer
 from encadvisor.profiling import Profile
-from encadvisor.program.operations import Grams, fields_of
+from encadvisor.program.operations import Grams, Interpolate, LookUp, fields_of
 from encadvisor.recommend import Choice, Space
 from encadvisor.recommend.plain import AVERAGE, UNCONSTRUCTED
 from encadvisor.recommend.rulebook import JOINT
@@ -106,7 +106,7 @@ def explain_columns(
     space = findings.space
     by_rules = space.starts[EVERY_VIEW] if space.started_from else space.default
     chosen, started, ruled = (_encoders(space, each, profile) for each in (findings.choice, space.default, by_rules))
-    fitted, effectless = _as_fitted(chosen, transformer)
+    fitted, effectless = _as_fitted(chosen, transformer), _effectless(transformer)
     alternatives = _alternatives(findings, chosen, profile)
     widths = Counter(output.columns[0] for output in transformer.outputs_ if len(output.columns) == 1)
     views = {(name, each.view.name) for each in space.active(findings.choice) for name in each.columns}
@@ -123,7 +123,8 @@ def explain_columns(
         else:  # the rule's reason speaks of a view that was ruled out, or that there was no room or time for
             rule = " ".join([_what_it_gives(fitted[name]), *_objections(rules.proposed or (), rules.ruled_out)])
         if name in effectless:
-            changes.append("No effect of it on the target was found, so its effect is always 0.")
+            crossed = ", and it acts only through its combinations" * ("cross" in fitted[name])
+            changes.append(f"No effect of it alone was found, so its effect is always 0{crossed}.")
         explained[name] = ColumnAdvice(
             fitted[name],
             widths[name],
@@ -215,16 +216,27 @@ def _encoders(space: Space, choice: Choice, profile: Profile) -> Encoders:
     return {name: tuple(each) or DROPPED for name, each in encoders.items()}
 
 
-def _as_fitted(chosen: Encoders, transformer: EncodingTransformer) -> tuple[Encoders, set[Hashable]]:
-    """Only the fit settles which columns go into crosses and the joint prediction, and which have no effect."""
-    additive = [(step, columns) for _, step, columns in transformer.steps_ if isinstance(step, EffectsEncoder)]
+def _as_fitted(chosen: Encoders, transformer: EncodingTransformer) -> Encoders:
+    """Only the fit settles which columns go into crosses and the joint prediction."""
     encoders = {name: [each for each in own if each not in (JOINT, *DROPPED)] for name, own in chosen.items()}
-    effectless: set[Hashable] = set()
-    for step, columns in additive:
-        effectless |= set(columns).difference(field.column for field in fields_of(step.program_.steps))
+    for step, _ in _additive(transformer):
         for name, encoder in _shared_outputs(step):
             encoders[name].append(encoder)
-    return {name: tuple(dict.fromkeys(each)) or DROPPED for name, each in encoders.items()}, effectless
+    return {name: tuple(dict.fromkeys(each)) or DROPPED for name, each in encoders.items()}
+
+
+def _effectless(transformer: EncodingTransformer) -> set[Hashable]:
+    """The columns that an additive model was given, and of which it kept no term alone."""
+    effectless: set[Hashable] = set()
+    for step, columns in _additive(transformer):
+        terms = (each for each in step.program_.operations if isinstance(each, LookUp | Interpolate | Grams))
+        read = [{field.column for field in fields_of([term])} for term in terms]
+        effectless |= set(columns).difference(*(each for each in read if len(each) == 1))
+    return effectless
+
+
+def _additive(transformer: EncodingTransformer) -> list[tuple[EffectsEncoder, list[Hashable]]]:
+    return [(step, columns) for _, step, columns in transformer.steps_ if isinstance(step, EffectsEncoder)]
 
 
 def _shared_outputs(step: EffectsEncoder) -> Iterator[tuple[Hashable, str]]:

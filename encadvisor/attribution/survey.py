@@ -7,22 +7,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from encadvisor.arrays import Array
 from encadvisor.attribution.background import Background
 from encadvisor.attribution.effects import Effect
 from encadvisor.attribution.interactions import Interaction, combined_pairs, interactions
 from encadvisor.attribution.leaves import Graph
 from encadvisor.attribution.predictions import Predictor, Scale, mixed
 from encadvisor.attribution.segments import Segments
+from encadvisor.attribution.spreads import spreads
 from encadvisor.attribution.swaps import Swap, Typical, averages
 from encadvisor.errors import InputError, suggest
 from encadvisor.leakage.training import Training
-from encadvisor.profiling import Profile
+from encadvisor.profiling import ColumnProfile, Profile
 from encadvisor.profiling.anonymity import is_personal
 from encadvisor.program.operations import fields_of
 from encadvisor.search.fold import one_thread
 from encadvisor.table import Table
 
 _MOST_LEVELS = 200
+_FEWEST_TO_SPREAD = 25  # so that a fifth of them is no one person
 _PAIRS_TRIED, _GRID = 4, 7
 _AVERAGED_ROWS = 4000
 _FEWEST_HOSTS, _MOST_HOSTS = 4, 500
@@ -39,6 +42,7 @@ class Survey:
     effects: dict[Hashable, Effect]
     interactions: list[Interaction]
     background: Background
+    spreads: dict[Hashable, Array]
 
     @classmethod
     def of(
@@ -70,11 +74,13 @@ class Survey:
             pairs = [pair for pair in combined_pairs(background) if shown.issuperset(pair)][:_PAIRS_TRIED]
             coarse = {name: varied[name].coarser(table[name], profile[name], _GRID) for pair in pairs for name in pair}
             together = interactions(predictor, table, training, coarse, pairs, typical)
+            unlisted = [name for name in profile if name in read - hidden and _is_spread(profile[name])]
+            spread = spreads(predictor, table, typical, unlisted, random)
         effects = {
             name: Effect.of(each, means.get(name, np.zeros((len(each.labels), predictor.width))), training)
             for name, each in segments.items()
         }
-        return cls(predictor.classes, predictor.scale, effects, together, background)
+        return cls(predictor.classes, predictor.scale, effects, together, background, spread)
 
     def effect_of(self, column: Hashable) -> pd.DataFrame:
         if not pd.api.types.is_hashable(column):
@@ -82,6 +88,10 @@ class Survey:
         if column not in self.effects:
             raise InputError(f"{column!r} is not one of the input columns. {suggest(column, list(self.effects))}")
         return self.effects[column].to_frame(column, self.classes)
+
+
+def _is_spread(found: ColumnProfile) -> bool:
+    return is_personal(found) and found.n_levels >= _FEWEST_TO_SPREAD
 
 
 def _background(

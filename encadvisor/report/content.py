@@ -57,6 +57,7 @@ class ColumnContent:
 class Content:
     """
     Attributes:
+        target: What is predicted, in words.
         columns: The most important first.
         classes, overall: What the columns' bars average, as in `Digest`.
         crosses: The columns of each combination that the plan reads.
@@ -64,6 +65,7 @@ class Content:
     """
 
     context: Context
+    target: str
     verdict: Verdict
     summary: str
     suspicions: tuple[Suspicion, ...]
@@ -87,6 +89,7 @@ class Content:
         history = attempts(advice)
         return cls(
             advice.context,
+            _target(advice),
             verdict,
             what_it_does(advice),
             advice.suspicions,
@@ -104,6 +107,16 @@ class Content:
             Handover.of(advice),
             Effects.of(advice),
         )
+
+
+def _target(advice: Advice) -> str:
+    name, transformer = (
+        "the target" if advice.context.target is None else str(advice.context.target),
+        advice.transformer,
+    )
+    if transformer.exposure is not None:
+        return f"{name} per unit of {transformer.exposure}"
+    return f"{name} per unit of exposure" if "exposure" in transformer.required else name
 
 
 def _columns(advice: Advice, history: list[Attempt], verdict: Verdict) -> list[ColumnContent]:

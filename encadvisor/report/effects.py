@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _MOST_UNORDERED, _MOST_ORDERED = 12, 36
 _FEWEST_ON_A_CURVE = 5
 _MOST_CROSSES = 3
+_FIFTHS = ("lowest fifth", "second fifth", "middle fifth", "fourth fifth", "highest fifth")
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,15 @@ class Point:
 
 @dataclass(frozen=True)
 class Picture:
-    """One column's effect. `curve` holds points that lie in order along a scale, and `bars` holds the others."""
+    """One column's effect. `curve` holds points that lie in order along a scale, and `bars` holds the others.
+
+    The bars of a column that `is_spread` stand for fifths of its values, which they do not name.
+    """
 
     curve: list[Point]
     bars: list[Point]
     n_left_out: int
+    is_spread: bool = False
 
     @property
     def axis(self) -> Axis:
@@ -65,19 +70,21 @@ class Effects:
         series: The classes that are drawn, or one empty name for an amount.
         columns: A picture for each column that moves the prediction and may be shown.
         crosses: The strongest first.
+        inert: The columns that were varied, and did not move the prediction.
     """
 
     scale: str
     series: tuple[str, ...]
     columns: dict[Hashable, Picture]
     crosses: list[Grid]
+    inert: frozenset[Hashable] = frozenset()
 
     @classmethod
     def of(cls, advice: Advice) -> Effects:
         survey = advice.survey
         predicted = [str(label) for label in survey.classes[len(survey.classes) == 2 :]] or [""]
         common = predicted if len(predicted) == 1 and advice.digest.overall else advice.digest.classes
-        series = {k: name for k, name in enumerate(predicted) if name in common}
+        series = {predicted.index(name): name for name in common if name in predicted}  # in the charts' colours
         if not series:
             return cls(survey.scale, (), {}, [])
         pictures = {
@@ -87,7 +94,15 @@ class Effects:
         }
         shown = {name: each for name, each in pictures.items() if len(each.curve) + len(each.bars) > 1}
         crosses = [_grid(each, series) for each in survey.interactions if shown.keys() >= set(each.columns)]
-        return cls(survey.scale, tuple(series.values()), shown, crosses[:_MOST_CROSSES])
+        inert = frozenset(
+            name for name, each in survey.effects.items() if each.roles[0] != "rest" and not each.values.any()
+        )
+        for name, values in survey.spreads.items():
+            bars = [
+                Point(label, tuple(row)) for label, row in zip(_FIFTHS, values[:, list(series)].tolist(), strict=True)
+            ]
+            shown[name] = Picture([], bars[::-1], 0, is_spread=True)
+        return cls(survey.scale, tuple(series.values()), shown, crosses[:_MOST_CROSSES], inert)
 
 
 def _picture(effect: Effect, series: Sequence[int], is_ordered: bool) -> Picture:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from encadvisor.explain import Alternative, plain_move
+from encadvisor.recommend.plain import plain_name
 from encadvisor.report.distribution import Interval
 from encadvisor.report.measure import Measure
 from encadvisor.report.verdict import Rival
@@ -71,10 +72,12 @@ def _gain(trial: Trial, measure: Measure) -> Interval | None:
 def tried_for(alternatives: Sequence[Alternative], history: Sequence[Attempt], rivals: Sequence[Rival]) -> list[Tried]:
     """Of the baselines that encode the column alike, only the strongest is told."""
     by_source = {each.source: each for each in alternatives}
+    plain_moves = {plain_move(plain_name(rival.key)) for rival in rivals}
     tried = [
         Tried(attempt.move, each.encoders, each.n_columns, attempt.outcome, attempt.taken, attempt.gain)
         for position, attempt in enumerate(history)
-        if (each := by_source.get(position))
+        # A plain plan that the search did not keep is told below, as a baseline.
+        if (each := by_source.get(position)) and (attempt.taken or attempt.move not in plain_moves)
     ]
     plain: dict[frozenset[str], Tried] = {}
     for rival in rivals:

@@ -118,7 +118,12 @@ def encodings(transformer: EncodingTransformer, probes: Mapping[Hashable, Probe]
     blocks: dict[Hashable, dict[str, Block]] = {}
     for name, view, block in _own_outputs(transformer, table):
         blocks.setdefault(name, {})[view] = block
-    return {name: _encoding(probes[name], views) for name, views in blocks.items() if probes[name].values}
+    varying = {name: views for name, views in blocks.items() if not all(map(_is_constant, views.values()))}
+    return {name: _encoding(probes[name], views) for name, views in varying.items() if probes[name].values}
+
+
+def _is_constant(block: Block) -> bool:
+    return len(set(_row_keys(block))) == 1
 
 
 def _own_outputs(transformer: EncodingTransformer, table: Table) -> Iterator[tuple[Hashable, str, Block]]:

@@ -88,9 +88,9 @@ class Verdict:
         if self.standing is None:
             return "No plain encoding was scored beside this plan."
         if self.overruled_by == AVERAGE:
-            return "The model did worse than one guess for every row."
+            return "One guess for every row beat the model, so the plan is that guess."
         if self.overruled_by:
-            return f"The plan is {BASELINE_NAMES[self.overruled_by]}, which beat our first choice."
+            return f"A plain choice scored best, so the plan uses {BASELINE_NAMES[self.overruled_by]}."
         if any(each.key == AVERAGE and each.standing != "better" for each in self.rivals):
             return "The model does not clearly beat one guess for every row."
         return {
