@@ -157,7 +157,7 @@ def _as_quoted(comparison: Comparison, by_column: pd.DataFrame) -> pd.DataFrame:
     """Gains by column, in the units in which the scores are quoted."""
     measure, scores = Measure.of(comparison.metric), comparison.table["score"].to_dict()
     gains = [
-        measure.gain(Interval(*gain), scores[model, REFERENCE])
+        measure.gain(Interval(*gain), scores[model, comparison.reference])
         for (model, *_), *gain in by_column.itertuples(name=None)
     ]
     return pd.DataFrame(gains, by_column.index, by_column.columns)
