@@ -143,7 +143,7 @@ def _what_it_gives(encoders: tuple[str, ...]) -> str:
 
 
 def _objections(proposed: Sequence[str], ruled_out: Sequence[tuple[str, str]]) -> Iterable[str]:
-    return dict.fromkeys(objection for view, objection in ruled_out if view in proposed)
+    return (f"The rules' {view.replace('_', ' ')} is ruled out. {why}" for view, why in ruled_out if view in proposed)
 
 
 def _still_read(name: Hashable, transformer: EncodingTransformer) -> list[str]:

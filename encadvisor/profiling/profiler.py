@@ -51,7 +51,13 @@ def _with_people(
     repeats = [{each.first, each.second} for each in relations if each.kind in ("duplicate", "renaming")]
     for pair in repeats * 2:  # twice, since two columns may each repeat a third
         people |= pair if pair & people else set()
-    return {name: replace(found, holds_people=True) if name in people else found for name, found in columns.items()}
+    return {name: _of_people(found) if name in people else found for name, found in columns.items()}
+
+
+def _of_people(found: ColumnProfile) -> ColumnProfile:
+    """A reason may quote labels, and is shown on pages."""
+    is_quoting = "'" in found.reason or '"' in found.reason
+    return replace(found, holds_people=True, reason="Labels that name people." if is_quoting else found.reason)
 
 
 def _may_hold_sentinels(declared: Declared | None) -> bool:

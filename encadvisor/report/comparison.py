@@ -12,7 +12,7 @@ from encadvisor.comparison import ADVISED
 from encadvisor.report import scatter
 from encadvisor.report.distribution import Interval
 from encadvisor.report.html import Destination, page_of
-from encadvisor.report.measure import Measure
+from encadvisor.report.measure import Measure, standing_of
 from encadvisor.report.numbers import counted, duration, in_ascii, number
 from encadvisor.report.scatter import Scatter
 from encadvisor.report.text import as_table, wrapped
@@ -49,7 +49,7 @@ class Row:
 
     @property
     def standing(self) -> str:
-        return "" if self.is_reference else _standing(self.gain)
+        return "" if self.is_reference else standing_of(self.gain)
 
     @property
     def tone(self) -> str:
@@ -83,7 +83,7 @@ class Ranking:
             text = f"The best encoder, {best.name}, has {_quoted(best, self.measure)}."
             text += f" One-hot has {number(reference.score.value, 4)} from {reference.width:,}."
         for ours in (each for each in self.rows if each.key == ADVISED):
-            text += f" The plan from advise, which may use every column in any way, has {number(ours.score.value, 4)}."
+            text += f" The advised plan, which may use every column in any way, has {number(ours.score.value, 4)}."
         return text
 
     @property
@@ -135,7 +135,7 @@ def by_column_text(comparison: Comparison) -> str:
         if (model, column) not in rows or gain[0] > rows[model, column][1].value:
             rows[model, column] = encoder, Interval(*gain)
     cells = [
-        (model, column, comparison.levels[column], encoder, number(gain.value, 2, signed=True), _standing(gain))
+        (model, column, comparison.levels[column], encoder, number(gain.value, 2, signed=True), standing_of(gain))
         for (model, column), (encoder, gain) in rows.items()
     ]
     header = ["model", "column", "levels", "best encoder", "gain", "over one-hot"]
@@ -163,14 +163,8 @@ def _as_quoted(comparison: Comparison, by_column: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(gains, by_column.index, by_column.columns)
 
 
-def _standing(gain: Interval) -> str:
-    if gain == (0, 0, 0):
-        return "the same"
-    return "better" if gain.low > 0 else "worse" if gain.high < 0 else "within noise"
-
-
 def _quoted(row: Row, measure: Measure) -> str:
-    return f"{measure.name} {number(row.score.value, 4)} from {counted(row.width, 'output')}"
+    return f"{measure.name} {number(row.score.value, 4)} from {counted(row.width, 'input')}"
 
 
 def _listed(ranking: Ranking) -> str:
@@ -209,7 +203,7 @@ def _heat_map(ranking: Ranking, columns: Sequence[Hashable], frame: pd.DataFrame
     decimals = max(0, 2 - math.floor(math.log10(greatest)))
 
     def cell(gain: Interval) -> Cell:
-        standing = _standing(gain)
+        standing = standing_of(gain)
         is_clear, size = standing in ("better", "worse"), math.sqrt(abs(gain.value) / greatest)
         strength = max(_PALEST, size) if is_clear else size * _PALEST
         text = f"{gain.value:+,.{decimals}f}" if decimals < 7 and greatest < 1e6 else number(gain.value, 2, signed=True)

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from encadvisor.report.distribution import Interval
 
 if TYPE_CHECKING:
     from encadvisor.search.score import Score
 
+Standing = Literal["better", "within noise", "worse", "the same"]
 _SQUARED = "neg_mean_squared_error"
 _RMSE = ("RMSE", "the root mean squared error, in the units of {}")
 _DEVIANCE = "how far the predictions are from {}, by the model's own loss"
@@ -30,6 +31,12 @@ _METRICS = {
     "roc_auc": ("ROC AUC", "how well the model ranks rows by {}, where 0.5 is chance and 1 is perfect"),
     "f1": ("F1", "the balance of precision and recall for {}, where 1 is perfect"),
 }
+
+
+def standing_of(gain: Interval) -> Standing:
+    if gain == (0, 0, 0):
+        return "the same"
+    return "better" if gain.low > 0 else "worse" if gain.high < 0 else "within noise"
 
 
 @dataclass(frozen=True)

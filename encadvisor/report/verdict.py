@@ -2,18 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from encadvisor.explain import BASELINE_NAMES
 from encadvisor.recommend.plain import AVERAGE, UNCONSTRUCTED
 from encadvisor.report.distribution import Interval
-from encadvisor.report.measure import Measure
+from encadvisor.report.measure import Measure, Standing, standing_of
 from encadvisor.report.numbers import number, percent
 
 if TYPE_CHECKING:
     from encadvisor.advice import Advice
 
-Standing = Literal["better", "within noise", "worse", "the same"]
 _DESCRIPTIONS = {
     "one-hot": "a yes-or-no flag for each label",
     "codes": "a number for each label",
@@ -46,9 +45,7 @@ class Rival:
 
     @property
     def standing(self) -> Standing:
-        if self.gain == (0, 0, 0):
-            return "the same"
-        return "better" if self.gain.low > 0 else "worse" if self.gain.high < 0 else "within noise"
+        return standing_of(self.gain)
 
 
 @dataclass(frozen=True)
@@ -73,7 +70,10 @@ class Verdict:
         rough = any(each.rough for each in (advice.score, *advice.baselines.values()))
         rough_gains = any(each.rough for each in advice.gains.values())
         score = measure.interval(advice.score)
-        return cls(measure, score, tuple(rivals), rough, rough_gains, advice.context.overruled_by)
+        overruled_by = advice.context.overruled_by
+        if overruled_by and not advice.transformer.columns_used_:  # "numbers only", of a table that has none
+            overruled_by = AVERAGE
+        return cls(measure, score, tuple(rivals), rough, rough_gains, overruled_by)
 
     @property
     def coverage(self) -> str:

@@ -29,10 +29,15 @@ def awkward_texts() -> list[str]:
 
 
 @pytest.fixture(scope="session")
-def awkward_advice(awkward_texts: list[str]) -> Advice:
-    """Markup, other writing systems and a very long word, as column names, levels, an order and classes."""
+def awkward_table(awkward_texts: list[str]) -> pd.DataFrame:
+    """Markup, other writing systems and a very long word, as column names, levels and classes."""
     random = np.random.default_rng(0)
-    *features, target = awkward_texts
     table = pd.DataFrame({name: random.choice(awkward_texts, 240) for name in awkward_texts})
-    table[features[0] + "W" * 200] = table[target]
-    return advise(table, target, "tree", columns={features[0]: awkward_texts}, n_trials=0, progress=False)
+    table[awkward_texts[0] + "W" * 200] = table[awkward_texts[-1]]
+    return table
+
+
+@pytest.fixture(scope="session")
+def awkward_advice(awkward_table: pd.DataFrame, awkward_texts: list[str]) -> Advice:
+    order = {awkward_texts[0]: awkward_texts}
+    return advise(awkward_table, awkward_texts[-1], "tree", columns=order, n_trials=0, progress=False)

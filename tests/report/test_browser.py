@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from report.tables import DEPARTMENTS, GRADES, staff
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
-from encadvisor import Advice, advise, profile
+from encadvisor import Advice, advise, compare, profile
 
 LISTED = ".listing tbody th bdi"
 CUT_OFF = """[...document.querySelectorAll('main :is(th, td, bdi, p)')]
@@ -35,10 +36,12 @@ def browser(started: Browser) -> Iterator[Browser]:
     assert started.faults == []
 
 
-def pages_of(advice: Advice, later: Any, folder: Any) -> Pages:
+def pages_of(advice: Advice, table: pd.DataFrame, later: Any, folder: Path) -> Pages:
     advice.transformer.check(later, report=folder / "drift.html")
     drift = (folder / "drift.html").read_text(encoding="utf-8")
-    return {"advice": advice.to_html(), "profile": advice.profile.to_html(), "drift": drift}
+    compared = compare(table, advice.context.target, "linear", ["onehot", "count"], cv=2, n_trials=0, progress=False)
+    pages = {"advice": advice, "profile": advice.profile, "comparison": compared}
+    return {name: each.to_html() for name, each in pages.items()} | {"drift": drift}
 
 
 @pytest.fixture(scope="session")
@@ -48,13 +51,15 @@ def pay() -> Advice:
 
 @pytest.fixture(scope="session")
 def pay_pages(pay: Advice, tmp_path_factory: pytest.TempPathFactory) -> Pages:
-    return pages_of(pay, staff()[:200], tmp_path_factory.mktemp("pay"))
+    return pages_of(pay, staff(), staff()[:200], tmp_path_factory.mktemp("pay"))
 
 
 @pytest.fixture(scope="session")
-def awkward_pages(awkward_advice: Advice, tmp_path_factory: pytest.TempPathFactory) -> Pages:
+def awkward_pages(
+    awkward_advice: Advice, awkward_table: pd.DataFrame, tmp_path_factory: pytest.TempPathFactory
+) -> Pages:
     later = {name: ["<img src=x>" * 9] * 20 for name in awkward_advice.transformer.columns_used_}
-    return pages_of(awkward_advice, later, tmp_path_factory.mktemp("awkward"))
+    return pages_of(awkward_advice, awkward_table, later, tmp_path_factory.mktemp("awkward"))
 
 
 @pytest.fixture(scope="session")
@@ -130,11 +135,33 @@ def test_a_withheld_column_still_has_a_full_card(browser: Browser) -> None:
     assert {"usual levels", "unseen level"} <= set(browser.texts(f"{name} .encoded th"))
     assert "encoded by its spelling" in browser.texts(f"{name} .unseen")[0]
     assert "one-hot encoding" in browser.texts(f"{name} .tried")[0]
+    assert browser.texts(f"{name} .effect th")[0] == "highest fifth"
+    fifths = [float(each.replace(",", "").replace("−", "-")) for each in browser.texts(f"{name} .effect .num")]
+    assert fifths == pytest.approx([18_000, 9000, 0, -9000, -18_000], abs=6000)
+
+
+def test_a_card_draws_the_effect_in_the_targets_units(browser: Browser, pay: Advice, pay_pages: Pages) -> None:
+    browser.show(pay_pages["advice"])
+    name = card(pay, "department")
+    assert "change in the predicted salary" in browser.texts(f"{name} .effect figcaption")[0]
+    drawn = dict(zip(browser.texts(f"{name} .effect th"), browser.texts(f"{name} .effect .num"), strict=True))
+    assert drawn[DEPARTMENTS[2]] == f"{pay.effects('department')['effect'][DEPARTMENTS[2]]:+,.0f}"
+
+
+def test_the_pages_share_one_look_and_all_print(browser: Browser, pay_pages: Pages) -> None:
+    looks = []
+    for name, html in pay_pages.items():
+        browser.show(html)
+        styles = "['h1', '.card', '.listing thead th'].map((each) => getComputedStyle(document.querySelector(each)))"
+        looks.append(browser.value(f"{styles}.map((each) => [each.font, each.color, each.backgroundColor])"))
+        if name in ("comparison", "drift"):
+            assert "department" in "".join(each.get_textpage().get_text_range() for each in browser.printed())
+    assert all(each == looks[0] for each in looks)
 
 
 def test_a_reason_is_true_of_the_fitted_plan(browser: Browser) -> None:
     table = staff()[["salary"]].assign(code=words(np.arange(600) % 30))
-    advice = quick(table.assign(unit=table["code"].map("Bureau of {} works".format), salary=table["salary"]), "salary")
+    advice = quick(table.assign(unit=table["code"].map("Bureau of {} works".format)), "salary")
     browser.show(advice.to_html())
     assert "unit" in advice.transformer.columns_used_
     assert re.search("repeat those of code.*still reads its .*spelling", browser.texts(card(advice, "unit"))[0])

@@ -147,3 +147,11 @@ def test_a_column_that_stands_for_people_one_for_one_is_withheld() -> None:
     table = visits("badge")
     found = profile(table.assign(reach=table["badge"] + "@example.org"))
     assert [name for name in found if is_personal(found[name])] == ["badge", "reach"]
+
+
+@pytest.mark.parametrize("values", [["zz@example.org"], [f"zz{k}@example.org" for k in range(1, 9)]])
+def test_no_reason_quotes_a_person(values: list[str]) -> None:
+    table = pd.DataFrame({"level": values * (80 // len(values)), "pay": np.arange(80.0)})
+    for columns in ({}, {"level": values}):
+        advice = advise(table, "pay", "linear", columns=columns if len(values) > 1 else {}, n_trials=0, progress=False)
+        assert "zz" not in advice.to_html() + advice.profile.to_html() + str(advice)
