@@ -147,3 +147,27 @@ class Advice:
         from encadvisor.export.sql import to_sql
 
         return to_sql(self.transformer, table, dialect, keep=keep)
+
+    def to_onnx(self, path: str | PathLike[str]) -> pd.DataFrame:
+        """Write the whole pipeline of a `portable=True` plan as one file, which needs only ONNX Runtime.
+
+        Each used column is an input of shape (n, 1), under its name. A regressor gives `prediction`, and a classifier
+        `label` and `probabilities`.
+
+        Returns:
+            For each input, its `type`, whether it must come `parsed`, as a date must, and what to `supply`.
+
+        Examples:
+            >>> from pathlib import Path
+            >>> from tempfile import TemporaryDirectory
+            >>> from encadvisor import advise
+            >>> from encadvisor.demo import demo_table
+            >>> advice = advise(demo_table()[:300], "churned", "linear", portable=True, n_trials=0)
+            >>> with TemporaryDirectory() as folder:
+            ...     inputs = advice.to_onnx(Path(folder, "churn.onnx"))
+            >>> inputs.loc["plan", "type"]
+            'string'
+        """
+        from encadvisor.export.onnx import to_onnx
+
+        return to_onnx(self.pipeline, path)

@@ -24,6 +24,10 @@ class ExportError(EncadvisorError, ValueError):
     """A plan cannot be written in the form asked for, or a saved file cannot be read."""
 
 
+class Inexpressible(ExportError):
+    """SQL or ONNX cannot give exactly what Python gives. The message says which part is in the way."""
+
+
 def suggest(wrong: object, choices: Iterable[object]) -> str:
     """A sentence that points from a wrong name to the nearest right one."""
     by_spelling = {str(choice).casefold(): choice for choice in choices}

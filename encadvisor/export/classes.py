@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from encadvisor.encoders import CATALOGUE
 from encadvisor.encoders.plugged import PluggedEncoder
 from encadvisor.errors import ExportError
+from encadvisor.estimator import EncodingTransformer
 
 
 def catalogue_name(cls: type) -> str | None:
@@ -18,6 +19,11 @@ def describe_step(name: str, step: object) -> str:
     inner = getattr(step, "transformer", step)
     what = inner if isinstance(inner, str) else catalogue_name(type(inner)) or type(inner).__name__
     return f"step {name!r} ({what})"
+
+
+def step_names(transformer: EncodingTransformer) -> dict[int, str]:
+    """By each step's position in the program."""
+    return {position: describe_step(name, step) for position, (name, step, _) in enumerate(transformer.steps_)}
 
 
 def check_names(names: Iterable[Hashable], write: Callable[[Hashable], object]) -> None:

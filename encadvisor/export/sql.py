@@ -6,7 +6,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from encadvisor.backends.sql import write_select
 from encadvisor.estimator import EncodingTransformer
-from encadvisor.export.classes import describe_step
+from encadvisor.export.classes import step_names
 
 
 def to_sql(
@@ -24,6 +24,5 @@ def to_sql(
         keep: Columns of the table to give unchanged before the outputs, such as a key to join on.
     """
     check_is_fitted(transformer)
-    names = {position: describe_step(name, step) for position, (name, step, _) in enumerate(transformer.steps_)}
     kept = [keep] if isinstance(keep, str) else list(keep)
-    return write_select(transformer.program_, table, dialect, keep=kept, step_names=names)
+    return write_select(transformer.program_, table, dialect, keep=kept, step_names=step_names(transformer))

@@ -6,6 +6,7 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 import pytest
+from export.runtime import encoded_by_onnx
 from scipy import sparse
 
 from encadvisor.backends.numpy import evaluate
@@ -57,12 +58,17 @@ def in_sql(fixture):
     return run
 
 
+def in_onnx(program, request):
+    return encoded_by_onnx(program, ROWS)
+
+
 BACK_ENDS = [  # how each runs a program on ROWS, and the operations that it refuses
     pytest.param(in_numpy, (), id="numpy"),
     pytest.param(record_by_record, (), id="record"),
     pytest.param(in_a_saved_file, (op.Opaque,), id="saved"),
     pytest.param(in_sql("duck"), op.PYTHON_ONLY, id="duckdb"),
     pytest.param(in_sql("postgres"), op.PYTHON_ONLY, id="postgres"),
+    pytest.param(in_onnx, op.PYTHON_ONLY, id="onnx"),
 ]
 
 X, Y = op.Number(Field("x")), op.Number(Field("y"))

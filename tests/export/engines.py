@@ -75,6 +75,10 @@ def as_new_rows(transformer: EncodingTransformer, frame: pd.DataFrame) -> np.nda
 def assert_sql_agrees(engine: DuckDB, transformer: EncodingTransformer, frame: pd.DataFrame, table: str = "t") -> None:
     engine.fill(table, frame)
     _, values = engine.run(to_sql(transformer, table, engine.dialect))
+    assert_same_outputs(values, transformer, frame)
+
+
+def assert_same_outputs(values: np.ndarray, transformer: EncodingTransformer, frame: pd.DataFrame) -> None:
     expected = as_new_rows(transformer, frame)
     assert values.shape == expected.shape
     wrong = ~np.isclose(values, expected, rtol=1e-9, atol=1e-9, equal_nan=True)
@@ -83,4 +87,4 @@ def assert_sql_agrees(engine: DuckDB, transformer: EncodingTransformer, frame: p
         for row, k in np.argwhere(wrong)[:10]
         for pair in [(values[row, k], expected[row, k])]
     ]
-    assert not faults, f"(output, input, SQL, transform): {faults}"
+    assert not faults, f"(output, input, exported, transform): {faults}"

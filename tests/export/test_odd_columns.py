@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from export.engines import DuckDB, as_new_rows, assert_sql_agrees
 from export.plans import fitted
+from export.runtime import assert_onnx_agrees
 
 from encadvisor import advise, load, make_encoder
 from encadvisor.encoders import Field
@@ -37,6 +38,7 @@ def test_a_fraction_is_one_level_in_any_precision(engine: DuckDB, at_fit: str) -
     for later in (single, single.astype({"dose": "float64"})):
         np.testing.assert_array_equal(as_new_rows(transformer, later), as_new_rows(transformer, frame))
         assert_sql_agrees(engine, transformer, later)
+        assert_onnx_agrees(transformer, later)
 
 
 @pytest.mark.parametrize("dtype", [object, "category"])

@@ -10,6 +10,7 @@ import pytest
 from encoders.cases import as_array
 from export.engines import DuckDB, assert_sql_agrees
 from export.plans import NOT_IN_SQL, catalogue_steps, fitted
+from export.runtime import assert_onnx_agrees
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
@@ -65,7 +66,8 @@ def test_files_pickles_and_source_agree(path: Path, case: Any) -> None:
 
 @quick
 @given(cases())
-def test_sql_agrees(engine: DuckDB, case: Any) -> None:
+def test_sql_and_onnx_agree(engine: DuckDB, case: Any) -> None:
     training, y, kind, new = case
     steps = [(step.set_params(guess=False), columns) for step, columns in catalogue_steps(kind, NOT_IN_SQL)]
-    assert_sql_agrees(engine, fitted(steps, training, y), new)
+    assert_sql_agrees(engine, transformer := fitted(steps, training, y), new)
+    assert_onnx_agrees(transformer, new)

@@ -11,6 +11,7 @@ import pytest
 from encoders.cases import one_column
 from export.engines import DuckDB, assert_sql_agrees
 from export.plans import fitted
+from export.runtime import assert_onnx_agrees
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -74,20 +75,26 @@ def test_sql_knows_them_too(engine: DuckDB, advice: Advice) -> None:
     assert_sql_agrees(engine, advice.transformer, later([*SAME, *OTHERS, *LABELS, None], " LARGE"))
 
 
+def test_onnx_knows_them_too(advice: Advice) -> None:
+    assert_onnx_agrees(advice.transformer, later([*SAME, *OTHERS, *LABELS, None], " LARGE"))
+
+
 _PIECES = ["ash", "ASH", "Birch", "bIRCH", "a", "B", "1", "-", " ", "\t", "ß", "SS", "ς", "Σ", "İ", "ı", "É", "e\u0301"]
 _TEXTS = st.lists(st.sampled_from([*_PIECES, "Ａ", "ǅ", "yes", "No", "true"]), max_size=3).map("".join)
 
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(st.lists(_TEXTS, min_size=1, max_size=25), st.sampled_from([None, 3]))
-def test_sql_agrees_on_any_spellings_and_training_rows_are_left_alone(
+def test_exports_agree_on_any_spellings_and_training_rows_are_left_alone(
     engine: DuckDB, labels: list[str], max_levels: int | None
 ) -> None:
     training = one_column(labels)
     transformer = fitted([(make_encoder("onehot", max_levels=max_levels), ["c"])], training)
     assert_array_equal(transformer.transform(training), transformer.fit_transform(training))
     changes = (str, str.lower, str.upper, str.title, str.swapcase, str.strip, " {}\n".format)
-    assert_sql_agrees(engine, transformer, one_column([change(label) for label in labels for change in changes]))
+    respelt = one_column([change(label) for label in labels for change in changes])
+    assert_sql_agrees(engine, transformer, respelt)
+    assert_onnx_agrees(transformer, respelt)
 
 
 def test_a_training_row_in_another_spelling_keeps_its_out_of_fold_values() -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from advise.tools import quick
 from export.engines import DuckDB, assert_sql_agrees
+from export.runtime import assert_onnx_agrees
 
 from encadvisor import load, profile
 from encadvisor.errors import InputError
@@ -50,6 +51,7 @@ def test_the_other_dates_keep_their_trend(engine: DuckDB, form: str, gaps: bool,
     assert advice.pipeline.score(rows[300:], rows["y"][300:]) > 0.99
     advice.save(tmp_path / "plan")
     assert_sql_agrees(engine, load(tmp_path / "plan"), rows[["ends"]])
+    assert_onnx_agrees(advice.transformer, rows[["ends"]])
     script: dict[str, Any] = {}
     exec(advice.to_python(), script)
     refitted = script["transformer"].fit(rows[["ends"]][:300], rows["y"][:300])

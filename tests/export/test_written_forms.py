@@ -1,10 +1,11 @@
-"""Each form of a number or a time predicts, and gives the same outputs in a saved file, in SQL and in code."""
+"""Each form of a number or a time predicts, and gives the same outputs in a saved file, in SQL, in ONNX and in code."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from advise.tools import quick
 from export.engines import assert_sql_agrees
+from export.runtime import assert_onnx_agrees
 
 from encadvisor import load
 
@@ -38,6 +39,7 @@ def test_every_interface_reads_it_alike(engine, name, tmp_path):
     advice.save(tmp_path / "plan")
     later = rows[[name]][300:]
     assert_sql_agrees(engine, load(tmp_path / "plan", as_new=True), later)
+    assert_onnx_agrees(advice.transformer, later)
     script = {}
     exec(advice.to_python(), script)
     refitted = script["transformer"].fit(rows[[name]][:300], rows["y"][:300])

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 
 from sqlglot import exp, parse_one
 
-from encadvisor.backends.sql.patterns import ANY, SPACE, translate
+from encadvisor.backends.patterns import ANY, SPACE, translate
 from encadvisor.backends.sql.syntax import Sql, array, call, case, cast, double, element, finite, literal, when
 
 Kind = Literal["number", "boolean", "moment", "zoned", "interval", "time", "array", "json", "altered"]

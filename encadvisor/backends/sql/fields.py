@@ -5,8 +5,8 @@ from sqlglot import exp
 from encadvisor.backends.sql.conform import conformed
 from encadvisor.backends.sql.query import Query
 from encadvisor.backends.sql.readers import read
-from encadvisor.backends.sql.syntax import Inexpressible
 from encadvisor.backends.sql.values import Value
+from encadvisor.errors import Inexpressible
 from encadvisor.program import Field, Program
 from encadvisor.program.operations import fields_of
 

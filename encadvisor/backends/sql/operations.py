@@ -14,8 +14,9 @@ from encadvisor.arrays import Array, Block
 from encadvisor.backends.numpy.evaluation import FUNCTIONS
 from encadvisor.backends.sql.fields import Fields
 from encadvisor.backends.sql.functions import Scalar, applied
-from encadvisor.backends.sql.syntax import Inexpressible, Sql, call, cast, double, flag, interpolate, times, total
+from encadvisor.backends.sql.syntax import Sql, call, cast, double, flag, interpolate, times, total
 from encadvisor.backends.sql.tables import by_bin, by_level, by_slot
+from encadvisor.errors import Inexpressible
 from encadvisor.program import Program
 from encadvisor.program import operations as op
 from encadvisor.reading.text.items import JSON

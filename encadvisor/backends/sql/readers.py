@@ -6,7 +6,6 @@ from itertools import count
 from encadvisor.backends.sql.calendar import date_part
 from encadvisor.backends.sql.dates import read_date, twelve_hour, which_sentinel
 from encadvisor.backends.sql.syntax import (
-    Inexpressible,
     Sql,
     affine,
     call,
@@ -25,6 +24,7 @@ from encadvisor.backends.sql.syntax import (
 )
 from encadvisor.backends.sql.tables import by_label, look_up
 from encadvisor.backends.sql.values import Match, Value, unless_longer
+from encadvisor.errors import Inexpressible
 from encadvisor.reading import (
     AmountReader,
     ClockReader,

@@ -1,17 +1,16 @@
 """`write_select`."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
+from encadvisor.backends.obstacles import each_step
 from encadvisor.backends.sql.dialects import DIALECTS
 from encadvisor.backends.sql.fields import Fields
 from encadvisor.backends.sql.names import check_inputs, output_name, table_named
 from encadvisor.backends.sql.operations import Writer
 from encadvisor.backends.sql.query import Query, source_column
-from encadvisor.backends.sql.syntax import Inexpressible, Sql
-from encadvisor.errors import ExportError, InputError, suggest
+from encadvisor.errors import InputError, suggest
 from encadvisor.program import Program
-
-_MOST_OBSTACLES_NAMED = 5
 
 
 def write_select(
@@ -31,23 +30,7 @@ def write_select(
     names = [output_name(output.name, engine) for output in program.outputs]
     if taken := set(keep).intersection(names):
         raise InputError(f"keep names {min(taken)!r}, which is also the name of an output.")
-    outputs = zip(names, _outputs(program, Fields(query, program, source), step_names or {}), strict=True)
+    by_step = each_step("SQL", program, step_names, Writer(program, Fields(query, program, source)).outputs)
+    outputs = zip(names, chain.from_iterable(by_step), strict=True)
     select = query.select([*((name, query.name(source_column(name))) for name in keep), *outputs], source)
     return select.sql(engine.name, copy=False)
-
-
-def _outputs(program: Program, fields: Fields, step_names: Mapping[int, str]) -> list[Sql]:
-    writer, outputs, obstacles = Writer(program, fields), [], []
-    for position, step in enumerate(program.steps):
-        try:
-            outputs += writer.outputs(step)
-        except Inexpressible as error:
-            obstacles.append(f"{step_names.get(position, f'step {position + 1}')}: {error}")
-    if obstacles:
-        more = len(obstacles) - _MOST_OBSTACLES_NAMED
-        raise ExportError(
-            f"SQL cannot express {'; nor '.join(obstacles[:_MOST_OBSTACLES_NAMED])}"
-            f"{f'; nor {more} more' if more > 0 else ''}. "
-            "Call advise with portable=True, which uses only what SQL can express."
-        )
-    return outputs

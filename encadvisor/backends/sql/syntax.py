@@ -8,7 +8,6 @@ from typing import Any
 
 from sqlglot import exp
 
-from encadvisor.errors import ExportError
 from encadvisor.table.levels import LARGEST_EXACT_INTEGER
 
 type Sql = Any
@@ -16,10 +15,6 @@ type Sql = Any
 
 _CONTROL = re.compile(r"([\x00-\x1f\x7f])")
 _LONGEST_CHAIN = 32
-
-
-class Inexpressible(ExportError):
-    """SQL cannot give exactly what `transform` gives. The message says which part is in the way."""
 
 
 def literal(value: Any) -> Sql:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from encadvisor.backends.sql.query import Query
 from encadvisor.backends.sql.syntax import (
-    Inexpressible,
     Sql,
     call,
     case,
@@ -17,6 +16,7 @@ from encadvisor.backends.sql.syntax import (
     literal,
     when,
 )
+from encadvisor.errors import Inexpressible
 from encadvisor.reading.words import FULL_WIDTH, HALF_WIDTH
 from encadvisor.table.column import Origin, Reader, Storage
 from encadvisor.table.levels import PLAIN_NUMBER

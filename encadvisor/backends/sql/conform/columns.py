@@ -13,8 +13,9 @@ from encadvisor.backends.sql.conform.rules import Rules
 from encadvisor.backends.sql.conform.stored import Stored, stored
 from encadvisor.backends.sql.query import Query
 from encadvisor.backends.sql.readers import read
-from encadvisor.backends.sql.syntax import Inexpressible, Sql, cast, coalesce, element, is_null, is_set, when
+from encadvisor.backends.sql.syntax import Sql, cast, coalesce, element, is_null, is_set, when
 from encadvisor.backends.sql.values import Value
+from encadvisor.errors import Inexpressible
 from encadvisor.program import Field, Input
 from encadvisor.reading import AmountReader, DateReader
 from encadvisor.reading.dates.printed import DurationReader, PeriodReader

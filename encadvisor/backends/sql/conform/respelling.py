@@ -1,6 +1,6 @@
 """`Respeller.apply` in SQL."""
 
-from encadvisor.backends.sql.patterns import SPACE
+from encadvisor.backends.patterns import SPACE
 from encadvisor.backends.sql.syntax import call, coalesce
 from encadvisor.backends.sql.tables import look_up
 from encadvisor.backends.sql.values import Value

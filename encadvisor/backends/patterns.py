@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from encadvisor.backends.sql.syntax import Inexpressible
+from encadvisor.errors import Inexpressible
 
 ANY = r"(?:.|\n)"
 _WHITESPACE = "\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
@@ -27,7 +27,7 @@ def translate(pattern: str, escape: Callable[[int], str]) -> str:
         if text.startswith("["):
             text = _ESCAPE.sub(lambda each: _WHITESPACE if each[0] == r"\s" else each[0], text)
         if _ENGINE_SPECIFIC.search(text.replace("\\\\", "")) and not re.fullmatch(r"\[:[^\\\[]*\]", text):
-            raise Inexpressible(f"the pattern {pattern!r} uses {text}, which SQL engines read differently")
+            raise Inexpressible(f"the pattern {pattern!r} uses {text}, which other engines read differently")
         return text
 
     return "".join(each if each.isprintable() else escape(ord(each)) for each in _TOKEN.sub(rewrite, pattern))

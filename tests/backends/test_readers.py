@@ -1,6 +1,7 @@
-"""Readers in SQL, on well-formed texts and on random mutations of them."""
+"""Readers in SQL and ONNX, on well-formed texts and on random mutations of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,9 @@ import pytest
 from backends.mutations import mutations
 from export.engines import DuckDB, assert_sql_agrees
 from export.plans import fitted
+from export.runtime import assert_onnx_agrees, encoded_by_onnx
 
-from encadvisor import make_encoder
+from encadvisor import EncodingTransformer, make_encoder
 from encadvisor.backends.sql import write_select
 from encadvisor.encoders import DatePart, Field
 from encadvisor.profiling.numbers.compounds import _NOTATIONS
@@ -24,8 +26,17 @@ from encadvisor.table import Reader, Table, to_column
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*count as missing")
 
+type Agrees = Callable[[EncodingTransformer, pd.DataFrame], None]
 
-def assert_readers_agree(engine: DuckDB, readers: Sequence[Reader | None], frame: pd.DataFrame, as_: str) -> None:
+
+@pytest.fixture(params=["duck", "postgres", "onnx"])
+def agrees(request: pytest.FixtureRequest) -> Agrees:
+    if request.param == "onnx":
+        return assert_onnx_agrees
+    return partial(assert_sql_agrees, request.getfixturevalue(request.param))
+
+
+def assert_readers_agree(agrees: Agrees, readers: Sequence[Reader | None], frame: pd.DataFrame, as_: str) -> None:
     """Numbers are also compared as levels, which tells apart values that differ in their last digit."""
     # Each reader has a column of its own, with enough that it can read for the batch to be accepted.
     cells, columns = frame["c"].tolist(), {}
@@ -34,9 +45,7 @@ def assert_readers_agree(engine: DuckDB, readers: Sequence[Reader | None], frame
         columns[f"c{k}"] = cells + [cells[readable.argmax()] if readable.any() else None] * len(cells)
     frame, fields = pd.DataFrame(columns), list(map(Field, columns, readers, strict=True))
     encoders = [as_] if as_ == "label" else ["number", "label"]
-    assert_sql_agrees(
-        engine, fitted([(make_encoder(name, fields=fields), list(frame)) for name in encoders], frame), frame
-    )
+    agrees(fitted([(make_encoder(name, fields=fields), list(frame)) for name in encoders], frame), frame)
 
 
 def test_plain_numbers(engine: DuckDB) -> None:
@@ -46,16 +55,18 @@ def test_plain_numbers(engine: DuckDB) -> None:
     engine.fill("t", frame)
     _, values = engine.run(write_select(program, "t", engine.dialect))
     np.testing.assert_array_equal(values[:, 0], to_column("c", frame["c"]).numbers)
+    usual = frame[~frame["c"].str.contains("[eE][-+]?[0-9]{3}", na=False)]
+    np.testing.assert_array_equal(encoded_by_onnx(program, usual)[:, 0], to_column("c", usual["c"]).numbers)
 
 
-def test_amounts(engine: DuckDB) -> None:
+def test_amounts(agrees: Agrees) -> None:
     units = (("", 1.0), ("$", 1.0), ("$k", 1e3), ("kg", 1.0), ("g", 1e-3), ("m2", 1.0), ("%", 0.01), ("e", 2.0))
     texts = ["1,234.5 kg", "1.234,5 g", "$ 12k", "($1,200)", "-$5", "$−3", "12 m2", "1 234", "1,00,000", ".5%", "2e3"]
     readers = [AmountReader(decimal, units).without_guesses() for decimal in ".,"]
-    assert_readers_agree(engine, readers, mutations(texts, "\n\t\u00a0\u2003’"), "number")
+    assert_readers_agree(agrees, readers, mutations(texts, "\n\t\u00a0\u2003’"), "number")
 
 
-def test_sentinels_and_full_width_digits(engine: DuckDB) -> None:
+def test_sentinels_and_full_width_digits(agrees: Agrees) -> None:
     readers = [
         AmountReader(sentinels=(-999, 0)).without_guesses(),
         WhichSentinelAmount(AmountReader(sentinels=(-999, 0))).without_guesses(),
@@ -64,11 +75,11 @@ def test_sentinels_and_full_width_digits(engine: DuckDB) -> None:
         *_NOTATIONS.values(),
     ]
     texts = ["-999", "-999.0", "－９９９", "１，８１４．０２", "２０２４／１／５", "０８：３０", "٣٫٥"]
-    assert_readers_agree(engine, readers, mutations(texts), "number")
-    assert_readers_agree(engine, readers[:2], pd.DataFrame({"c": [-999, 2.5, 0, None]}), "number")
+    assert_readers_agree(agrees, readers, mutations(texts), "number")
+    assert_readers_agree(agrees, readers[:2], pd.DataFrame({"c": [-999, 2.5, 0, None]}), "number")
 
 
-def test_amounts_among_words(engine: DuckDB) -> None:
+def test_amounts_among_words(agrees: Agrees) -> None:
     frames = [Frame(["Sold "], [" times"]), Frame([""], ["/10"]), Frame(["("], [" votes)"]), Frame(["共"], ["人"])]
     readers = [AmountReader(units=(("", 1.0), ("k", 1e3)), within=each.pattern).without_guesses() for each in frames]
     texts = [
@@ -81,33 +92,35 @@ def test_amounts_among_words(engine: DuckDB) -> None:
         "41.9 ± 4",
         "7[1]",
     ]
-    assert_readers_agree(engine, readers, mutations(texts), "number")
+    assert_readers_agree(agrees, readers, mutations(texts), "number")
 
 
-def test_compounds_and_clocks(engine: DuckDB) -> None:
+def test_compounds_and_clocks(agrees: Agrees) -> None:
     texts = ["1:23:45.5", "2 days, 3:04:05", "2H 45m", "1d 2 hrs, 3 sec", "5 yrs 3 mo", "5'11\"", "6 ft", "12", "830"]
     texts += ["08:30", "12:05 A.M.", "12pm", "24:00", "8h30", "2359.0"]
     texts += ["下午3:20", "14時30分", "14.30 Uhr", "2:30:00 pm GMT+2", "PT1H30M"]
     readers = [*_NOTATIONS.values(), ClockReader(), ClockReader(packed=True)]
-    assert_readers_agree(engine, readers, mutations(texts, "\n"), "number")
+    assert_readers_agree(agrees, readers, mutations(texts, "\n"), "number")
 
 
-def test_parts(engine: DuckDB) -> None:
+def test_parts(agrees: Agrees) -> None:
     texts = ["ann@mail.example", "https://example.org/a/b.txt", "a\\b\\c", "Doe, Mr. John", "LAL @ POR", "a -> b - c"]
     texts += ["x vs. y", "AB-123", "C85", "12ab", "90210", "one two  three", "a_b:c/d", "x" * 199 + " yz"]
     readers = [*map(PartReader, _PIECES.values()), PartReader(_NUMBER, numeric=True)]
     readers += [Piece(None, separator, position, 3) for separator in (" ", "->") for position in range(3)]
-    assert_readers_agree(engine, readers, mutations(texts, "\n→"), "label")
+    assert_readers_agree(agrees, readers, mutations(texts, "\n→"), "label")
 
 
-def test_tables_of_labels(engine: DuckDB) -> None:
+def test_tables_of_labels(agrees: Agrees) -> None:
     many = tuple((f"k{k}", float(k)) for k in range(250))
     ranks = (("1", 0.0), ("2.50", 1.0), ("True", 5.0), ("low", 2.0), *many)
     frame = mutations(["1", "1.0", "2.5", "2.50", "true", "low", "k7", "k39", "?", "RED", "red"])
     numbered = RankReader(ranks, ("?", "7"), False, "number", anchors=((1, 0), (2.5, 1), (9, 4)))
-    assert_readers_agree(engine, [RankReader(ranks).without_guesses(), CycleReader(ranks), numbered], frame, "number")
+    assert_readers_agree(agrees, [RankReader(ranks).without_guesses(), CycleReader(ranks)], frame, "number")
+    if agrees is not assert_onnx_agrees:  # no portable plan has it
+        assert_readers_agree(agrees, [numbered], frame, "number")
     labels = LabelReader((("RED", "red"), ("1", "one"), *((key, "k") for key, _ in many)), ("?", ""), folds=False)
-    assert_readers_agree(engine, [labels], frame, "label")
+    assert_readers_agree(agrees, [labels], frame, "label")
 
 
 @pytest.mark.parametrize(
@@ -137,12 +150,12 @@ def test_tables_of_labels(engine: DuckDB) -> None:
     ],
     ids=lambda each: getattr(each, "format", ""),
 )
-def test_dates(engine: DuckDB, reader: DateReader, texts: list[str]) -> None:
+def test_dates(agrees: Agrees, reader: DateReader, texts: list[str]) -> None:
     parts = [DatePart(reader, part) for part in ("year", "month", "day", "weekday", "hour", "day_of_year")]
-    assert_readers_agree(engine, [reader, *parts], mutations(texts), "number")
+    assert_readers_agree(agrees, [reader, *parts], mutations(texts), "number")
 
 
-def test_readers_of_stored_numbers(engine: DuckDB) -> None:
+def test_readers_of_stored_numbers(agrees: Agrees) -> None:
     frame = pd.DataFrame({"c": [20200131, 20201301, 45366.3, 830, 5, 2.5, -1, 1.6e9, 90210, None]})
     ranks = RankReader((("5", 0.0), ("830", 1.0)), ("-1",), True, "number", anchors=((5, 0), (830, 1)))
     readers = [
@@ -151,12 +164,14 @@ def test_readers_of_stored_numbers(engine: DuckDB) -> None:
         DateReader("serial"),
         ClockReader(packed=True),
         AmountReader(),
-        ranks,
+        ranks.without_guesses(),
     ]
-    assert_readers_agree(engine, [*readers, PartReader("^([0-9]{2})", numeric=True)], frame, "number")
+    if agrees is not assert_onnx_agrees:  # no portable plan has them
+        readers += [ranks, PartReader("^([0-9]{2})", numeric=True)]
+    assert_readers_agree(agrees, readers, frame, "number")
 
 
-def test_a_unit_that_was_saved_in_full_width_is_read(engine: DuckDB) -> None:
+def test_a_unit_that_was_saved_in_full_width_is_read(agrees: Agrees) -> None:
     reader = AmountReader(units=(("", 1.0), ("％", 1.0))).without_guesses()
     assert reader.amount("15％") == 15
-    assert_readers_agree(engine, [reader], pd.DataFrame({"c": ["15％", "15%", "15"]}), "number")
+    assert_readers_agree(agrees, [reader], pd.DataFrame({"c": ["15％", "15%", "15"]}), "number")

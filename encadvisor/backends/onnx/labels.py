@@ -1,0 +1,83 @@
+"""Looks labels up. What a column's readers make of each known text is worked out in Python, once."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from math import isfinite
+
+import numpy as np
+
+from encadvisor.backends.onnx.graph import Tensor, columns_of, side_by_side
+from encadvisor.backends.onnx.texts import Texts, replaced
+from encadvisor.backends.patterns import SPACE
+from encadvisor.program import Input
+from encadvisor.reading import CycleReader, LabelReader, RankReader
+from encadvisor.reading.text.respelling import NARROW, WIDE, lowered
+from encadvisor.table import Reader, level_text
+from encadvisor.table.levels import level_number
+
+UNKNOWN = -1
+_LONGEST_RESPELT = 1000
+_TRUTHS = {1.0: ("True", "true", "TRUE"), 0.0: ("False", "false", "FALSE")}
+
+
+def listed_by(reader: Reader | None) -> Iterator[str]:
+    """The texts in a reader's table, each also in the other usual spellings of its number, which the reader knows."""
+    match reader:
+        case LabelReader():
+            labels = [*reader.placeholders, *reader.known, *(text for pair in reader.aliases for text in pair)]
+        case RankReader():
+            labels = [label for label, _ in reader.entries(np.nan)]
+        case CycleReader():
+            labels = [label for label, _ in reader.places]
+        case _:
+            labels = []
+    for label in labels:
+        yield label
+        if isfinite(number := level_number(label)):
+            yield from (level_text(number), repr(number), *_TRUTHS.get(number, ()))
+
+
+def places_of(
+    columns: Mapping[Hashable, Texts], known: Mapping[Hashable, list[str]], inputs: Mapping[Hashable, Input]
+) -> dict[Hashable, Tensor]:
+    """For each column, each text's place among the `known` ones, or else `UNKNOWN`. Missing comes after them."""
+    if not known:
+        return {}
+    tags = {name: f"{number}:" for number, name in enumerate(known)}
+    places = {tags[name] + text: place for name in known for place, text in enumerate(known[name])}
+    exact: dict[str, int] = {}
+    any_case: dict[str, int] = {}
+    for name, tag in tags.items():
+        if respeller := inputs[name].respeller:
+            for table, variants in zip((exact, any_case), respeller.variants(), strict=True):
+                table |= {tag + text: places[tag + label] for text, label in variants.items()}
+    texts = side_by_side([columns[name].tensor for name in known])
+    tagged = texts.like(list(tags.values()))
+
+    def find(spelt: Tensor, table: Mapping[str, int]) -> Tensor:
+        return tagged.op("StringConcat", spelt).mapped(table, UNKNOWN)
+
+    def respelt() -> Tensor:
+        spaced, lower = _normal_forms(texts.where(is_unknown, ""), any_case)
+        first = find(spaced, exact)
+        return first.unless(first.equals(UNKNOWN), find(lower, any_case)).where(is_unknown, found)
+
+    found = find(texts, places | {tag: len(known[name]) for name, tag in tags.items()})
+    is_unknown = found.equals(UNKNOWN)
+    return dict(zip(known, columns_of(found.mended(is_unknown, respelt), len(known)), strict=True))
+
+
+def _normal_forms(texts: Tensor, lower_case: Iterable[str]) -> list[Tensor]:
+    """Each text as `single_spaced`, and as that `lowered` in the letters of these texts. Repeats are done once."""
+    dtypes = (object, np.int64, np.int64)
+    distinct, _, repeats = texts.graph.node("Unique", [texts], dtypes, sorted=0)
+    column = distinct.op("Unsqueeze", [1])
+    blank = texts.like("").op("Expand", column.op("Shape", dtype=np.int64)).op("Unsqueeze", [2])
+    short = Texts(column, blank).stripped().first(f"(?s)^.{{1,{_LONGEST_RESPELT}}}")
+    letters = short.all(f"(?s){SPACE}+|.")
+    letters = letters.unless(short.of(letters).matches(f"{SPACE}+"), " ")
+    narrow = replaced(letters, dict(zip(WIDE, NARROW, strict=True)))
+    lower = replaced(narrow, {each.upper(): each for each in set("".join(lower_case)) if lowered(each.upper()) == each})
+    # Side by side, one pass over the letters joins both.
+    pair = Texts(column, blank.op("Concat", blank, axis=1)).joined(narrow.op("Concat", lower, axis=1)).tensor
+    rows = repeats.op("Reshape", texts.op("Shape", dtype=np.int64))
+    return [pair.take(k).op("Gather", rows) for k in range(2)]
