@@ -15,7 +15,7 @@ OPSETS = {"": 21, ML: 4, RUNTIME: 1}
 _IR_VERSION = 10
 _DOMAINS = {"LabelEncoder": ML, "TreeEnsembleRegressor": ML, "Tokenizer": RUNTIME}
 
-type Shape = Sequence[int | str] | None
+type Shape = Sequence[int | str | None] | None
 
 
 def _code(dtype: Any) -> int:
@@ -110,7 +110,7 @@ class Tensor:
 
     def mended(self, wrong: Tensor, mend: Callable[[], Tensor]) -> Tensor:
         """This tensor, or else what `mend` writes, which runs only for a batch in which any value is `wrong`."""
-        branches = {"then_branch": self.graph.body(mend), "else_branch": self.graph.body(lambda: self)}
+        branches = {"then_branch": self.graph.body(lambda: [mend()]), "else_branch": self.graph.body(lambda: [self])}
         return wrong.op("ReduceMax", keepdims=0).op("If", dtype=self.dtype, **branches)
 
     def described(self, shape: Shape = None, doc: str = "") -> onnx.ValueInfoProto:
@@ -153,13 +153,14 @@ class Graph:
         )
         return outputs
 
-    def body(self, write: Callable[..., Tensor], *dtypes: Any) -> onnx.GraphProto:
-        """An inner graph, with an input of each of these dtypes. It can read the tensors around it."""
+    def body(self, write: Callable[..., list[Tensor]], *arguments: tuple[Any, Shape]) -> onnx.GraphProto:
+        """An inner graph, with an input of each dtype and shape. It can read the tensors around it."""
         outer, self._nodes = self._nodes, []
-        inputs = [self._new(dtype) for dtype in dtypes]
-        output = write(*inputs).op("Identity")
+        inputs = {self._new(dtype): shape for dtype, shape in arguments}
+        outputs = [each.op("Identity") for each in write(*inputs)]
         inner, self._nodes = self._nodes, outer
-        return helper.make_graph(inner, output.name, [each.described() for each in inputs], [output.described()])
+        described = [each.described(shape) for each, shape in inputs.items()]
+        return helper.make_graph(inner, outputs[0].name, described, [each.described() for each in outputs])
 
     def include(self, other: onnx.ModelProto, argument: Tensor, wanted: Sequence[str]) -> list[Tensor]:
         """Apply a model of one input, and give those of its outputs."""

@@ -1,6 +1,6 @@
 """Looks labels up. What a column's readers make of each known text is worked out in Python, once."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from math import isfinite
 
 import numpy as np
@@ -11,29 +11,28 @@ from encadvisor.backends.patterns import SPACE
 from encadvisor.program import Input
 from encadvisor.reading import CycleReader, LabelReader, RankReader
 from encadvisor.reading.text.respelling import NARROW, WIDE, lowered
-from encadvisor.table import Reader, level_text
+from encadvisor.table import Reader
 from encadvisor.table.levels import level_number
 
 UNKNOWN = -1
 _LONGEST_RESPELT = 1000
-_TRUTHS = {1.0: ("True", "true", "TRUE"), 0.0: ("False", "false", "FALSE")}
 
 
-def listed_by(reader: Reader | None) -> Iterator[str]:
-    """The texts in a reader's table, each also in the other usual spellings of its number, which the reader knows."""
+def listed_by(reader: Reader | None) -> list[str]:
+    """The texts in a reader's table."""
     match reader:
         case LabelReader():
-            labels = [*reader.placeholders, *reader.known, *(text for pair in reader.aliases for text in pair)]
+            return [*reader.placeholders, *reader.known, *(text for pair in reader.aliases for text in pair)]
         case RankReader():
-            labels = [label for label, _ in reader.entries(np.nan)]
+            return [label for label, _ in reader.entries(np.nan)]
         case CycleReader():
-            labels = [label for label, _ in reader.places]
-        case _:
-            labels = []
-    for label in labels:
-        yield label
-        if isfinite(number := level_number(label)):
-            yield from (level_text(number), repr(number), *_TRUTHS.get(number, ()))
+            return [label for label, _ in reader.places]
+    return []
+
+
+def numbers_in(labels: Iterable[str]) -> dict[float, str]:
+    """The number of each label that spells one, with an odd spelling that stands for all the others, such as "1.00"."""
+    return {number: f"{number:.17e}" for number in map(level_number, labels) if isfinite(number)}
 
 
 def places_of(

@@ -14,7 +14,7 @@ from encadvisor.backends.onnx.amounts import amounts, hours, plain_numbers
 from encadvisor.backends.onnx.calendar import Calendar, on_clock
 from encadvisor.backends.onnx.feeds import feeds_of
 from encadvisor.backends.onnx.graph import Graph, Tensor, can_hold, columns_of, side_by_side
-from encadvisor.backends.onnx.labels import UNKNOWN, listed_by, places_of
+from encadvisor.backends.onnx.labels import UNKNOWN, listed_by, numbers_in, places_of
 from encadvisor.backends.onnx.texts import Texts, literal
 from encadvisor.backends.patterns import SPACE
 from encadvisor.errors import Inexpressible
@@ -39,7 +39,6 @@ from encadvisor.reading.text.items import JSON
 from encadvisor.reading.text.parts import Piece
 from encadvisor.reading.words import LONGEST_LABEL
 from encadvisor.table import Reader, Table, to_column
-from encadvisor.table.levels import level_number
 
 _TABLES = (LabelReader, RankReader, CycleReader)
 """The readers that, when they guess nothing, read every text outside their table in one way."""
@@ -93,9 +92,9 @@ class Leaves:
         blank = graph.for_each_row(np.full((1, 1, 1), "", dtype=object))
         self._texts = {name: Texts(graph.inputs[feed.name], blank) for name, feed in feeds.items() if feed.is_text}
         self._numbers = _finite({name: graph.inputs[feed.name] for name, feed in feeds.items() if not feed.is_text})
-        listed = self._listed(op.in_order(leaves))
-        self._known = {name: self._as_conformed(name, texts) for name, texts in listed.items() if name in self._texts}
-        self._places = places_of(self._texts, {name: listed[name] for name in self._known}, self._schema.inputs)
+        self._listed = self._texts_listed(op.in_order(leaves))
+        self._known = {name: self._as_conformed(name, texts) for name, texts in self._listed.items()}
+        self._places = places_of(self._texts, self._listed, self._schema.inputs)
         self._read, self._calendar = cache(self._read_afresh), cache(Calendar)
         self._short = cache(lambda texts: texts.first(f"(?s)^.{{1,{LONGEST_LABEL}}}"))
         self._amounts = cache(self._amounts_afresh)
@@ -118,18 +117,19 @@ class Leaves:
         marks = zeros.op("ScatterElements", places, (places > UNKNOWN).cast(float), axis=1, reduction="max")
         return side_by_side([marks] * bool(leaf.items.unseen) + [texts.is_missing.cast(float)] * leaf.marks_missing)
 
-    def _listed(self, leaves: Iterable[op.Operation]) -> dict[Hashable, list[str]]:
-        """For each column, every text that a vocabulary or a reader lists."""
+    def _texts_listed(self, leaves: Iterable[op.Operation]) -> dict[Hashable, list[str]]:
+        """For each column of text, every text that a vocabulary or a reader lists."""
         listed: dict[Hashable, list[str]] = {}
         for leaf, field in ((each, field) for each in leaves for field in each.fields):
             texts = [text for reader in _chain(field.reader) for text in listed_by(reader)]
+            texts += numbers_in(texts).values()
             if labels := self._schema.inputs[field.column].labels:
                 texts += labels.labels
             if isinstance(leaf, op.Find) and isinstance(field.reader, LabelReader | None):
                 texts += leaf.vocabulary.labels
             if texts or isinstance(field.reader, _TABLES) or (isinstance(leaf, op.Find) and field.reader is None):
                 listed.setdefault(field.column, []).extend(texts)
-        return {name: list(dict.fromkeys(texts)) for name, texts in listed.items()}
+        return {name: list(dict.fromkeys(texts)) for name, texts in listed.items() if name in self._texts}
 
     def _as_conformed(self, name: Hashable, texts: list[str]) -> Table:
         """A row for each of the listed texts, one for a missing value, and a last one for any other text."""
@@ -157,13 +157,25 @@ class Leaves:
         """What Python makes of each value that is listed, of a missing one, and of any other."""
         name = field.column
         if name in self._texts:
-            return self._places[name].pick(work(self._known[name]))
-        listed = [level_number(text) for text in (*labels, *listed_by(field.reader))]
-        keys = _CLOCK_NUMBERS if isinstance(field.reader, ClockReader) else np.unique(np.array(listed, dtype=float))
-        keys = np.append(keys[np.isfinite(keys)], nan)
+            return self._by_text(field, work(self._known[name]))
+        listed = numbers_in([*labels, *listed_by(field.reader)])
+        keys = np.array([*(_CLOCK_NUMBERS if isinstance(field.reader, ClockReader) else listed), nan])
         column = to_column(name, np.append(keys, -np.pi * 1e100))
         *results, other = work(Table.of_columns([column], len(column))).tolist()
         return self._numbers[name].mapped(dict(zip(keys.tolist(), results, strict=True)), other)
+
+    def _by_text(self, field: Field, results: Array) -> Tensor:
+        """A reader also finds a label by the number that it spells."""
+        places, numbered = self._places[field.column], numbers_in(listed_by(field.reader))
+        found, is_unknown = places.pick(results), places.equals(UNKNOWN)
+        if not numbered:
+            return found
+        place = _by_place(self._listed[field.column])
+        by_number = {number: results[place[text]] for number, text in numbered.items()}
+        texts = self._texts[field.column]
+        return found.mended(
+            is_unknown, lambda: plain_numbers(texts).mapped(by_number, results[-1]).where(is_unknown, found)
+        )
 
     def _scattered(self, slots: Tensor, table: sparse.csr_matrix) -> Tensor:
         """The rows of a sparse table, which would be too large as a dense one."""

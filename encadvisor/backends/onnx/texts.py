@@ -90,8 +90,18 @@ class Texts:
         return self.first(f"(?s){_NOT_SPACE}(?:.*{_NOT_SPACE})?")
 
     def joined(self, tokens: Tensor) -> Texts:
-        body = tokens.graph.body(lambda text, token: text.op("StringConcat", token), object, object)
-        return self.of(self.blank.take(0).op("Scan", tokens, body=body, num_scan_inputs=1, scan_input_axes=[2]))
+        """The tokens of each row, end to end. Neighbours are joined in pairs until one is left."""
+
+        def halved(_round: Tensor, _goes_on: Tensor, pieces: Tensor) -> list[Tensor]:
+            padded = self._padded(pieces, 1)
+            left, right = (padded.op("Slice", [start], [end], [2], [2]) for start, end in ((0, -1), (1, 2**62)))
+            pairs = left.op("StringConcat", right)
+            return [pairs.op("Shape", start=2, dtype=np.int64).take(0) > 1, pairs]
+
+        # Not by Scan, whose reused buffers ONNX Runtime's StringConcat appends to.
+        body = tokens.graph.body(halved, (np.int64, []), (bool, []), (object, [None] * 3))
+        (whole,) = tokens.graph.node("Loop", [64, True, tokens], [object], body=body)
+        return self.of(whole.take(0))
 
     def translated(self, table: Mapping[str, str]) -> Texts:
         return self.joined(replaced(self.split(""), table))
@@ -109,7 +119,7 @@ class Texts:
         if after and not is_lazy:
             found = found.first(f"^{before}{group}")
         if before:  # the marks keep a match from being empty, which would cost a character
-            found = found.between(before=_START).without(f"^{_START}{before}")
+            found = found.between(before=_START).without(f"^{_START}(?:{before})?")
         if after and is_lazy:
             head, rest = found.first("(?s)^."), found.without("(?s)^.").between(after=_END)
             ending = after.removesuffix("$") + _END if after.endswith("$") else f"{after}(?s:.*)"
