@@ -74,7 +74,7 @@ def advise(
             For a tuple of columns: an encoder that reads them together, such as "cross".
         monotone: For any ordered column: 1 if the prediction must never fall with it, or -1 if it must never rise.
         construct: If False, each output comes from one column, and numbers are only imputed and scaled.
-        portable: Use only what `Advice.to_sql` can express.
+        portable: Use only what `Advice.to_sql` and `Advice.to_onnx` can express.
         n_trials: The most plans to try. By default 8; 0 takes the rules' plan.
         time_budget: Seconds for the whole call, apart from the final fit.
         n_jobs: Model fits to run at once. The advice does not depend on it.

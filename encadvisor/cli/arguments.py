@@ -88,7 +88,7 @@ def _advise(command: argparse.ArgumentParser) -> None:
     add("--cv", type=int, metavar="N", help="the search's number of folds")
     _jobs_and_seed(add)
     add("--no-construct", action="store_true", help="each output comes from one column; numbers are only scaled")
-    add("--portable", action="store_true", help="use only what SQL can express; --sql implies it")
+    add("--portable", action="store_true", help="use only what SQL and ONNX can express; --sql and --onnx imply it")
     add("--rules", type=Path, metavar="PATH", help="your own rule file, laid over ours")
     add("--storage", type=Path, metavar="PATH", help="keep the search in this file, and resume it from there")
 
@@ -96,6 +96,7 @@ def _advise(command: argparse.ArgumentParser) -> None:
     _output(outputs, "--report", "the report, as one HTML page")
     _output(outputs, "--save", "the fitted plan, for 'encadvisor transform' and encadvisor.load")
     _output(outputs, "--python", "the unfitted plan, as Python source")
+    _output(outputs, "--onnx", "the fitted plan and model, as one ONNX file")
     _output(outputs, "--sql", "the fitted plan, as one SELECT")
     add = outputs.add_argument
     add("--sql-table", metavar="NAME", help="the table to select from (default: FILE's name without its ending)")

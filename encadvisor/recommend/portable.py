@@ -2,14 +2,20 @@
 
 from dataclasses import replace
 
-from encadvisor.encoders import Encoder
+from encadvisor.encoders import Encoder, Field
 from encadvisor.profiling import ColumnProfile, Profile
 from encadvisor.program.operations import PYTHON_ONLY
+from encadvisor.reading import DateReader
 from encadvisor.reading.text.items import JSON
 
 
 def is_portable(encoder: Encoder | type[Encoder]) -> bool:
     return set(PYTHON_ONLY).isdisjoint(encoder.operations)
+
+
+def spells_a_date(field: Field, found: ColumnProfile) -> bool:
+    """Whether it reads a date as it is written, which ONNX is not given."""
+    return isinstance(found.values, DateReader) and field.reader == found.labels
 
 
 def without_guesses(profile: Profile) -> Profile:

@@ -16,7 +16,7 @@ from encadvisor.recommend.constraints import allowed_readings, broken_constraint
 from encadvisor.recommend.forced import forced_candidate
 from encadvisor.recommend.overrides import Overrides
 from encadvisor.recommend.plain import WORTH_A_TRIAL, baselines, plain_name
-from encadvisor.recommend.portable import is_portable
+from encadvisor.recommend.portable import is_portable, spells_a_date
 from encadvisor.recommend.readings import Reading, readings_of
 from encadvisor.recommend.rulebook import DROP, Rule, Rulebook
 from encadvisor.recommend.space import Candidate, Choice, ColumnRules, Space
@@ -138,6 +138,8 @@ class _Recommender:
         )
         if options.overrides.forced.get(name) != DROP:
             readings = allowed_readings(readings, self.model)
+        if options.portable:
+            readings = [each for each in readings if not spells_a_date(each.field, self.profile[name])]
         self.main[name] = readings[0]
         if name in options.overrides.forced:
             return self._force(readings[:1], options.overrides.forced[name])
@@ -194,7 +196,7 @@ class _Recommender:
         if (view.constructs or len(readings) != 1) and not self.options.construct:
             return "construct=False allows only plain views of one column."
         if self.options.portable and not is_portable(CATALOGUE[view.encoder]):
-            return "SQL cannot express it, and portable=True."
+            return "SQL and ONNX cannot express it, and portable=True."
         if view.encoder == "native" and not self.model.native:
             return f"{self.model.name} cannot be given categories here."
         if candidate.width > min(self.max_width, self.table.n_rows * 2 + 32):

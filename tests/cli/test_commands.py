@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from advise.tools import noise, quick, shop
+from onnxruntime import InferenceSession
 from sklearn.metrics import roc_auc_score
 
 import encadvisor
@@ -86,6 +87,16 @@ def test_advise_writes_every_export(run, shop_file):
         database.register("shop", later)
         selected = database.sql(Path("q.sql").read_text(encoding="utf-8")).fetchall()
     np.testing.assert_allclose(selected, loaded.transform(later), atol=1e-9)
+
+
+def test_advise_writes_onnx_and_lists_what_must_come_parsed(run):
+    shop().assign(day=pd.date_range("2024-01-01", periods=150).astype(str)).to_csv("dated.csv", index=False)
+    result = run("advise", "dated.csv", *QUICK, "--onnx", "m.onnx", "--column", "day=number")
+    assert "Give ONNX 'day' parsed. Seconds since 1970" in result.err
+    session = InferenceSession("m.onnx")
+    record = {"spend": [[0.0]], "day": [[1.71e9]]}
+    labels = [session.run(["label"], record | {"city": [[city]]})[0].item() for city in shop()["city"]]
+    assert np.mean(labels == shop()["y"]) > 0.8
 
 
 def test_a_target_weights_groups_and_times_that_arrive_as_text(run):
@@ -193,7 +204,10 @@ def test_the_input_is_never_overwritten(run, plan, shop_file, link):
         link(same, shop_file)
     for command in [
         ("profile", shop_file, "--report"),
-        *(("advise", shop_file, *QUICK, flag) for flag in ("--report", "--save", "--python", "--sql", "--storage")),
+        *(
+            ("advise", shop_file, *QUICK, flag)
+            for flag in ("--report", "--save", "--python", "--sql", "--onnx", "--storage")
+        ),
         ("transform", plan, shop_file, "--out"),
     ]:
         assert "would overwrite the input" in run(*command, same, status=1).err

@@ -83,7 +83,7 @@ def everything(frame: pd.DataFrame, kind: str = "binary", *, portable: bool = Fa
         (make_encoder("count", log=True, scale="unit", weight=0.5), ["shop"]),
         (make_encoder("onehot"), ["size"]),
         (make_encoder("thermometer"), ["size"]),
-        (make_encoder("split", separator="-", max_parts=2), ["day"]),
+        (make_encoder("split", separator="-", max_parts=2), ["shop"]),
         (make_encoder("cyclic", period=24, basis="splines"), ["amount"]),
         (make_encoder("datetime", parts="categories"), ["day"]),
         (make_encoder("relative", how="ratio", scale="standard"), ["amount", "region"]),

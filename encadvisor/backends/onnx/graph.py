@@ -111,7 +111,8 @@ class Tensor:
     def mended(self, wrong: Tensor, mend: Callable[[], Tensor]) -> Tensor:
         """This tensor, or else what `mend` writes, which runs only for a batch in which any value is `wrong`."""
         branches = {"then_branch": self.graph.body(lambda: [mend()]), "else_branch": self.graph.body(lambda: [self])}
-        return wrong.op("ReduceMax", keepdims=0).op("If", dtype=self.dtype, **branches)
+        is_needed = wrong.cast(np.int32).op("ReduceMax", keepdims=0) > 0  # of booleans, it fails on no rows
+        return is_needed.op("If", dtype=self.dtype, **branches)
 
     def described(self, shape: Shape = None, doc: str = "") -> onnx.ValueInfoProto:
         return helper.make_tensor_value_info(self.name, _code(self.dtype), shape, doc)

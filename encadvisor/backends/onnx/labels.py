@@ -1,6 +1,6 @@
 """Looks labels up. What a column's readers make of each known text is worked out in Python, once."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from math import isfinite
 
 import numpy as np
@@ -8,14 +8,41 @@ import numpy as np
 from encadvisor.backends.onnx.graph import Tensor, columns_of, side_by_side
 from encadvisor.backends.onnx.texts import Texts, replaced
 from encadvisor.backends.patterns import SPACE
-from encadvisor.program import Input
+from encadvisor.program import Input, Schema
+from encadvisor.program.operations import Find, Operation, in_order
+from encadvisor.program.schema import parser_of
 from encadvisor.reading import CycleReader, LabelReader, RankReader
 from encadvisor.reading.text.respelling import NARROW, WIDE, lowered
 from encadvisor.table import Reader
 from encadvisor.table.levels import level_number
 
 UNKNOWN = -1
+TABLES = (LabelReader, RankReader, CycleReader)
+"""The readers that, when they guess nothing, treat every text outside their table alike."""
 _LONGEST_RESPELT = 1000
+
+
+def chain_of(reader: Reader | None) -> Iterator[Reader]:
+    """A reader, or the one that parses for it, and then those whose texts it reads."""
+    if (reader := parser_of(reader)) is not None:
+        yield reader
+        yield from chain_of(getattr(reader, "source", None) or getattr(reader, "text", None))
+
+
+def listed_in(leaves: Iterable[Operation], schema: Schema) -> dict[Hashable, list[str]]:
+    """For each column that is looked up, every text that a vocabulary or a reader lists."""
+    listed: dict[Hashable, list[str]] = {}
+    for leaf in in_order(leaves):
+        for field in leaf.fields:
+            texts = [text for reader in chain_of(field.reader) for text in listed_by(reader)]
+            texts += numbers_in(texts).values()
+            if labels := schema.inputs[field.column].labels:
+                texts += labels.labels
+            if isinstance(leaf, Find) and isinstance(field.reader, LabelReader | None):
+                listed.setdefault(field.column, []).extend(leaf.vocabulary.labels)
+            if texts or isinstance(field.reader, TABLES):
+                listed.setdefault(field.column, []).extend(texts)
+    return {name: list(dict.fromkeys(texts)) for name, texts in listed.items()}
 
 
 def listed_by(reader: Reader | None) -> list[str]:

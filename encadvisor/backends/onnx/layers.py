@@ -6,10 +6,12 @@ from itertools import accumulate
 import numpy as np
 
 from encadvisor.backends.fused import Add, Apply, Layer, Match, Pick, Search, fuse
-from encadvisor.backends.fused.layers import width_of
 from encadvisor.backends.obstacles import each_step
+from encadvisor.backends.onnx.feeds import feeds_of
+from encadvisor.backends.onnx.fields import Fields
 from encadvisor.backends.onnx.graph import Graph, Tensor, side_by_side
-from encadvisor.backends.onnx.leaves import Leaves, check_expressible
+from encadvisor.backends.onnx.leaves import numbers_of
+from encadvisor.backends.onnx.refusals import check_leaves
 from encadvisor.backends.onnx.trees import searched
 from encadvisor.program import Program
 from encadvisor.program import operations as op
@@ -17,12 +19,11 @@ from encadvisor.program import operations as op
 
 def write_outputs(graph: Graph, program: Program, step_names: Mapping[int, str] | None = None) -> Tensor:
     """Rows by outputs, from a graph whose inputs are the program's `feeds_of`."""
-    each_step("ONNX", program, step_names, lambda step: check_expressible(program, fuse([step]).leaves))
-    fused = fuse(program.steps)
-    leaves = Leaves(graph, program, fused.leaves)
-    registers = _Registers(graph)
+    schema, feeds, fused = program.schema, feeds_of(program), fuse(program.steps)
+    each_step("ONNX", program, step_names, lambda step: check_leaves(fuse([step]).leaves, schema, feeds))
+    fields, registers = Fields(graph, schema, feeds, fused.leaves), _Registers(graph)
     if fused.leaves:
-        registers.add(side_by_side(list(map(leaves.numbers, fused.leaves))), sum(map(width_of, fused.leaves)))
+        registers.add(side_by_side([numbers_of(leaf, fields) for leaf in fused.leaves]), fused.n_read)
     registers.add_constants(fused.constants)
     for layer in fused.layers:
         registers.add(_written(layer, registers), layer.width)
@@ -30,7 +31,7 @@ def write_outputs(graph: Graph, program: Program, step_names: Mapping[int, str] 
 
 
 class _Registers:
-    """Blocks of rows by registers. The last register, -1, is the constant 0."""
+    """Blocks of rows by registers. The register -1 is the constant 0."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -47,10 +48,10 @@ class _Registers:
     def add_constants(self, numbers: np.ndarray) -> None:
         self._constants = dict(enumerate(numbers.tolist(), len(self._places)))
         self.add(self._graph.for_each_row(np.append(numbers, 0.0)[None]), len(numbers) + 1)
-        self.zero = self._places.pop()
+        self._zero = self._places.pop()
 
     def read(self, registers: Sequence[int]) -> Tensor:
-        places = [self.zero if each < 0 else self._places[each] for each in registers]
+        places = [self._zero if each < 0 else self._places[each] for each in registers]
         blocks = sorted({block for block, _ in places})
         *starts, total = accumulate((self._widths[block] for block in blocks), initial=0)
         start = dict(zip(blocks, starts, strict=True))

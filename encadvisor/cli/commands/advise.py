@@ -1,6 +1,7 @@
 """`encadvisor advise`."""
 
 from argparse import Namespace
+from importlib import import_module
 
 from encadvisor.advice import Advice
 from encadvisor.advisor import advise
@@ -12,15 +13,17 @@ from encadvisor.cli.question import model_for, options_of, table_for
 
 
 def run(arguments: Namespace) -> None:
-    outputs = {f"--{flag}": getattr(arguments, flag) for flag in ("report", "save", "python", "sql", "storage")}
-    check_outputs(outputs, [arguments.file, arguments.rules])
+    flags = ("report", "save", "python", "sql", "onnx", "storage")
+    check_outputs({f"--{flag}": getattr(arguments, flag) for flag in flags}, [arguments.file, arguments.rules])
+    if arguments.onnx:
+        import_module("encadvisor.export.onnx")  # which names a missing extra, before the search
     advice = advise(
         table_for(arguments),
         arguments.target,
         model_for(arguments.model, arguments),
         **options_of(arguments),
         construct=not arguments.no_construct,
-        portable=arguments.portable or arguments.sql is not None,
+        portable=arguments.portable or arguments.sql is not None or arguments.onnx is not None,
         rules=arguments.rules,
         storage=arguments.storage,
     )
@@ -36,6 +39,9 @@ def _write(advice: Advice, arguments: Namespace) -> None:
         sources[arguments.python] = advice.to_python()
     if arguments.sql:
         sources[arguments.sql] = advice.to_sql(arguments.sql_table or arguments.file.stem, arguments.sql_dialect)
+    if arguments.onnx:
+        for name, supply in advice.to_onnx(arguments.onnx).query("parsed")["supply"].items():
+            say(f"Give ONNX {name!r} parsed. {supply}")
     if arguments.save:
         advice.save(arguments.save)
     if arguments.report:
@@ -43,5 +49,5 @@ def _write(advice: Advice, arguments: Namespace) -> None:
     for path, source in sources.items():
         with replacing(path) as draft:
             draft.write_text(source.rstrip("\n") + "\n", encoding="utf-8")
-    for path in filter(None, [arguments.save, arguments.report, *sources]):
+    for path in filter(None, [arguments.onnx, arguments.save, arguments.report, *sources]):
         say(f"Wrote {path}.")

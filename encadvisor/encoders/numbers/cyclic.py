@@ -26,6 +26,10 @@ def harmonic_suffixes(n_harmonics: int) -> list[str]:
     return [f"_{wave}{k}" for k in range(1, n_harmonics + 1) for wave in ("sin", "cos")]
 
 
+_ROUNDER = 4096.0
+"""Adding it rounds to 12 decimals. A tree would split sin(π) from 0, by digits in which each machine differs."""
+
+
 @encoder("cyclic")
 class CyclicEncoder(AmountEncoder):
     """Harmonics or periodic splines of a position in a cycle. Missing gets zeros.
@@ -55,6 +59,7 @@ class CyclicEncoder(AmountEncoder):
             # A cosine is a sine a quarter of a turn ahead.
             angles = turns.then("multiply", 2 * np.pi * np.repeat(np.arange(1, self.n_harmonics + 1), 2))
             values = angles.then("add", np.tile([0, np.pi / 2], self.n_harmonics)).then("sin")
+            values = values.then("add", _ROUNDER).then("subtract", _ROUNDER)
             suffixes = harmonic_suffixes(self.n_harmonics)
         else:
             check_whole("n_splines", count := self.n_splines, 3)

@@ -4,6 +4,7 @@ Rounded, two timestamps a minute apart are one number, and a row takes the wrong
 """
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ _XGBOOST_LINKS = {
 _HISTOGRAM_LINKS = {"logit": ("LogitLink",), "softmax": ("MultinomialLogit",), "log": ("LogLink",)}
 
 
-def _link(name: str, links: dict[str, tuple[str, ...]]) -> str:
+def _link(name: str, links: Mapping[str, tuple[str, ...]]) -> str:
     return next((link for link, names in links.items() if name in names), "identity")
 
 
