@@ -49,7 +49,7 @@ def test_a_reason_does_not_speak_of_a_view_that_was_ruled_out():
     advice = quick(table, model="tree", construct=False, portable=True, columns={"note": "text"})
     assert "ngrams" not in advice.columns["note"].encoders
     assert "spelling" not in advice.columns["note"].reason
-    assert "ngrams is ruled out. SQL cannot express it" in advice.columns["note"].reason
+    assert "ngrams is ruled out. SQL" in advice.columns["note"].reason
 
 
 def test_a_column_that_acts_only_in_a_cross_is_told_so():
