@@ -1,6 +1,6 @@
 """What `advise` returns. It holds none of the table's own rows."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -12,11 +12,14 @@ if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
     from encadvisor.attribution.survey import Survey
+    from encadvisor.encoded_folds import EncodedFolds
     from encadvisor.estimator import EncodingTransformer
     from encadvisor.explain import ColumnAdvice
     from encadvisor.profiling import Profile, Suspicion
+    from encadvisor.recommend.decisions import Decisions
     from encadvisor.report.digest import Digest
     from encadvisor.request import Request
+    from encadvisor.request.question import Question
     from encadvisor.request.spelling import Call
     from encadvisor.search.clock import Clock
     from encadvisor.search.procedure import Findings
@@ -85,6 +88,7 @@ class Advice:
         notes: What was assumed or left out.
         digest: The counts, means and encoded values that the report shows.
         survey: The averages from which `effects` and `contributions` are given.
+        question, decisions: The arguments and the choices that `revise` and `folds` start from.
     """
 
     transformer: EncodingTransformer
@@ -101,6 +105,8 @@ class Advice:
     context: Context
     digest: Digest
     survey: Survey
+    question: Question
+    decisions: Decisions
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -161,6 +167,51 @@ class Advice:
         from encadvisor.attribution.contributions import contributions
 
         return contributions(self.pipeline, self.survey, rows)
+
+    def revise(
+        self, df: Any, y: Any, *, columns: Mapping[Hashable, Any] | None = None, plan: str | None = None, **options: Any
+    ) -> Advice:
+        """A new advice with some columns changed, or with a baseline's plan. All else is kept, and nothing is searched.
+
+        Args:
+            df, y: The table and the target, as for `advise`.
+            columns: As for `advise`, and added to those given there. None takes back what was said of a column.
+            plan: The name of one of the `baselines`.
+            options: `groups`, `time`, `sample_weight`, `exposure` or `cv` again, if `advise` got a value for each row.
+                Also `scoring`, `n_jobs` and `progress`.
+
+        Example:
+            >>> from encadvisor import advise
+            >>> from encadvisor.demo import demo_table
+            >>> df = demo_table(300)
+            >>> advice = advise(df, "churned", "linear", n_trials=0, progress=False)
+            >>> advice.revise(df, "churned", columns={"town": "woe"}).columns["town"].encoders
+            ('woe',)
+        """
+        from encadvisor.advisor import revise
+
+        return revise(self, df, y, columns, plan, options)
+
+    def folds(self, df: Any, y: Any, cv: Any = None, **options: Any) -> EncodedFolds:
+        """A reusable sequence of `(X_train, y_train, X_valid, y_valid)`, each encoded from its training rows alone.
+
+        Args:
+            df, y: The table and the target, as for `advise`.
+            cv: A number of folds or a splitter. By default the one that `advise` got, or else five folds.
+                They keep groups whole and run forward in time.
+            options: `groups`, `time`, `sample_weight` or `exposure` again, if `advise` got a value for each row.
+
+        Example:
+            >>> from encadvisor import advise
+            >>> from encadvisor.demo import demo_table
+            >>> df = demo_table(300)
+            >>> advice = advise(df, "churned", "linear", n_trials=0, progress=False)
+            >>> [(len(X_train), len(X_valid)) for X_train, _, X_valid, _ in advice.folds(df, "churned", cv=3)]
+            [(200, 100), (200, 100), (200, 100)]
+        """
+        from encadvisor.encoded_folds import encoded_folds
+
+        return encoded_folds(self, df, y, {**options, "cv": cv})
 
     def to_html(self, path: str | PathLike[str] | None = None) -> str:
         """The report, as one self-contained page. It is also written to `path`, if given."""

@@ -1,34 +1,33 @@
 """`advise`: table, profile, rules, search, fit."""
 
-import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import partial
 from os import PathLike
+from types import SimpleNamespace
 from typing import Any
 
 from joblib import cpu_count, effective_n_jobs
-from sklearn import config_context
-from threadpoolctl import threadpool_limits
 
 from encadvisor.advice import Advice, Context
 from encadvisor.attribution.survey import Survey
 from encadvisor.explain import explain_columns
 from encadvisor.final_fit import FinalFit
-from encadvisor.profiling import profile_table
+from encadvisor.preparation import isolated, problem_of, profile_of, request_of
 from encadvisor.profiling.anonymity import is_personal
 from encadvisor.profiling.numbers.sentinels import sentinel_notes
-from encadvisor.profiling.rows.frames import pointing_at_stray_rows
 from encadvisor.recommend import Options, Rulebook, recommend
+from encadvisor.recommend.decisions import Decisions
 from encadvisor.recommend.portable import without_guesses
 from encadvisor.report.digest import Digest
-from encadvisor.request import Request, check_flags, check_options
+from encadvisor.request import check_flags, check_options
+from encadvisor.request.arguments import PER_ROW
 from encadvisor.request.fingerprint import scoring_as_values
+from encadvisor.request.question import Question
 from encadvisor.request.spelling import Call
+from encadvisor.revision import Revision
 from encadvisor.search.clock import Clock
-from encadvisor.search.fold import Problem
 from encadvisor.search.importance import importances
-from encadvisor.search.metric import Metric
 from encadvisor.search.procedure import Procedure, Settings
 from encadvisor.search.splits import Splitter
 from encadvisor.suspicions import Fitted, find_suspicions
@@ -85,66 +84,59 @@ def advise(
         rules: The path of your own rule file, laid over ours.
         storage: An Optuna storage, its URL or a file's path, in which to keep the search and resume it.
     """
-    arguments = locals()
-    check_options(n_trials, time_budget, n_jobs, random_state)
-    check_flags(construct=construct, portable=portable, progress=progress)
-    clock = Clock(time_budget, progress)
-    with pointing_at_stray_rows(df) as (df, stray_rows):
-        request = Request.of(
-            df,
-            model,
-            columns,
-            int(random_state or 0),
-            monotone,
-            y=y,
-            groups=groups,
-            time=time,
-            sample_weight=sample_weight,
-            exposure=exposure,
-        )
-    table, training, known = request.table, request.training, request.model
-    splitter = Splitter.of(cv, training, request.has_target)
-    problem = Problem(table, training, known, Metric.of(scoring, known, training.target), splitter.clusters())
-    options = Options(Rulebook.load(rules), request.overrides, construct, portable, request.group_columns)
+    return answer(locals())
 
-    # One thread for each fit, so that n_jobs neither oversubscribes the cores nor changes a rounding.
-    with (
-        warnings.catch_warnings(action="ignore"),
-        config_context(transform_output="default", enable_metadata_routing=False),
-    ):
-        with threadpool_limits(1):
-            profile = profile_table(table, request.overrides.declared, request.overrides.with_own_encoder)
-            profile = without_guesses(profile) if portable else profile
-            space = recommend(table, profile, training, known, options)
-            if rules is not None and n_trials == 0:  # the user has written the plan, as with a forced encoder
-                space = replace(space, fallbacks={})
-            settings = Settings(_TRIALS if n_trials is None else n_trials, effective_n_jobs(n_jobs))
-            if storage is not None:
-                fingerprint = request.fingerprint(
-                    problem.metric.name,
-                    [(each.id, each.params, each.view.tune) for each in space.candidates.values()],
-                    sorted(space.default.on),
-                    splitter.for_score()[-1][1].tolist(),
-                    [splitter.n_folds, splitter.is_users],
-                    *scoring_as_values(scoring),
-                )
-                settings = replace(settings, storage=storage, fingerprint=fingerprint)
-            final = FinalFit(request)
-            procedure = partial(Procedure, problem, splitter, settings, clock, final.prepare)
-            findings = procedure().run(space)
-            plan = findings.space.plan(findings.choice)
-            pipeline = final.pipeline(plan, min(settings.n_jobs, cpu_count()))
-            importance = importances(pipeline, problem, findings.residuals)
-            survey = Survey.of(pipeline, table, training, profile, importance, request.overrides.dropped)
-            fitted = Fitted(
-                plan,
-                problem.metric,
-                findings.score,
-                importance,
-                clock.has_time_to_spare,
-                lambda name: procedure().score_of(findings.space.without(name).plan(findings.choice)),
+
+def answer(arguments: Mapping[str, Any], revision: Revision | None = None) -> Advice:
+    """`arguments` are those of `advise`. A `revision` takes the search's place."""
+    asked = SimpleNamespace(**arguments)
+    check_options(asked.n_trials, asked.time_budget, asked.n_jobs, asked.random_state)
+    check_flags(construct=asked.construct, portable=asked.portable, progress=asked.progress)
+    clock = Clock(asked.time_budget, asked.progress)
+    request, stray_rows = request_of(arguments)
+    table, training, known = request.table, request.training, request.model
+    splitter = Splitter.of(asked.cv, training, request.has_target)
+    problem = problem_of(request, splitter, asked.scoring)
+    options = Options(
+        Rulebook.load(asked.rules), request.overrides, asked.construct, asked.portable, request.group_columns
+    )
+
+    with isolated():
+        profile = profile_of(request)
+        profile = without_guesses(profile) if asked.portable else profile
+        space = recommend(table, profile, training, known, options)
+        revised = revision and revision.applied_to(space)
+        if asked.rules is not None and asked.n_trials == 0:  # the user has written the plan, as with a forced encoder
+            space = replace(space, fallbacks={})
+        n_trials = 0 if revised else _TRIALS if asked.n_trials is None else asked.n_trials
+        settings = Settings(n_trials, effective_n_jobs(asked.n_jobs))
+        if asked.storage is not None:
+            fingerprint = request.fingerprint(
+                problem.metric.name,
+                [(each.id, each.params, each.view.tune) for each in space.candidates.values()],
+                sorted(space.default.on),
+                splitter.for_score()[-1][1].tolist(),
+                [splitter.n_folds, splitter.is_users],
+                *scoring_as_values(asked.scoring),
             )
-            suspicions = find_suspicions(request, profile, fitted)
+            settings = replace(settings, storage=asked.storage, fingerprint=fingerprint)
+        final = FinalFit(request)
+        procedure = partial(Procedure, problem, splitter, settings, clock, final.prepare)
+        findings = revised.scored_by(procedure()) if revised else procedure().run(space)
+        baseline = revised.baseline if revised else findings.overruled_by
+        plan = findings.space.plan(findings.choice)
+        pipeline = final.pipeline(plan, min(settings.n_jobs, cpu_count()))
+        importance = importances(pipeline, problem, findings.residuals)
+        survey = Survey.of(pipeline, table, training, profile, importance, request.overrides.dropped)
+        fitted = Fitted(
+            plan,
+            problem.metric,
+            findings.score,
+            importance,
+            clock.has_time_to_spare,
+            lambda name: procedure().score_of(findings.space.without(name).plan(findings.choice)),
+        )
+        suspicions = find_suspicions(request, profile, fitted)
         pipeline[0].summary_ = pipeline[0].summary_.with_personal({k for k in profile if is_personal(profile[k])})
         digest = Digest.of(table, training.target, profile, pipeline[0], request.overrides.dropped, training.groups)
 
@@ -157,11 +149,21 @@ def advise(
         baselines=findings.baselines,
         gains=findings.gains,
         study=findings.study,
-        columns=explain_columns(findings, pipeline[0], profile, importance),
+        columns=explain_columns(findings, pipeline[0], profile, importance, revised.cause if revised else None),
         trials=findings.trials,
         suspicions=stray_rows + suspicions,
         notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *findings.notes),
         context=Context.of(request, findings, clock, Call.of(advise, arguments)),
         digest=digest,
         survey=survey,
+        question=Question.of(arguments, request),
+        decisions=Decisions.of(findings.space, [findings.choice, *findings.by_fold], baseline),
     )
+
+
+def revise(advice: Advice, df: Any, y: Any, columns: Any, plan: Any, options: Mapping[str, Any]) -> Advice:
+    revision = Revision(
+        advice.decisions, tuple(advice.transformer.columns_used_), {} if columns is None else columns, plan
+    )
+    arguments = advice.question.again("revise", df, y, options, (*PER_ROW, "cv", "scoring", "n_jobs", "progress"))
+    return answer({**arguments, "columns": revision.columns_after(arguments["columns"])}, revision)

@@ -101,8 +101,13 @@ def listed(words: Iterable[str]) -> str:
 
 
 def explain_columns(
-    findings: Findings, transformer: EncodingTransformer, profile: Profile, importance: Mapping[Hashable, float]
+    findings: Findings,
+    transformer: EncodingTransformer,
+    profile: Profile,
+    importance: Mapping[Hashable, float],
+    cause: str | None = None,
 ) -> dict[Hashable, ColumnAdvice]:
+    """`cause` says why the plan differs from the rules', if no search made it so."""
     space = findings.space
     by_rules = space.starts[EVERY_VIEW] if space.started_from else space.default
     chosen, started, ruled = (_encoders(space, each, profile) for each in (findings.choice, space.default, by_rules))
@@ -116,7 +121,9 @@ def explain_columns(
         if set(chosen[name]) != set(ruled[name]):
             rule = _what_it_gives(fitted[name])
             changes.append(f"The rules proposed {'to drop it' if ruled[name] == DROPPED else listed(ruled[name])}.")
-            changes += _causes(findings, alternatives[name], by_signal=started[name] != ruled[name])
+            changes += (
+                [cause] if cause else _causes(findings, alternatives[name], by_signal=started[name] != ruled[name])
+            )
         elif all((name, view) in views for view in rules.proposed or ()):
             rule = rules.reason
             changes += _still_read(name, transformer) if rules.proposed == () else []

@@ -11,19 +11,16 @@ from joblib import effective_n_jobs
 from encadvisor.comparing.contest import Contest, Measured
 from encadvisor.comparing.entrants import Entrant, entrants_of, named_models, shared_metric
 from encadvisor.comparing.plans import Plans
-from encadvisor.comparing.running import isolated, run_all
+from encadvisor.comparing.running import run_all
 from encadvisor.comparing.tables import ColumnGains, table_of
 from encadvisor.comparison import Comparison
 from encadvisor.errors import InputError
-from encadvisor.profiling import profile_table
+from encadvisor.preparation import isolated, problem_of, profile_of, request_of
 from encadvisor.profiling.anonymity import MIN_ROWS
-from encadvisor.profiling.rows.frames import pointing_at_stray_rows
 from encadvisor.recommend import Options, Rulebook, recommend
 from encadvisor.report.attention import without_rare_classes
 from encadvisor.request import Request, check_flags, check_options
 from encadvisor.search.clock import Clock
-from encadvisor.search.fold import Problem
-from encadvisor.search.metric import Metric
 from encadvisor.search.procedure import MAX_SCORED_MODEL_ROWS, undefined_metric
 from encadvisor.search.splits import MAX_VALIDATION_ROWS, Splitter
 from encadvisor.search.users_cv import Split
@@ -79,18 +76,15 @@ def compare(
         >>> sorted(found.table.loc["linear"].index)
         ['binary', 'onehot', 'target']
     """
+    arguments = locals()
     check_options(n_trials, time_budget, n_jobs, random_state)
     check_flags(progress=progress)
-    clock, n_trials, n_jobs = (
-        Clock(time_budget, progress),
-        _TRIALS if n_trials is None else n_trials,
-        effective_n_jobs(n_jobs),
-    )
+    clock = Clock(time_budget, progress)
+    n_trials, n_jobs = _TRIALS if n_trials is None else n_trials, effective_n_jobs(n_jobs)
     models, everyone = named_models(models), entrants_of(encoders)
-    per_row = {"y": y, "groups": groups, "time": time, "sample_weight": sample_weight, "exposure": exposure}
-    with pointing_at_stray_rows(df) as (df, stray_rows):
-        seed = int(random_state or 0)
-        requests = {name: Request.of(df, each, columns, seed, monotone, **per_row) for name, each in models.items()}
+    requests: dict[Hashable, Request] = {}
+    for name, model in models.items():
+        requests[name], stray_rows = request_of({**arguments, "model": model})
     first = _first_of_one_task(requests)
     splitter = Splitter.of(cv, first.training, first.has_target)
     splits = _splits(splitter)
@@ -160,17 +154,12 @@ def _entrants_by_model(everyone: Sequence[Entrant], requests: Mapping[Hashable, 
 def _contests(
     requests: Mapping[Hashable, Request], scoring: Any, splitter: Splitter, splits: Sequence[Split]
 ) -> Contests:
-    def problem_of(request: Request, scoring: Any) -> Problem:
-        metric = Metric.of(scoring, request.model, request.training.target)
-        return Problem(request.table, request.training, request.model, metric, splitter.clusters())
-
-    scoring = shared_metric(scoring, [problem_of(each, scoring) for each in requests.values()])
+    scoring = shared_metric(scoring, [problem_of(each, splitter, scoring) for each in requests.values()])
     contests, profile, declared = {}, None, None
     for name, request in requests.items():
-        problem, overrides = problem_of(request, scoring), request.overrides
+        problem, overrides = problem_of(request, splitter, scoring), request.overrides
         if profile is None or overrides.declared != declared:  # a model's parameters may declare kinds
-            declared = overrides.declared
-            profile = profile_table(request.table, declared, overrides.with_own_encoder)
+            profile, declared = profile_of(request), overrides.declared
         options = Options(Rulebook.load(), overrides, group_columns=request.group_columns)
         space = recommend(request.table, profile, request.training, request.model, options)
         plans = Plans(problem, profile, space, options)

@@ -1,26 +1,10 @@
 """Runs a comparison's fits, several at once, until the time is up."""
 
-import warnings
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
-
-from sklearn import config_context
-from threadpoolctl import threadpool_limits
 
 from encadvisor.search.clock import Clock
 from encadvisor.search.workers import on_threads
-
-
-@contextmanager
-def isolated() -> Iterator[None]:
-    """One thread for each fit, so that n_jobs neither oversubscribes the cores nor changes a rounding."""
-    with (
-        warnings.catch_warnings(action="ignore"),
-        config_context(transform_output="default", enable_metadata_routing=False),
-        threadpool_limits(1),
-    ):
-        yield
 
 
 def run_all[K: Hashable, T](tasks: Mapping[K, Callable[[], T]], n_jobs: int, clock: Clock) -> dict[K, T]:

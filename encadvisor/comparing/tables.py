@@ -10,7 +10,8 @@ import pandas as pd
 
 from encadvisor.comparing.contest import Contest, Measured
 from encadvisor.comparing.entrants import Entrant
-from encadvisor.comparing.running import isolated, run_all
+from encadvisor.comparing.running import run_all
+from encadvisor.preparation import isolated
 from encadvisor.search.clock import Clock
 from encadvisor.search.score import Score
 

@@ -131,6 +131,7 @@ class _Recommender:
             },
             self.max_width,
             self.model.takes_sparse,
+            tuple(self.fixed),
         )
 
     def _column(self, name: Hashable, repeats: Hashable | None) -> str:

@@ -73,6 +73,7 @@ class Space:
         searchable: The ids of the candidates that the search may flip one by one.
         terms: What the additive model holds of each column that is not dropped.
         max_width: The widest plan allowed.
+        fixed: The ids of the candidates that the user forced.
         started_from: The recipe that has become the default, if any.
     """
 
@@ -88,6 +89,7 @@ class Space:
     columns: Mapping[Hashable, ColumnRules]
     max_width: int
     takes_sparse: bool
+    fixed: tuple[str, ...]
     started_from: str | None = None
 
     def active(self, choice: Choice) -> list[Candidate]:

@@ -24,6 +24,7 @@ from encadvisor.table import Column, Table, Task
 from encadvisor.table.intake import is_partitioned
 from encadvisor.table.partitions import draw_sample
 
+PER_ROW = ("groups", "time", "sample_weight", "exposure")
 _NOT_FEATURES = ("y", "sample_weight", "exposure")
 _MOST_LISTED = 10
 
@@ -108,6 +109,14 @@ class Request:
         groups = _group_columns(table, given["groups"]) if "groups" in given else ()
         return cls(table, training, known, overrides, target.name, named, groups, has_target, tuple(notes))
 
+    @property
+    def is_grouped_by_a_column(self) -> bool:
+        """Whether the first of `group_columns` gives the same groups. A series may only share its name."""
+        groups = self.training.groups
+        if groups is None or not self.group_columns:
+            return False
+        return np.array_equal(pd.factorize(self.table[self.group_columns[0]].codes)[0], pd.factorize(groups)[0])
+
     def transformer_options(self) -> dict[str, Any]:
         """What a clone of the transformer needs in order to refit with the same kind of folds."""
         training = self.training
@@ -136,7 +145,7 @@ def _by_role(table: Table, per_row: dict[str, Any]) -> tuple[dict[str, Column], 
         raise InputError("advise requires y to be passed, but the target y is None.")
     given = {role: table.aligned(values, role) for role, values in per_row.items() if values is not None}
     named = {role: each.name for role, each in given.items() if each.name in table and table[each.name] is each}
-    for role in ("groups", "time", "sample_weight", "exposure"):
+    for role in PER_ROW:
         if given.get(role) is given["y"]:
             raise InputError(f"{role}={named[role]!r} is the target. Give another column, or leave {role} out.")
     if "exposure" in given and given["exposure"] is given.get("sample_weight"):

@@ -55,6 +55,7 @@ class Findings:
         residuals: Those of the scored rows.
         overruled_by: The baseline that took the chosen plan's place, if one was shown to be better.
         tried: The plan of each trial.
+        by_fold: The plan that each fold scored, where the other folds chose it.
     """
 
     space: Space
@@ -69,6 +70,7 @@ class Findings:
     notes: tuple[str, ...]
     overruled_by: str | None = None
     tried: tuple[Choice, ...] = ()
+    by_fold: tuple[Choice, ...] = ()
 
 
 Ahead = Callable[[Plan, bool], object]
@@ -94,16 +96,18 @@ class Procedure:
         self.for_baselines = self.quick if self.is_slow else self.real
         self.notes: list[str] = []
 
-    def run(self, space: Space) -> Findings:
+    def run(self, space: Space, earlier: Sequence[Choice] = ()) -> Findings:
+        """`earlier` holds the plan for each fold that an earlier search chose without it."""
+        earlier = earlier if len(earlier) == len(self.folds) > 1 else ()
         with self.clock.progress(len(space.baselines) + 2 + self.settings.n_trials):
             space = self._start(space)
             baselines = self._score_baselines(space)
             with self._searched(space) as search:
                 choice = search.progress.choice if search else space.default
-                by_fold = self._choices_by_fold(space, search) or [choice] * len(self.folds)
+                by_fold = self._choices_by_fold(space, search) or earlier or [choice] * len(self.folds)
                 plans = [space.plan(each) for each in by_fold]
                 self._score_while_fitting(plans, space.plan(choice))
-                findings = self._findings(space, choice, plans, baselines)
+                findings = replace(self._findings(space, choice, plans, baselines), by_fold=tuple(by_fold))
                 findings = self._unless_a_baseline_is_better(findings, plans, baselines, search)
                 if search is None:
                     return findings
