@@ -178,7 +178,7 @@ class Advice:
             columns: As for `advise`, and added to those given there. None takes back what was said of a column.
             plan: The name of one of the `baselines`.
             options: `groups`, `time`, `sample_weight`, `exposure` or `cv` again, if `advise` got a value for each row.
-                Also `scoring`, `n_jobs` and `progress`.
+                Also `n_jobs` and `progress`.
 
         Example:
             >>> from encadvisor import advise

@@ -157,7 +157,7 @@ def answer(arguments: Mapping[str, Any], revision: Revision | None = None) -> Ad
         digest=digest,
         survey=survey,
         question=Question.of(arguments, request),
-        decisions=Decisions.of(findings.space, [findings.choice, *findings.by_fold], baseline),
+        decisions=Decisions.of(findings.space, [findings.choice, *findings.by_fold], baseline, findings.luck),
     )
 
 
@@ -165,5 +165,6 @@ def revise(advice: Advice, df: Any, y: Any, columns: Any, plan: Any, options: Ma
     revision = Revision(
         advice.decisions, tuple(advice.transformer.columns_used_), {} if columns is None else columns, plan
     )
-    arguments = advice.question.again("revise", df, y, options, (*PER_ROW, "cv", "scoring", "n_jobs", "progress"))
+    allowed = (*PER_ROW, "cv", "n_jobs", "progress", *advice.question.withheld & {"scoring"})
+    arguments = advice.question.again("revise", df, y, options, allowed)
     return answer({**arguments, "columns": revision.columns_after(arguments["columns"])}, revision)

@@ -20,12 +20,13 @@ class Revised:
     by_fold: list[Choice]
     baseline: str | None
     cause: str
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    luck: float = 0.0
 
     def scored_by(self, procedure: Procedure) -> Findings:
         """No recipe or baseline may take its place, since the user has asked for it."""
         only = replace(self.space, default=self.choice, starts={}, recipes=(), defaults_by_signal={}, fallbacks={})
-        findings = procedure.run(only, self.by_fold)
+        findings = procedure.run(only, self.by_fold, self.luck)
         return replace(findings, space=self.space, notes=(*self.notes, *findings.notes))
 
 
@@ -56,7 +57,7 @@ class Revision:
             if self.baseline not in space.fallbacks:
                 raise InputError(f"There is no baseline {self.baseline!r}. {suggest(self.baseline, space.fallbacks)}")
             cause = f"But you asked for {BASELINE_NAMES[self.baseline]}."
-            return Revised(space, space.fallbacks[self.baseline], [], self.baseline, cause, ())
+            return Revised(space, space.fallbacks[self.baseline], [], self.baseline, cause)
         changed = {name for name in self.columns if name in space.columns}
         unreadable = self.decisions.unreadable_in(space) - changed
         notes = tuple(
@@ -66,4 +67,4 @@ class Revision:
         )
         space, (choice, *by_fold) = self.decisions.carried_to(space, changed | unreadable)
         cause = "But the choice of the earlier advice was kept."
-        return Revised(space, choice, by_fold, self.decisions.baseline, cause, notes)
+        return Revised(space, choice, by_fold, self.decisions.baseline, cause, notes, self.decisions.luck)

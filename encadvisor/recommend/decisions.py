@@ -34,14 +34,16 @@ class Decisions:
         choices: The candidates and tuned values of the returned plan, and then of the plan that each fold scored.
         terms: What the additive model held.
         baseline: The baseline whose plan it is, if any.
+        luck: By how much the scored rows flatter that baseline, since it was picked on them.
     """
 
     choices: tuple[tuple[tuple[Decision, ...], frozenset[Any]], ...]
     terms: frozenset[FieldKey]
     baseline: str | None
+    luck: float
 
     @classmethod
-    def of(cls, space: Space, choices: Sequence[Choice], baseline: str | None) -> Decisions:
+    def of(cls, space: Space, choices: Sequence[Choice], baseline: str | None, luck: float) -> Decisions:
         """What the user forced is left out, since it comes with their arguments."""
         decisions = {
             each.id: Decision(each.view, tuple(map(_key, each.fields)), each.params, each.width, each.supervised)
@@ -50,7 +52,8 @@ class Decisions:
         }
         kept = (tuple(each for name, each in decisions.items() if name in choice.on) for choice in choices)
         tuned = (choice.tuned for choice in choices)
-        return cls(tuple(zip(kept, tuned, strict=True)), frozenset(_key(each.field) for each in space.terms), baseline)
+        terms = frozenset(_key(each.field) for each in space.terms)
+        return cls(tuple(zip(kept, tuned, strict=True)), terms, baseline, luck)
 
     def unreadable_in(self, space: Space) -> set[Hashable]:
         """The columns that are no longer read as they were, so that their decisions cannot be kept."""

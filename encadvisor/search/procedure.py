@@ -56,6 +56,7 @@ class Findings:
         overruled_by: The baseline that took the chosen plan's place, if one was shown to be better.
         tried: The plan of each trial.
         by_fold: The plan that each fold scored, where the other folds chose it.
+        luck: What was taken off the score, because the plan was picked on the scored rows.
     """
 
     space: Space
@@ -71,6 +72,7 @@ class Findings:
     overruled_by: str | None = None
     tried: tuple[Choice, ...] = ()
     by_fold: tuple[Choice, ...] = ()
+    luck: float = 0.0
 
 
 Ahead = Callable[[Plan, bool], object]
@@ -96,8 +98,8 @@ class Procedure:
         self.for_baselines = self.quick if self.is_slow else self.real
         self.notes: list[str] = []
 
-    def run(self, space: Space, earlier: Sequence[Choice] = ()) -> Findings:
-        """`earlier` holds the plan for each fold that an earlier search chose without it."""
+    def run(self, space: Space, earlier: Sequence[Choice] = (), luck: float = 0.0) -> Findings:
+        """`earlier` and `luck` are the `by_fold` and the `luck` of the search that found the default, if one did."""
         earlier = earlier if len(earlier) == len(self.folds) > 1 else ()
         with self.clock.progress(len(space.baselines) + 2 + self.settings.n_trials):
             space = self._start(space)
@@ -107,7 +109,7 @@ class Procedure:
                 by_fold = self._choices_by_fold(space, search) or earlier or [choice] * len(self.folds)
                 plans = [space.plan(each) for each in by_fold]
                 self._score_while_fitting(plans, space.plan(choice))
-                findings = replace(self._findings(space, choice, plans, baselines), by_fold=tuple(by_fold))
+                findings = replace(self._findings(space, choice, plans, baselines, luck), by_fold=tuple(by_fold))
                 findings = self._unless_a_baseline_is_better(findings, plans, baselines, search)
                 if search is None:
                     return findings
@@ -228,6 +230,7 @@ class Procedure:
             (),
             None,
             tuple(self.notes),
+            luck=luck,
         )
 
     def _unless_a_baseline_is_better(

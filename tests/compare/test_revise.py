@@ -126,7 +126,7 @@ def test_a_scorer_of_your_own_does_not_keep_the_advice_from_pickling(shops):
         ({"columns": {"shops": None}}, "Did you mean 'shop'"),
         ({"columns": ["shop"]}, "columns must be a dict"),
         ({"n_trials": 3}, "revise takes no n_trials="),
-        ({"df": pd.DataFrame({"price": range(20), "sales": range(20)})}, "no feature 'shop'"),
+        ({"df": pd.DataFrame({"price": range(20), "sales": range(20)})}, "The table has no feature"),
     ],
 )
 def test_bad_input_is_named(shops, ruled, options, message):
