@@ -27,7 +27,7 @@ class Question:
     def of(cls, arguments: Mapping[str, Any], request: Request) -> Question:
         kept, model, overrides = {**arguments, **_OF_ONE_CALL}, arguments["model"], request.overrides
         kept["model"] = Unaided(copied(model.model)) if isinstance(model, Unaided) else copied(model)
-        settled = {**overrides.declared, **overrides.forced, **overrides.joined}
+        settled: dict[Any, Any] = {**overrides.declared, **overrides.forced, **overrides.joined}
         kept["columns"] = {name: copied(settled[name]) for name in arguments["columns"] or ()}
         kept["monotone"] = deepcopy(arguments["monotone"])
         withheld = {role for role in PER_ROW if arguments[role] is not None and role not in request.named}
