@@ -17,6 +17,16 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
     `model` is only used to choose the plan: put the model itself after this step. The result is in `advice_`.
     With `as_new`, `transform` treats even training rows as new, which suits a pipeline that predicts for them.
     With `monotone`, the model after this step must be constrained by `directions_`, which has one for each output.
+
+    Example:
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from sklearn.pipeline import make_pipeline
+        >>> from encadvisor.demo import demo_table
+        >>> X = demo_table(300)
+        >>> y = X.pop("churned")
+        >>> model = LogisticRegression()
+        >>> make_pipeline(AdvisedEncoder(model, n_trials=0), model).fit(X, y).classes_.tolist()
+        ['no', 'yes']
     """
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True, "groups": True, "time": True}

@@ -84,6 +84,15 @@ def advise(
         progress: Show a progress bar on stderr.
         rules: The path of your own rule file, laid over ours.
         storage: An Optuna storage, its URL or a file's path, in which to keep the search and resume it.
+
+    Example:
+        >>> from encadvisor.demo import demo_table
+        >>> df = demo_table(300)
+        >>> advice = advise(df, "churned", "linear", n_trials=0, progress=False)
+        >>> advice.score.metric
+        'neg_log_loss'
+        >>> advice.pipeline.predict_proba(df.head()).shape
+        (5, 2)
     """
     arguments = locals()
     check_options(n_trials, time_budget, n_jobs, random_state)

@@ -18,7 +18,19 @@ for _module in walk_packages(__path__, f"{__name__}."):
 
 
 def make_encoder(name: str, **params: Any) -> Encoder:
-    """Any catalogue encoder as a scikit-learn transformer."""
+    """Any encoder of the catalogue, as a scikit-learn transformer.
+
+    Args:
+        name: The encoder's name, such as "onehot" or "target".
+        **params: Its parameters.
+
+    Example:
+        >>> encoder = make_encoder("onehot")
+        >>> encoder.fit_transform({"tree": ["ash", "birch", "ash"]}).tolist()
+        [[1.0, 0.0], [0.0, 1.0], [1.0, 0.0]]
+        >>> encoder.get_feature_names_out().tolist()
+        ['tree=ash', 'tree=birch']
+    """
     if name not in CATALOGUE:
         raise InputError(f"There is no encoder {name!r}. {suggest(name, CATALOGUE)}")
     known = CATALOGUE[name].__dataclass_fields__

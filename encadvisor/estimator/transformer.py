@@ -69,6 +69,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         outputs_: Each output's name, and the input columns that it comes from.
         summary_: What `check` knows of the training table. None if it was loaded from a file of format 1.
         target_name_: The name of the column or series that was the target, or None.
+
+    Example:
+        >>> from encadvisor import make_encoder
+        >>> from encadvisor.demo import demo_table
+        >>> df = demo_table(300)
+        >>> steps = [("mean", make_encoder("target"), ["town"]), ("count", make_encoder("count"), ["town"])]
+        >>> EncodingTransformer(steps).fit(df, df["churned"]).get_feature_names_out().tolist()
+        ['town_target', 'town_count']
     """
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = dict.fromkeys(

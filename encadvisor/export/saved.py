@@ -46,6 +46,15 @@ def load(path: str | PathLike[str], as_new: bool = False) -> EncodingTransformer
     Args:
         as_new: Treat every row as new. Otherwise `transform` refuses a large part of the training table, since a model
             must not be fitted on values that have seen their own targets.
+
+    Example:
+        >>> from encadvisor import advise
+        >>> from encadvisor.demo import demo_table
+        >>> advice = advise(demo_table(300), "churned", "linear", n_trials=0, progress=False)
+        >>> advice.save("churn.encadvisor")
+        >>> new = demo_table(5, seed=1)
+        >>> bool((load("churn.encadvisor").transform(new) == advice.transformer.transform(new)).all())
+        True
     """
     try:
         transformer = _read(*read_archive(Path(path)))

@@ -24,7 +24,15 @@ Declared = str | Sequence[Any]
 
 
 def profile(df: Any) -> Profile:
-    """Say what each column of a table is, and why."""
+    """Say what each column of a table is, and why.
+
+    Example:
+        >>> found = profile({"size": ["small", "large", "medium"] * 4, "weight": ["2 kg", "750 g", "3 kg"] * 4})
+        >>> found["size"].order
+        ['small', 'medium', 'large']
+        >>> found["weight"].kind
+        'numeric'
+    """
     table = Table.of(df)
     return replace(profile_table(table, {}), suspicions=find_stray_rows(table))
 
