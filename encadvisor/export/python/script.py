@@ -21,9 +21,11 @@ class Script(NamedTuple):
     incomplete: tuple[Hashable, ...]
 
 
-def to_python(transformer: EncodingTransformer, reasons: Mapping[Hashable, str] | None = None) -> str:
+def to_python(
+    transformer: EncodingTransformer, shareable: Shareable | None = None, reasons: Mapping[Hashable, str] | None = None
+) -> str:
     """Source text that defines `transformer`: the same plan as this fitted one, unfitted."""
-    return script_of(transformer, None, reasons).source
+    return script_of(transformer, shareable, reasons).source
 
 
 def script_of(
