@@ -40,10 +40,14 @@ def starting_space(
         tasks.append(lambda _: ahead(plan, False))
     list(on_threads(tasks, n_jobs))
     for name, at_most in space.defaults_by_signal.items():
+        others = {key: each for key, each in space.starts.items() if key != name}
+        recipes = tuple(each for each in space.recipes if each != name)
         if np.mean([_signal(fold, space.plan(space.starts[name])) for fold in folds]) <= at_most:
-            starts = {EVERY_VIEW: space.default} | {key: each for key, each in space.starts.items() if key != name}
-            recipes = (next(iter(starts)), *(each for each in space.recipes if each != name))
+            starts, recipes = {EVERY_VIEW: space.default} | others, (EVERY_VIEW, *recipes)
             return replace(space, default=space.starts[name], starts=starts, recipes=recipes, started_from=name)
+        if len(folds) == 1:
+            # A large table's search fits the model on fewer rows than the additive model, which flatters that recipe.
+            space = replace(space, starts=others, recipes=recipes)
     return space
 
 

@@ -73,7 +73,7 @@ def test_a_training_row_gets_the_statistic_of_the_other_folds(name: str, statist
     fold = Training.of(Table.of(FRAME)).folds.of_row
     rows = pd.Series(AMOUNT)
     expected = [rows[(CODES[row] == CODES) & (fold != fold[row])].agg(statistic) for row in range(30)]
-    encoder = make_encoder(name, **({"m": 0} if name == "quantile" else {}))
+    encoder = make_encoder(name, ordered=False, **({"m": 0} if name == "quantile" else {}))
     assert_allclose(encoder.fit_transform(FRAME, AMOUNT)[:30, 0], expected)
 
 
@@ -156,8 +156,11 @@ def test_a_hierarchy_beats_the_child_alone_on_rare_children() -> None:
     city = random.integers(0, 1000, 2000)
     truth = random.normal(size=10)[city % 10] + random.normal(0, 0.3, 1000)[city]
     frame, y = pd.DataFrame({"city": city, "land": city % 10}), truth + random.normal(size=2000)
-    alone = make_encoder("target").fit_transform(frame[["city"]], y)[:, 0]
-    assert np.std(make_encoder("hierarchy").fit_transform(frame, y)[:, 0] - truth) < np.std(alone - truth) / 2
+    alone = make_encoder("target", ordered=False).fit_transform(frame[["city"]], y)[:, 0]
+    assert (
+        np.std(make_encoder("hierarchy", ordered=False).fit_transform(frame, y)[:, 0] - truth)
+        < np.std(alone - truth) / 2
+    )
 
 
 @pytest.mark.parametrize("name", ["cross", "grid", "hierarchy", "relative"])

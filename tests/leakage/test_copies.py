@@ -68,4 +68,4 @@ def test_honest_repeats_keep_their_signal(columns, noise_size):
         {"city": city, "region": city // 6, "land": city // 30, "channel": random.integers(3, size=1500)}
     )
     y = random.normal(size=120)[city] + noise_size * random.normal(size=1500)
-    assert r2_score(y, make_encoder("target").fit_transform(table[columns], y)[:, 0]) > 0.85
+    assert r2_score(y, make_encoder("target", ordered=False).fit_transform(table[columns], y)[:, 0]) > 0.85
