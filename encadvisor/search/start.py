@@ -14,6 +14,7 @@ from encadvisor.search.fold import Fold, Problem
 from encadvisor.search.workers import on_threads
 
 EVERY_VIEW = "each column's own views"
+_STRONG_SIGNAL = 0.55
 _SECONDS_A_CELL = 2e-6  # for each row, term and class of an additive model, on an ordinary core
 
 
@@ -42,10 +43,11 @@ def starting_space(
     for name, at_most in space.defaults_by_signal.items():
         others = {key: each for key, each in space.starts.items() if key != name}
         recipes = tuple(each for each in space.recipes if each != name)
-        if np.mean([_signal(fold, space.plan(space.starts[name])) for fold in folds]) <= at_most:
+        signal = np.mean([_signal(fold, space.plan(space.starts[name])) for fold in folds])
+        if signal <= at_most:
             starts, recipes = {EVERY_VIEW: space.default} | others, (EVERY_VIEW, *recipes)
             return replace(space, default=space.starts[name], starts=starts, recipes=recipes, started_from=name)
-        if len(folds) == 1:
+        if len(folds) == 1 and signal > _STRONG_SIGNAL:
             # A large table's search fits the model on fewer rows than the additive model, which flatters that recipe.
             space = replace(space, starts=others, recipes=recipes)
     return space

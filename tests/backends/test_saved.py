@@ -160,7 +160,7 @@ def customers(n_rows, seed=0):
 @pytest.mark.parametrize("model", ["linear", "boosting"])
 def test_the_file_holds_nothing_for_each_row(model, tmp_path):
     sizes = []
-    for n_rows in (2000, 20_000):
+    for n_rows in (4000, 40_000):
         frame = customers(n_rows)
         transformer = rules_plan(frame, target_for(frame, "binary"), model, columns={"key": "drop"})
         save(transformer, tmp_path / "plan")

@@ -11,10 +11,10 @@ from encadvisor import make_encoder
 MODEL = LGBMClassifier(n_estimators=40, learning_rate=0.2, verbose=-1, n_jobs=1)
 
 
-def auc_on_noise(encode):
+def auc_on_noise(encode, n_levels=20):
     scores = []
     for seed in range(3):
-        table = noise(2500, 8, 20, seed)
+        table = noise(2500, 8, n_levels, seed)
         matrix = encode(table.drop(columns="y"), table["y"])
         scores += [
             *cross_val_score(MODEL, matrix, table["y"], cv=KFold(5, shuffle=True, random_state=0), scoring="roc_auc")
@@ -24,7 +24,7 @@ def auc_on_noise(encode):
 
 @pytest.mark.parametrize(("ordered", "is_honest"), [(True, True), (False, False)])
 def test_ordered_target_means_flatter_no_split(ordered, is_honest):
-    assert (auc_on_noise(make_encoder("target", ordered=ordered).fit_transform) < 0.52) == is_honest
+    assert (auc_on_noise(make_encoder("target", ordered=ordered).fit_transform, 8) < 0.52) == is_honest
 
 
 def test_nor_does_the_rules_plan():
