@@ -72,7 +72,15 @@ def _arranged(model: Part, training: Training, has_params: bool) -> tuple[bool, 
 
 
 def _uses_weights(part: Part) -> bool:
-    return (part.learns and part.accepts(_WEIGHTS)) or (part.predicts and part.is_a(parts.CALIBRATION))
+    if part.learns:
+        return part.accepts(_WEIGHTS) and _weights_request(part, "fit") is not False
+    return part.predicts and part.is_a(parts.CALIBRATION)
+
+
+def _weights_request(part: Part, method: str) -> bool | str | None:
+    """What the user told `set_fit_request` or its like."""
+    requests = getattr(part.estimator, "_metadata_request", None)
+    return getattr(getattr(requests, method, None), "requests", {}).get(_WEIGHTS)
 
 
 def _splits_by_group(part: Part) -> bool:
@@ -104,9 +112,8 @@ def _request_weights(model: Part) -> None:
     for part in model.everything:
         routing = get_routing_for_object(part.estimator)
         for method in ("fit", "score"):
-            requests = getattr(getattr(routing, method, None), "requests", {})
             setter = getattr(part.estimator, f"set_{method}_request", None)
-            if setter and _WEIGHTS in signature(setter).parameters and requests.get(_WEIGHTS) is None:
+            if setter and _WEIGHTS in signature(setter).parameters and _weights_request(part, method) is None:
                 setter(sample_weight=part.predicts or any(each.learns for each in part.wrappers))
         if isinstance(routing, MetadataRouter) and "scoring" in part.params:
             part.estimator.set_params(scoring=_weighted(part.params["scoring"]))

@@ -9,7 +9,7 @@ from encadvisor.search.trial import Outcome
 
 MARGIN = 0.0002
 """As a share of the score: the least gain worth a change, and the most that a narrower plan may lose."""
-_LUCK_OF_FIRST_MOVE = 0.2
+_LUCK_OF_FIRST_MOVE, _LUCK_OF_LATER_MOVES = 0.2, 0.1
 
 
 def evidence_needed(place: int) -> float:
@@ -17,7 +17,7 @@ def evidence_needed(place: int) -> float:
 
     Earlier moves are broader and likelier to help, so they get more of the allowance for luck.
     """
-    return float(ndtri(1 - _LUCK_OF_FIRST_MOVE / place))
+    return float(ndtri(1 - (_LUCK_OF_FIRST_MOVE if place == 1 else _LUCK_OF_LATER_MOVES / place)))
 
 
 @dataclass(frozen=True)

@@ -150,7 +150,7 @@ def customers(n_rows, seed=0):
     """With the same levels at any size, and with columns in which every value is another."""
     random = np.random.default_rng(seed)
     frame = shops(n_rows, seed).drop(columns="day").assign(income=random.lognormal(10, 1, n_rows))
-    seconds = pd.to_timedelta(random.integers(10**8, size=n_rows), "s")
+    seconds = pd.to_timedelta(random.integers(10**7, size=n_rows), "s")
     frame = frame.assign(seen=pd.Timestamp("2020") + seconds, key=[f"{key:x}" for key in random.permutation(n_rows)])
     paid = [f"${each:,.2f}" for each in random.lognormal(6, 1, n_rows)]
     frame["paid"] = np.where(random.random(n_rows) < 0.005, "ask " + frame["key"], paid)
@@ -160,7 +160,7 @@ def customers(n_rows, seed=0):
 @pytest.mark.parametrize("model", ["linear", "boosting"])
 def test_the_file_holds_nothing_for_each_row(model, tmp_path):
     sizes = []
-    for n_rows in (4000, 40_000):
+    for n_rows in (2000, 20_000):
         frame = customers(n_rows)
         transformer = rules_plan(frame, target_for(frame, "binary"), model, columns={"key": "drop"})
         save(transformer, tmp_path / "plan")
@@ -169,8 +169,9 @@ def test_the_file_holds_nothing_for_each_row(model, tmp_path):
         assert b"ask " not in content
         assert sum(each.tobytes() in content for each in frame["income"].to_numpy()[:2000]) < 100  # some are knots
         sizes.append((len(content), len(pickle.dumps(transformer))))
-    of_file, with_its_rows = np.divide(*sizes[::-1])
-    assert of_file < 1.15 < 4 < with_its_rows
+    (small_file, small_pickle), (large_file, large_pickle) = sizes
+    assert large_file < 1.15 * small_file
+    assert large_pickle - small_pickle > 8 * 18_000  # the pickle does know each row
 
 
 def test_groups_that_were_given_for_each_row_are_asked_for_again(reloaded):

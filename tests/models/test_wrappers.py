@@ -188,7 +188,8 @@ def test_the_model_sees_the_outputs_names(model, names_of, recwarn):
         assert list(names_of(each[-1])) == names
         assert len(each[-1].feature_importances_) == len(names)
         np.testing.assert_array_equal(each.predict(X), advice.pipeline.predict(X))
-    assert isinstance(advice.transformer.transform(X), np.ndarray)
+    has_categories = any(name.endswith("_category") for name in names)
+    assert isinstance(advice.transformer.transform(X), np.ndarray) != has_categories
     assert not recwarn.list
 
 
