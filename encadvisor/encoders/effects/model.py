@@ -138,7 +138,8 @@ def fit_model(terms: Sequence[Term], table: Table, training: Training, n_crosses
         )
         keys = [key for key in candidate_keys(shapes, spreads, table) if key.field.column not in training.monotone]
         chosen = choose_crosses(keys, screen, n_crosses, max_size)
-        if crosses := [*compared, *(fit_cross(each, table) for each in chosen)]:
+        crosses: list[Shape] = [*compared, *(fit_cross(each, table) for each in chosen)]
+        if crosses:
             shapes += crosses
             designs += [cross.design(table) for cross in crosses]
             known, ridge = ridge.variances, ridge_on_sample()
