@@ -22,11 +22,18 @@ def plain_numbers(texts: Texts) -> Tensor:
 
 def amounts(reader: AmountReader, texts: Texts, *, conforms: bool) -> Tensor:
     """With its sentinels. If it `conforms`, a text that cannot be read is tried with the other decimal mark."""
-    if reader.within is None and reader.factors.get("") == 1:
-        plain = rf"-?[0-9]{{1,20}}{r'(?:\.[0-9]{0,20})?' if reader.decimal == '.' else ''}"
+    plain = r"-?[0-9]{1,20}" + r"(?:\.[0-9]{1,20})?" * (reader.decimal == ".")
+    endings = [gap + unit for unit in reader.factors for gap in ("", " ") if not unit[:1].isdigit()]
+    factors = {
+        ending: factor
+        for ending in endings
+        if reader.amount(f"2{ending}") == 2 * (factor := reader.factors[ending.strip()])
+    }
+    # Most texts are plain digits and perhaps a unit, which take few operators.
+    if reader.factors == {"": 1}:
         quick = texts.tensor.where(texts.matches(plain), "nan").cast(float)
     else:
-        quick = texts.tensor.mapped({}, nan)
+        quick = texts.first(f"^{plain}").numbers() * texts.without(f"^{plain}").tensor.mapped(factors, nan)
 
     def usual() -> Tensor:
         found = _amounts(reader, texts.only_if(f"(?s)[^{literal(FULL_WIDTH)}]*"))

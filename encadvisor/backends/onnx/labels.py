@@ -6,7 +6,7 @@ from math import isfinite
 import numpy as np
 
 from encadvisor.backends.onnx.graph import Tensor, columns_of, side_by_side
-from encadvisor.backends.onnx.texts import Texts, replaced
+from encadvisor.backends.onnx.texts import Texts, literal, replaced
 from encadvisor.backends.patterns import SPACE
 from encadvisor.program import Input, Schema
 from encadvisor.program.operations import Find, Operation, in_order
@@ -82,18 +82,34 @@ def places_of(
     def find(spelt: Tensor, table: Mapping[str, int]) -> Tensor:
         return tagged.op("StringConcat", spelt).mapped(table, UNKNOWN)
 
-    def respelt() -> Tensor:
-        spaced, lower = _normal_forms(texts.where(is_unknown, ""), any_case)
+    def by_forms(spaced: Tensor, lower: Tensor) -> Tensor:
         first = find(spaced, exact)
         return first.unless(first.equals(UNKNOWN), find(lower, any_case)).where(is_unknown, found)
+
+    def respelt() -> Tensor:
+        """Most texts need only ASCII's capitals changed, which one operator does."""
+        new, capitals = texts.where(is_unknown, ""), _capitals(any_case)
+        lower = new.op("Reshape", [-1]).op("StringNormalizer", case_change_action="LOWER", locale="C")
+        quick = by_forms(new, lower.op("Reshape", [-1, len(tags)]))
+        odd = WIDE + "".join(each for each in capitals if not each.isascii())
+        word = f"[^{literal(odd)}{SPACE[1:]}+"
+        is_odd = ~new.op("RegexFullMatch", dtype=bool, pattern=f"(?:{word}(?: {word})*)?")
+        return quick.mended(is_odd, lambda: by_forms(*_normal_forms(new, capitals)))
 
     found = find(texts, places | {tag: len(known[name]) for name, tag in tags.items()})
     is_unknown = found.equals(UNKNOWN)
     return dict(zip(known, columns_of(found.mended(is_unknown, respelt), len(known)), strict=True))
 
 
-def _normal_forms(texts: Tensor, lower_case: Iterable[str]) -> list[Tensor]:
-    """Each text as `single_spaced`, and as that `lowered` in the letters of these texts. Repeats are done once."""
+def _capitals(lower_case: Iterable[str]) -> dict[str, str]:
+    """The letters that `lowered` turns into one of these texts' letters."""
+    return {
+        each.upper(): each for each in sorted(set("".join(lower_case))) if each.upper() != lowered(each.upper()) == each
+    }
+
+
+def _normal_forms(texts: Tensor, capitals: Mapping[str, str]) -> list[Tensor]:
+    """Each text as `single_spaced`, and as that without these capitals. Repeats are done once."""
     dtypes = (object, np.int64, np.int64)
     distinct, _, repeats = texts.graph.node("Unique", [texts], dtypes, sorted=0)
     column = distinct.op("Unsqueeze", [1])
@@ -102,7 +118,7 @@ def _normal_forms(texts: Tensor, lower_case: Iterable[str]) -> list[Tensor]:
     letters = short.all(f"(?s){SPACE}+|.")
     letters = letters.unless(short.of(letters).matches(f"{SPACE}+"), " ")
     narrow = replaced(letters, dict(zip(WIDE, NARROW, strict=True)))
-    lower = replaced(narrow, {each.upper(): each for each in set("".join(lower_case)) if lowered(each.upper()) == each})
+    lower = replaced(narrow, capitals)
     # Side by side, one pass over the letters joins both.
     pair = Texts(column, blank.op("Concat", blank, axis=1)).joined(narrow.op("Concat", lower, axis=1)).tensor
     rows = repeats.op("Reshape", texts.op("Shape", dtype=np.int64))

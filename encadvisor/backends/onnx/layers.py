@@ -79,8 +79,12 @@ def _written(layer: Layer, registers: _Registers) -> Tensor:
         case Search(edges=edges):
             return searched(values, edges)
     assert isinstance(layer, Match)
-    places = ({key: float(place) for place, key in enumerate(keys.tolist())} for keys in layer.keys)
-    return side_by_side([values.take([k]).mapped(each, float(len(each))) for k, each in enumerate(places)])
+    # One table serves all the crosses. It gives each place less the count of keys, so that any other cell gets 0.
+    width, counts = layer.width, [len(keys) for keys in layer.keys]
+    table = {
+        key * width + k: place - counts[k] for k in range(width) for place, key in enumerate(layer.keys[k].tolist())
+    }
+    return (values.cast(np.int64) * width + range(width)).mapped(table, 0.0) + counts
 
 
 def _added(layer: Add, registers: _Registers) -> Tensor:

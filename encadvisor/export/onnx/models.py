@@ -9,7 +9,6 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-import skl2onnx
 from sklearn.base import is_classifier
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
@@ -21,6 +20,9 @@ from encadvisor.models import parts
 from encadvisor.models.families import TREES
 from encadvisor.models.parts import Part
 from encadvisor.models.relabelled import Relabelled
+
+with warnings.catch_warnings(action="ignore"):  # it imports a module that scikit-learn has retired
+    import skl2onnx
 
 _HISTOGRAM_BOOSTING = "sklearn.ensemble._hist_gradient_boosting."
 
