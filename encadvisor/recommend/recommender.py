@@ -58,6 +58,7 @@ class _Recommender:
         self.max_width = widest_allowed(table.n_rows)
         self.facts = {
             "family": model.family,
+            "library": model.library,
             "task": training.target.kind,
             "classes": len(training.target.classes),
             "rows": table.n_rows,
@@ -153,9 +154,9 @@ class _Recommender:
         rules = [options.rulebook.rule_for(self._facts_of(reading)) for reading in readings]
         for rule, reading in zip(rules, readings, strict=True):
             self._apply(rule, (reading,))
-            term = reading.term if rule and rule.additive and options.construct else None
-            if term and not (options.portable and term.shape == "text"):
-                self.terms[term] = None
+            for term in reading.terms if rule and rule.additive and options.construct else ():
+                if not (options.portable and term.shape in ("text", "words")):
+                    self.terms[term] = None
         if any(rule and (rule.use or rule.additive) for rule in rules):
             self.searchable[self.candidates.of(self.views[DROP], readings[:1]).id] = None
         self.proposed[name] = tuple(rules[0].use) if rules[0] else ()
