@@ -1,5 +1,7 @@
+import doctest
 import re
 import runpy
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,25 @@ def test_the_examples_run_without_a_warning(page, tmp_path, monkeypatch, recwarn
     for example in examples(page):
         exec(compile(example, page.name, "exec"), names)
     assert [str(each.message) for each in recwarn] == []
+
+
+WITH_EXAMPLES = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted((ROOT / "encadvisor").rglob("*.py"))
+    if ">>> " in path.read_text(encoding="utf-8")
+]
+
+
+@pytest.mark.parametrize("module", WITH_EXAMPLES)
+def test_the_examples_in_docstrings_give_what_they_show(module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    failed, attempted = doctest.testmod(import_module(module), optionflags=doctest.NORMALIZE_WHITESPACE)
+    assert attempted and not failed
+
+
+def test_the_reference_has_every_public_name():
+    listed = re.findall(r"(?m)^::: encadvisor\.(\w+)$", (ROOT / "docs/reference.md").read_text(encoding="utf-8"))
+    assert sorted(listed) == sorted(import_module("encadvisor").__all__)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -11,19 +11,16 @@ from joblib import effective_n_jobs
 from encadvisor.comparing.contest import Contest, Measured
 from encadvisor.comparing.entrants import Entrant, entrants_of, named_models, shared_metric
 from encadvisor.comparing.plans import Plans
-from encadvisor.comparing.running import isolated, run_all
+from encadvisor.comparing.running import run_all
 from encadvisor.comparing.tables import ColumnGains, table_of
-from encadvisor.comparison import ADVISED, REFERENCE, Comparison
+from encadvisor.comparison import Comparison
 from encadvisor.errors import InputError
-from encadvisor.profiling import profile_table
+from encadvisor.preparation import isolated, problem_of, profile_of, request_of
 from encadvisor.profiling.anonymity import MIN_ROWS
-from encadvisor.profiling.rows.frames import pointing_at_stray_rows
 from encadvisor.recommend import Options, Rulebook, recommend
 from encadvisor.report.attention import without_rare_classes
 from encadvisor.request import Request, check_flags, check_options
 from encadvisor.search.clock import Clock
-from encadvisor.search.fold import Problem
-from encadvisor.search.metric import Metric
 from encadvisor.search.procedure import MAX_SCORED_MODEL_ROWS, undefined_metric
 from encadvisor.search.splits import MAX_VALIDATION_ROWS, Splitter
 from encadvisor.search.users_cv import Split
@@ -59,11 +56,12 @@ def compare(
 ) -> Comparison:
     """Score encoders against each other on the same folds, each being given to every categorical column.
 
-    One-hot and our own plan, called "advised", are always among them. The arguments not listed are those of `advise`.
+    One-hot is always among them, since every gain is over it. The arguments not listed are those of `advise`.
 
     Args:
         models: One model, a list, or a dict by name. Each is an estimator or a family's name.
-        encoders: Catalogue names or transformers, in a list or a dict by name. By default every family that applies.
+        encoders: Catalogue names or transformers, in a list or a dict by name. "advised" is the plan that `advise`
+            would find. By default that plan, and every family of the catalogue that applies.
         scoring: By default the models' own metric, or else one that suits them all.
         cv: A number of folds or a splitter, whose every split is scored. By default five folds, of which a large
             table needs only some.
@@ -76,20 +74,17 @@ def compare(
         >>> from encadvisor.demo import demo_table
         >>> found = compare(demo_table(300), "churned", "linear", ["binary", "target"], n_trials=0, progress=False)
         >>> sorted(found.table.loc["linear"].index)
-        ['advised', 'binary', 'onehot', 'target']
+        ['binary', 'onehot', 'target']
     """
+    arguments = locals()
     check_options(n_trials, time_budget, n_jobs, random_state)
     check_flags(progress=progress)
-    clock, n_trials, n_jobs = (
-        Clock(time_budget, progress),
-        _TRIALS if n_trials is None else n_trials,
-        effective_n_jobs(n_jobs),
-    )
+    clock = Clock(time_budget, progress)
+    n_trials, n_jobs = _TRIALS if n_trials is None else n_trials, effective_n_jobs(n_jobs)
     models, everyone = named_models(models), entrants_of(encoders)
-    per_row = {"y": y, "groups": groups, "time": time, "sample_weight": sample_weight, "exposure": exposure}
-    with pointing_at_stray_rows(df) as (df, stray_rows):
-        seed = int(random_state or 0)
-        requests = {name: Request.of(df, each, columns, seed, monotone, **per_row) for name, each in models.items()}
+    requests: dict[Hashable, Request] = {}
+    for name, model in models.items():
+        requests[name], stray_rows = request_of({**arguments, "model": model})
     first = _first_of_one_task(requests)
     splitter = Splitter.of(cv, first.training, first.has_target)
     splits = _splits(splitter)
@@ -112,8 +107,9 @@ def compare(
         *_notes(contests, entrants, clock),
     ]
     return Comparison(
-        table=table_of(contests, {model: [*(each.name for each in own), ADVISED] for model, own in entrants.items()}),
+        table=table_of(contests, entrants),
         metric=next(iter(contests.values())).problem.metric.name,
+        reference=everyone[0].name,
         levels={name: found.levels for each in contests.values() for name, found in each.plans.readings.items()},
         target=first.target_name,
         n_rows=first.training.n_rows,
@@ -158,17 +154,12 @@ def _entrants_by_model(everyone: Sequence[Entrant], requests: Mapping[Hashable, 
 def _contests(
     requests: Mapping[Hashable, Request], scoring: Any, splitter: Splitter, splits: Sequence[Split]
 ) -> Contests:
-    def problem_of(request: Request, scoring: Any) -> Problem:
-        metric = Metric.of(scoring, request.model, request.training.target)
-        return Problem(request.table, request.training, request.model, metric, splitter.clusters())
-
-    scoring = shared_metric(scoring, [problem_of(each, scoring) for each in requests.values()])
+    scoring = shared_metric(scoring, [problem_of(each, splitter, scoring) for each in requests.values()])
     contests, profile, declared = {}, None, None
     for name, request in requests.items():
-        problem, overrides = problem_of(request, scoring), request.overrides
+        problem, overrides = problem_of(request, splitter, scoring), request.overrides
         if profile is None or overrides.declared != declared:  # a model's parameters may declare kinds
-            declared = overrides.declared
-            profile = profile_table(request.table, declared, overrides.with_own_encoder)
+            profile, declared = profile_of(request), overrides.declared
         options = Options(Rulebook.load(), overrides, group_columns=request.group_columns)
         space = recommend(request.table, profile, request.training, request.model, options)
         plans = Plans(problem, profile, space, options)
@@ -186,11 +177,10 @@ def _run(contests: Contests, entrants: Entrants, n_trials: int, n_jobs: int, clo
     untuned: Tasks = {}
     for model, contest in contests.items():
         untuned |= {(model, each.name): partial(contest.untuned, each) for each in entrants[model][1:]}
-        untuned[model, ADVISED] = partial(contest.advised, 0, clock)
     tuning = _tuning(contests, entrants, n_trials, clock) if n_trials else {}
     with clock.progress(len(contests) + len(untuned) + len(tuning)):
         for model, contest in contests.items():  # first, so that a model that cannot fit at all fails at once
-            contest.results[REFERENCE] = contest.untuned(entrants[model][0])
+            contest.results[entrants[model][0].name] = contest.untuned(entrants[model][0])
             if isnan(contest.reference.estimate.value):
                 raise undefined_metric(contest.problem, contest.folds[-1])
             clock.advance()
@@ -215,9 +205,8 @@ def _tuning(contests: Contests, entrants: Entrants, n_trials: int, clock: Clock)
     tasks: Tasks = {}
     for model, contest in contests.items():
         for each in entrants[model]:
-            if ranges_of(each, contest.plans):
-                tasks[model, each.name] = partial(contest.tuned, each, n_trials, lambda: clock.allows(0))
-        tasks[model, ADVISED] = partial(contest.advised, n_trials, clock)
+            if each.is_our_plan or ranges_of(each, contest.plans):
+                tasks[model, each.name] = partial(contest.tuned, each, n_trials, clock)
     return tasks
 
 
@@ -270,4 +259,4 @@ def _method(splitter: Splitter, splits: Sequence[Split], n_trials: int) -> str:
         method += f" The models learnt from {MAX_SCORED_MODEL_ROWS:,} rows, and the encoders from all."
     if not n_trials:
         return f"{method} Nothing was tuned."
-    return f"{method} Each named encoder, and our plan, had up to {n_trials:,} trials within each fold's training rows."
+    return f"{method} Parameters were tuned within each fold's training rows, in up to {n_trials:,} trials."

@@ -16,7 +16,7 @@ from encadvisor.recommend.constraints import allowed_readings, broken_constraint
 from encadvisor.recommend.forced import forced_candidate
 from encadvisor.recommend.overrides import Overrides
 from encadvisor.recommend.plain import WORTH_A_TRIAL, baselines, plain_name
-from encadvisor.recommend.portable import is_portable
+from encadvisor.recommend.portable import is_portable, spells_a_date
 from encadvisor.recommend.readings import Reading, readings_of
 from encadvisor.recommend.rulebook import DROP, Rule, Rulebook
 from encadvisor.recommend.space import Candidate, Choice, ColumnRules, Space
@@ -75,6 +75,7 @@ class _Recommender:
         self.main: dict[Hashable, Reading] = {}
         self.readings: dict[Hashable, list[Reading]] = {}
         self.ruled_out: dict[Hashable, dict[str, str]] = {name: {} for name in profile}
+        self.proposed: dict[Hashable, tuple[str, ...]] = {}
         self.reasons = self._apply_rules()
 
     def _apply_rules(self) -> dict[Hashable, str]:
@@ -124,11 +125,14 @@ class _Recommender:
             tuple(self.searchable),
             tuple(self.terms),
             {
-                name: ColumnRules(reason, tuple(offered[name]), tuple(self.ruled_out[name].items()))
+                name: ColumnRules(
+                    reason, tuple(offered[name]), tuple(self.ruled_out[name].items()), self.proposed.get(name)
+                )
                 for name, reason in self.reasons.items()
             },
             self.max_width,
             self.model.takes_sparse,
+            tuple(self.fixed),
         )
 
     def _column(self, name: Hashable, repeats: Hashable | None) -> str:
@@ -139,6 +143,8 @@ class _Recommender:
         )
         if options.overrides.forced.get(name) != DROP:
             readings = allowed_readings(readings, self.model)
+        if options.portable:
+            readings = [each for each in readings if not spells_a_date(each.field, self.profile[name])]
         self.main[name] = readings[0]
         if name in options.overrides.forced:
             return self._force(readings[:1], options.overrides.forced[name])
@@ -153,6 +159,7 @@ class _Recommender:
                     self.terms[term] = None
         if any(rule and (rule.use or rule.additive) for rule in rules):
             self.searchable[self.candidates.of(self.views[DROP], readings[:1]).id] = None
+        self.proposed[name] = tuple(rules[0].use) if rules[0] else ()
         reason = rules[0].reason if rules[0] else "No rule applies, so it is dropped."
         return " ".join(filter(None, [reason.replace("{other}", str(repeats)), readings[0].barred]))
 
@@ -195,7 +202,7 @@ class _Recommender:
         if (view.constructs or len(readings) != 1) and not self.options.construct:
             return "construct=False allows only plain views of one column."
         if self.options.portable and not is_portable(CATALOGUE[view.encoder]):
-            return "SQL cannot express it, and portable=True."
+            return "SQL and ONNX cannot express it, and portable=True."
         if view.encoder == "native" and not self.model.native:
             return f"{self.model.name} cannot be given categories here."
         if candidate.width > min(self.max_width, self.table.n_rows * 2 + 32):

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from encadvisor.comparison import ADVISED, REFERENCE
+from encadvisor.comparison import ADVISED
 from encadvisor.report import scatter
 from encadvisor.report.distribution import Interval
 from encadvisor.report.html import Destination, page_of
-from encadvisor.report.numbers import counted, duration, number
+from encadvisor.report.measure import Measure, standing_of
+from encadvisor.report.numbers import counted, duration, in_ascii, number
 from encadvisor.report.scatter import Scatter
-from encadvisor.report.text import PLAIN_SIGNS, as_table, wrapped
-from encadvisor.report.verdict import Measure
+from encadvisor.report.text import as_table, wrapped
 
 if TYPE_CHECKING:
     from encadvisor.comparison import Comparison
@@ -29,6 +29,7 @@ class Row:
     """One encoder with one model. Its `score` is as people quote it, and its `gain` is positive where it is better."""
 
     key: Hashable
+    is_reference: bool
     score: Interval
     gain: Interval
     width: int
@@ -36,10 +37,11 @@ class Row:
     params: str
 
     @classmethod
-    def of(cls, key: Hashable, row: Any, measure: Measure) -> Row:
+    def of(cls, key: Hashable, is_reference: bool, row: Any, measure: Measure) -> Row:
         score = Interval(measure.quoted(row.score), *sorted([measure.quoted(row.low), measure.quoted(row.high)]))
         params = ", ".join(f"{name}={value!r}" for name, value in row.params.items())
-        return cls(key, score, Interval(row.gain, row.gain_low, row.gain_high), int(row.width), row.seconds, params)
+        gain = measure.gain(Interval(row.gain, row.gain_low, row.gain_high), row.score - row.gain)
+        return cls(key, is_reference, score, gain, int(row.width), row.seconds, params)
 
     @property
     def name(self) -> str:
@@ -47,7 +49,7 @@ class Row:
 
     @property
     def standing(self) -> str:
-        return "" if self.key == REFERENCE else _standing(self.gain)
+        return "" if self.is_reference else standing_of(self.gain)
 
     @property
     def tone(self) -> str:
@@ -74,19 +76,19 @@ class Ranking:
 
     @property
     def sentence(self) -> str:
-        best, reference = self.encoders[0], next(each for each in self.rows if each.key == REFERENCE)
+        best, reference = self.encoders[0], next(each for each in self.rows if each.is_reference)
         if best is reference:
             text = f"One-hot does best, with {_quoted(best, self.measure)}."
         else:
             text = f"The best encoder, {best.name}, has {_quoted(best, self.measure)}."
             text += f" One-hot has {number(reference.score.value, 4)} from {reference.width:,}."
         for ours in (each for each in self.rows if each.key == ADVISED):
-            text += f" The plan from advise, which may use every column in any way, has {number(ours.score.value, 4)}."
+            text += f" The advised plan, which may use every column in any way, has {number(ours.score.value, 4)}."
         return text
 
     @property
     def scatter(self) -> Scatter:
-        scores = [self.measure.quoted(each.score.value) for each in self.rows]
+        scores = [self.measure.signed(each.score.value) for each in self.rows]
         return Scatter.of([each.name for each in self.rows], [each.width for each in self.rows], scores)
 
 
@@ -102,7 +104,7 @@ class Cell:
 
 def comparison_page(comparison: Comparison, path: Destination = None) -> str:
     columns = sorted(comparison.levels, key=lambda name: -comparison.levels[name])[:MOST_COLUMNS]
-    gains, rankings = comparison.of_columns(columns), _rankings(comparison)
+    gains, rankings = _as_quoted(comparison, comparison.of_columns(columns)), _rankings(comparison)
     return page_of(
         "comparison.html",
         path,
@@ -123,47 +125,53 @@ def comparison_text(comparison: Comparison) -> str:
         lines += ["", wrapped("", f"{ranking.model}: {ranking.headline} {ranking.sentence}"), _listed(ranking)]
     notes = [*comparison.notes, *_failures(comparison, with_messages=True)]
     lines += ["", wrapped("", comparison.method), *(wrapped("Note: ", note) for note in notes)]
-    return "\n".join(lines).translate(PLAIN_SIGNS)
+    return in_ascii("\n".join(lines))
 
 
 def by_column_text(comparison: Comparison) -> str:
     """For each column, the encoder that gains most, and whether that is more than noise."""
     rows: dict[tuple[Hashable, Hashable], tuple[Hashable, Interval]] = {}
-    for (model, column, encoder), *gain in comparison.by_column.dropna().itertuples(name=None):
+    for (model, column, encoder), *gain in _as_quoted(comparison, comparison.by_column).dropna().itertuples(name=None):
         if (model, column) not in rows or gain[0] > rows[model, column][1].value:
             rows[model, column] = encoder, Interval(*gain)
     cells = [
-        (model, column, comparison.levels[column], encoder, number(gain.value, 2, signed=True), _standing(gain))
+        (model, column, comparison.levels[column], encoder, number(gain.value, 2, signed=True), standing_of(gain))
         for (model, column), (encoder, gain) in rows.items()
     ]
     header = ["model", "column", "levels", "best encoder", "gain", "over one-hot"]
-    return as_table(pd.DataFrame(cells, [""] * len(cells), header)).translate(PLAIN_SIGNS)
+    return in_ascii(as_table(pd.DataFrame(cells, [""] * len(cells), header)))
 
 
 def _rankings(comparison: Comparison) -> list[Ranking]:
     measure, rankings = Measure.of(comparison.metric), []
     for model in comparison.table.index.unique("model"):
         own = [(row.Index[1], row) for row in comparison.table.itertuples() if row.Index[0] == model]
-        rows = tuple(Row.of(name, row, measure) for name, row in own if math.isfinite(row.score))
+        rows = tuple(
+            Row.of(name, name == comparison.reference, row, measure) for name, row in own if math.isfinite(row.score)
+        )
         rankings.append(Ranking(model, measure, rows, tuple(str(n) for n, row in own if not math.isfinite(row.score))))
     return rankings
 
 
-def _standing(gain: Interval) -> str:
-    if gain == (0, 0, 0):
-        return "the same"
-    return "better" if gain.low > 0 else "worse" if gain.high < 0 else "within noise"
+def _as_quoted(comparison: Comparison, by_column: pd.DataFrame) -> pd.DataFrame:
+    """Gains by column, in the units in which the scores are quoted."""
+    measure, scores = Measure.of(comparison.metric), comparison.table["score"].to_dict()
+    gains = [
+        measure.gain(Interval(*gain), scores[model, comparison.reference])
+        for (model, *_), *gain in by_column.itertuples(name=None)
+    ]
+    return pd.DataFrame(gains, by_column.index, by_column.columns)
 
 
 def _quoted(row: Row, measure: Measure) -> str:
-    return f"{measure.name} {number(row.score.value, 4)} from {counted(row.width, 'output')}"
+    return f"{measure.name} {number(row.score.value, 4)} from {counted(row.width, 'input')}"
 
 
 def _listed(ranking: Ranking) -> str:
     rows = {
         each.name: [
             number(each.score.value, 4),
-            "" if each.key == REFERENCE else number(each.gain.value, 2, signed=True),
+            "" if each.is_reference else number(each.gain.value, 2, signed=True),
             each.standing,
             f"{each.width:,}",
             duration(each.seconds).replace("µ", "u"),
@@ -195,7 +203,7 @@ def _heat_map(ranking: Ranking, columns: Sequence[Hashable], frame: pd.DataFrame
     decimals = max(0, 2 - math.floor(math.log10(greatest)))
 
     def cell(gain: Interval) -> Cell:
-        standing = _standing(gain)
+        standing = standing_of(gain)
         is_clear, size = standing in ("better", "worse"), math.sqrt(abs(gain.value) / greatest)
         strength = max(_PALEST, size) if is_clear else size * _PALEST
         text = f"{gain.value:+,.{decimals}f}" if decimals < 7 and greatest < 1e6 else number(gain.value, 2, signed=True)
@@ -205,5 +213,5 @@ def _heat_map(ranking: Ranking, columns: Sequence[Hashable], frame: pd.DataFrame
     return {
         row.name: [cell(gain) if (gain := gains.get((column, row.key))) else None for column in columns]
         for row in ranking.encoders
-        if row.key != REFERENCE
+        if not row.is_reference
     }

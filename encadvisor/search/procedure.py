@@ -54,6 +54,9 @@ class Findings:
         gains: For each baseline, our score less its score, paired on the same rows.
         residuals: Those of the scored rows.
         overruled_by: The baseline that took the chosen plan's place, if one was shown to be better.
+        tried: The plan of each trial.
+        by_fold: The plan that each fold scored, where the other folds chose it.
+        luck: What was taken off the score, because the plan was picked on the scored rows.
     """
 
     space: Space
@@ -67,6 +70,9 @@ class Findings:
     study: Study | None
     notes: tuple[str, ...]
     overruled_by: str | None = None
+    tried: tuple[Choice, ...] = ()
+    by_fold: tuple[Choice, ...] = ()
+    luck: float = 0.0
 
 
 Ahead = Callable[[Plan, bool], object]
@@ -92,18 +98,31 @@ class Procedure:
         self.for_baselines = self.quick if self.is_slow else self.real
         self.notes: list[str] = []
 
-    def run(self, space: Space) -> Findings:
+    def run(self, space: Space, earlier: Sequence[Choice] = (), luck: float = 0.0) -> Findings:
+        """`earlier` and `luck` are the `by_fold` and the `luck` of the search that found the default, if one did."""
+        earlier = earlier if len(earlier) == len(self.folds) > 1 else ()
         with self.clock.progress(len(space.baselines) + 2 + self.settings.n_trials):
             space = self._start(space)
             baselines = self._score_baselines(space)
             with self._searched(space) as search:
                 choice = search.progress.choice if search else space.default
-                by_fold = self._choices_by_fold(space, search) or [choice] * len(self.folds)
+                by_fold = self._choices_by_fold(space, search) or earlier or [choice] * len(self.folds)
                 plans = [space.plan(each) for each in by_fold]
                 self._score_while_fitting(plans, space.plan(choice))
-                findings = self._findings(space, choice, plans, baselines)
+                findings = replace(self._findings(space, choice, plans, baselines, luck), by_fold=tuple(by_fold))
                 findings = self._unless_a_baseline_is_better(findings, plans, baselines, search)
-                return replace(findings, trials=search.trials, study=search.finished_study()) if search else findings
+                if search is None:
+                    return findings
+                tried = tuple(search.choices)
+                return replace(findings, trials=search.trials, tried=tried, study=search.finished_study())
+
+    def score_of(self, plan: Plan) -> Score | None:
+        """On the rows that score the advice. None if the plan cannot be fitted."""
+        metric, n_folds = self.problem.metric, len(self.folds)
+        if not self.real.run([plan], n_folds, whatever_the_time=True) or self.real.failure(plan):
+            return None
+        score = metric.score(self.real.estimate(plan, n_folds), self.widen, sum(len(rows) for _, rows in self.splits))
+        return None if np.isnan(score.value) else score
 
     def _start(self, space: Space) -> Space:
         """The rules' plan comes first, so that a model that cannot fit at all fails at once."""
@@ -211,6 +230,7 @@ class Procedure:
             (),
             None,
             tuple(self.notes),
+            luck=luck,
         )
 
     def _unless_a_baseline_is_better(
