@@ -33,6 +33,10 @@ from encadvisor.search.splits import Splitter
 from encadvisor.suspicions import Fitted, find_suspicions
 
 _TRIALS = 8
+_FROM_ALL_ROWS = (
+    "Level tables, counts and the additive model were then learnt from all rows. "
+    "Where levels are many, expect better than the sample's score."
+)
 
 
 def advise(
@@ -162,7 +166,13 @@ def answer(arguments: Mapping[str, Any], revision: Revision | None = None) -> Ad
         columns=explain_columns(findings, pipeline[0], profile, importance, revised.cause if revised else None),
         trials=findings.trials,
         suspicions=stray_rows + suspicions,
-        notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *findings.notes),
+        notes=(
+            *request.notes,
+            *([_FROM_ALL_ROWS] if request.source else []),
+            *sentinel_notes(readers),
+            *problem.metric.notes,
+            *findings.notes,
+        ),
         context=Context.of(request, findings, clock, Call.of(advise, arguments)),
         digest=digest,
         survey=survey,

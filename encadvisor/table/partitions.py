@@ -74,9 +74,7 @@ def draw_sample(frame: Any, per_row: Mapping[str, Any], seed: int) -> Drawn:
     if not n_left_out:
         return Drawn(rows, values, None, f"All {n_rows:,} rows of the Dask DataFrame were read into memory.")
     note = (
-        f"The plan was chosen and scored on a random sample of {len(sample):,} of the Dask DataFrame's {n_rows:,} "
-        f"rows{how}. Its level tables, counts and additive model were then learnt from all rows, so where levels "
-        "are many, expect better than this score."
+        f"Choices and scores rest on a random sample of {len(sample):,} of the Dask DataFrame's {n_rows:,} rows{how}."
     )
     roles = {role: attached.get(role, given) for role, given in per_row.items() if given is not None}
     return Drawn(rows, values, Source(frame, n_rows, roles, sample), note)

@@ -13,8 +13,11 @@ import pytest
 from joblib import parallel_config
 from sklearn.linear_model import Ridge
 
-from encadvisor import advise
+from encadvisor import EncodingTransformer, advise, make_encoder
+from encadvisor.encoders.effects import ridge as solver
+from encadvisor.leakage import partitions
 from encadvisor.search.fold import Fold
+from encadvisor.table.chunks import is_chunked
 
 OPTIONS = {"n_trials": 8, "progress": False}
 
@@ -88,12 +91,33 @@ def test_a_table_larger_than_all_workers_memory(client):
     frame = dd.from_map(partition, range(60))
     limits = sum(worker["memory_limit"] for worker in client.scheduler_info()["workers"].values())
     assert frame.npartitions * partition(0).memory_usage(deep=True).sum() > limits
-    with dask.config.set({"encadvisor.sample-rows": 3000}):
+    with dask.config.set({"encadvisor.sample-rows": 3000, "encadvisor.model-rows": 3000}):
         advice = advise(frame, "y", Ridge(), columns={"shop": "target"}, construct=False, n_trials=0, progress=False)
     assert "of the Dask DataFrame's 1,200,000 rows" in advice.notes[0]
     shops = advice.transformer.transform(frame)["shop_target"]
     count, spread = dask.compute(shops.count(), shops.std())
     assert count == 1_200_000 and spread > 0.5
+
+
+def test_the_fit_on_all_partitions_survives_a_worker_that_dies(client, df, monkeypatch):
+    monkeypatch.setattr(partitions, "ROWS_OF_A_CHUNK", 1000)
+    frame, solve = dd.from_pandas(df, 3), solver.Ridge.solve
+    transformer = EncodingTransformer([("shop", make_encoder("effects"), ["shop"])]).serving()
+    killed = []
+
+    def solve_after_a_crash(ridge, responses, *arguments, **options):
+        if is_chunked(responses):
+            held = client.has_what()
+            killed.append(client.run(os.getpid)[max(held, key=lambda worker: len(held[worker]))])
+            os.kill(killed[0], signal.SIGKILL)
+        return solve(ridge, responses, *arguments, **options)
+
+    with dask.config.set({"encadvisor.sample-rows": 300}):
+        calm = transformer.fit(frame, "y").transform(df)
+        monkeypatch.setattr(solver.Ridge, "solve", solve_after_a_crash)
+        np.testing.assert_array_equal(transformer.fit(frame, "y").transform(df), calm)
+    assert len(killed) == 1
+    client.wait_for_workers(2)
 
 
 def test_the_search_survives_a_worker_that_dies(client, df, local, tmp_path):

@@ -182,7 +182,7 @@ def test_a_twentieth_gives_the_skill_of_a_fit_in_memory(df, later):
     ours, theirs = (advise(each, "bought", LogisticRegression(), **QUICK) for each in (in_parts(table), table))
     ranked = [roc_auc_score(later["bought"], each.pipeline.predict_proba(later)[:, 1]) for each in (ours, theirs)]
     assert ranked[0] > ranked[1] - 0.005
-    assert "learnt from all rows" in ours.notes[0] and "user" in ours.to_html()
+    assert "learnt from all rows" in " ".join(ours.notes) and "user" in ours.to_html()
     again = clone(ours.pipeline).fit(in_parts(table), "bought")
     np.testing.assert_allclose(again.predict_proba(later), ours.pipeline.predict_proba(later))
 
