@@ -31,6 +31,13 @@ class Reader(ABC):
         """This reader with only its own table or pattern, and no fallback, so that SQL can express it."""
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without its caches, such as a compiled pattern, which skops cannot load."""
+        cls = type(self)
+        return {
+            name: each for name, each in vars(self).items() if not isinstance(getattr(cls, name, 0), cached_property)
+        }
+
 
 @dataclass(frozen=True)
 class Origin:

@@ -37,7 +37,7 @@ def _feed(fitted: Input) -> Feed:
     name, reader, origin = str(fitted.name), fitted.reader, fitted.origin
     if fitted.form == "dates" or fitted.storage == "moment":
         zone = "UTC" if origin.timezone else reader.zone if isinstance(reader, DateReader) else None
-        clock = "in UTC" if zone == "UTC" else f"on the clock of {zone}" if zone else "with the time as written"
+        clock = "in UTC" if zone == "UTC" else f"on the clock of {zone}" if zone else "as if in UTC"
         return Feed(name, False, True, f"Seconds since 1970, {clock}. NaN is missing.")
     if origin.duration:
         return Feed(name, False, True, "The duration in seconds. NaN is missing.")

@@ -80,7 +80,9 @@ def _on_target(values: Tensor, transformer: Any) -> Tensor:
 
 def _by_catboost(model: Any, features: Tensor) -> Answer:
     if model.get_cat_feature_indices() or model.get_text_feature_indices():
-        raise Inexpressible("CatBoost cannot export a model that splits on categories")
+        raise Inexpressible(
+            "it cannot export its splits on categories, which columns={name: 'target'} for each such column avoids"
+        )
     with _converting():
         converted = import_module("catboost.utils").convert_to_onnx_object(model)
     trees = converted.graph.node[0]

@@ -114,9 +114,6 @@ class DateReader(Reader):
             format_parser(each, months, self.last_short_year) for each in formats if each not in (EPOCH, SERIAL_DAYS)
         ]
 
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_parsers"}
-
 
 @dataclass(frozen=True)
 class WhichSentinel(Reader):
