@@ -20,7 +20,8 @@ def test_the_examples_run_without_a_warning(page, tmp_path, monkeypatch, recwarn
     names = {"__name__": "example"}
     for example in examples(page):
         exec(compile(example, page.name, "exec"), names)
-    assert [str(each.message) for each in recwarn] == []
+    # MLflow itself still calls codecs.open.
+    assert [str(each.message) for each in recwarn if not str(each.message).startswith("codecs.open()")] == []
 
 
 WITH_EXAMPLES = [

@@ -73,7 +73,8 @@ def _sentences(found: ColumnDrift, n_rows: int, refusal: str) -> Iterator[str]:
         yield f"It is missing in {percent(now[MISSING])} of rows, against {percent(before[MISSING])} at fit."
     if "unreadable" in changes:
         yield f"{percent(now[UNREADABLE])} of rows cannot be read."
-    if "unseen" in changes:
+    # Numbers outside their range are unseen as a matter of course.
+    if "unseen" in changes and "out_of_range" not in changes:
         yield f"{percent(now[UNSEEN])} of rows have an unseen level, where {percent(before[UNSEEN])} were expected."
         for pair in _new_levels(found, n_rows)[:1]:
             yield f"The commonest is {pair.label[:40]!r}, in {percent(pair.now)}."
