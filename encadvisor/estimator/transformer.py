@@ -379,7 +379,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
                 )
         if sample_weight is None and self.sample_weight is not None and self.sample_weight in table:
             sample_weight = self.sample_weight
-        training = Training.of(table, y, task=self.task, sample_weight=sample_weight, seed=self.random_state, **given)
+        training = Training.of(
+            table, y, task=self.task, sample_weight=sample_weight, seed=self.random_state, ignore=ignore, **given
+        )
         training = replace(training, loss=Loss.of(self.loss), monotone=self.monotone or {})
         return self._learn(frame, table, training, ignore), training
 

@@ -1,7 +1,7 @@
 """What is known of the training rows beyond their columns."""
 
 import zlib
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -62,8 +62,12 @@ class Training:
         time: Any = None,
         exposure: Any = None,
         seed: int = 0,
+        ignore: Sequence[Hashable] = (),
     ) -> Training:
-        """Check what the user passed. Each argument is a column's name or one value a row."""
+        """Check what the user passed. Each argument is a column's name or one value a row.
+
+        The columns to `ignore` are no features, so they play no part in telling copies of a row.
+        """
         given = None if y is None else table.aligned(y, "y")
         exposed = None if exposure is None else exposure_in(table.aligned(exposure, "exposure"))
         if exposed is not None and task == "classification":
@@ -76,7 +80,7 @@ class Training:
         if target is not None and exposed is not None:
             target = Target(target.values / exposed)
         weights = None if sample_weight is None else _weights(table.aligned(sample_weight, "sample_weight"))
-        features = table.without(table.names_among(y, sample_weight, exposure))
+        features = table.without([*ignore, *table.names_among(y, sample_weight, exposure)])
         return cls(
             table.n_rows,
             target,

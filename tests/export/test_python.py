@@ -127,3 +127,17 @@ def test_a_function_without_a_home_is_refused_by_name() -> None:
     transformer = fitted([(preprocessing.FunctionTransformer(lambda x: x), ["amount"])], shops())
     with pytest.raises(ExportError, match=r"'step0' \(FunctionTransformer\).*<lambda>"):
         to_python(transformer)
+
+
+def test_formats_and_the_words_of_shown_levels_are_not_withheld() -> None:
+    table = pd.DataFrame({"cut": ["Fair", "Good", "Very Good", "Ideal"] * 20, "day": ["Mar-94", "1995, Apr"] * 40})
+    advice = advise(table, np.arange(80.0) % 4, "linear", n_trials=0, progress=False)
+    shareable = {name: each.shareable for name, each in advice.digest.columns.items()}
+    assert script_of(advice.transformer, shareable).incomplete == ()
+
+
+def test_a_refit_keeps_its_folds_though_the_table_holds_the_target() -> None:
+    table = pd.DataFrame(np.random.default_rng(0).integers(25, size=(300, 3)).astype(str)).add_prefix("c").radd("k")
+    table = pd.concat([table, table[:8]], ignore_index=True).assign(y=np.arange(308.0) % 7)
+    advice = advise(table, "y", "linear", columns=dict.fromkeys(["c0", "c1"], "target"), n_trials=0, progress=False)
+    assert_refits(advice.transformer, advice.to_python(), table, table["y"])

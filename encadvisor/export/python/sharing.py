@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from encadvisor.reading.words import words_of
 from encadvisor.table import Reader, level_text
 
 Shareable = Mapping[Hashable, Collection[str]]
-_NOT_LEVELS = ("units", "anchors")
+_NOT_LEVELS = ("units", "anchors", "variants")
 # Numbers that spell out what the levels say, such as the middle of each range.
 _FROM_LEVELS = ("anchors", "positions")
 
@@ -29,7 +30,7 @@ class Censor:
         before = self.withheld
         if isinstance(owner, Reader):
             kept = {
-                name: self._table(value, shown)
+                name: self._table(value, _words_in(shown) if name == "topic" else shown)
                 for name, value in given.items()
                 if isinstance(value, tuple) and name not in _NOT_LEVELS
             }
@@ -68,6 +69,10 @@ class Censor:
             return value
         kept = [self._listed(entry, shown) for entry in value if allowed(entry)]
         return tuple(kept) if isinstance(value, tuple) else kept
+
+
+def _words_in(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for word in words_of(text)}
 
 
 def _is_collection(value: Any) -> bool:
