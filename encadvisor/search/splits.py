@@ -120,7 +120,7 @@ class Splitter:
     def describe(self) -> str:
         training = self.training
         ways = [
-            *(["by your cv"] if self.given else []),
+            *(["by your own folds"] if self.given else []),
             *(["forward in time"] if training.time is not None else []),
             *(["with each group on one side"] if training.groups is not None else []),
         ]
