@@ -94,7 +94,7 @@ class Request:
         overrides = as_the_model_reads(overrides, known, table)
         if not known.classify:
             check_amounts(target, known)
-        training = Training.of(table, target, task=_task(known), seed=seed, **given)
+        training = Training.of(table, target, task=_task(known), seed=seed, ignore=(), **given)
         training = replace(training, loss=known.loss, monotone=known.monotone.directions)
         notes += [*known.notes, *check_target(target, training, known, has_gaps=not has_target.all())]
         notes += known.check(training)
