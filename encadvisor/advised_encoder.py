@@ -35,6 +35,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
         monotone: Any = None,
         construct: bool = True,
         portable: bool = False,
+        readable: bool = False,
         n_trials: int | None = None,
         time_budget: float | None = None,
         n_jobs: int | None = None,
@@ -55,6 +56,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
         self.monotone = monotone
         self.construct = construct
         self.portable = portable
+        self.readable = readable
         self.n_trials = n_trials
         self.time_budget = time_budget
         self.n_jobs = n_jobs

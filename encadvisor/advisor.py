@@ -48,6 +48,7 @@ def advise(
     monotone: Mapping[Hashable, int] | None = None,
     construct: bool = True,
     portable: bool = False,
+    readable: bool = False,
     n_trials: int | None = None,
     time_budget: float | None = None,
     n_jobs: int | None = None,
@@ -74,6 +75,8 @@ def advise(
         monotone: For any ordered column: 1 if the prediction must never fall with it, or -1 if it must never rise.
         construct: If False, each output comes from one column, and numbers are only imputed and scaled.
         portable: Use only what `Advice.to_sql` can express.
+        readable: Make a scorecard or a tariff. Each column becomes at most 10 named groups or ranges, plus missing,
+            in a matrix of full rank. See `Advice.tariff`.
         n_trials: The most plans to try. By default 8; 0 takes the rules' plan.
         time_budget: Seconds for the whole call, apart from the final fit.
         n_jobs: Model fits to run at once. The advice does not depend on it.
@@ -83,7 +86,7 @@ def advise(
         storage: An Optuna storage, its URL or a file's path, in which to keep the search and resume it.
     """
     check_options(n_trials, time_budget, n_jobs, random_state)
-    check_flags(construct=construct, portable=portable, progress=progress)
+    check_flags(construct=construct, portable=portable, readable=readable, progress=progress)
     clock = Clock(time_budget, progress)
     with pointing_at_stray_rows(df) as (df, stray_rows):
         request = Request.of(
@@ -101,7 +104,7 @@ def advise(
     table, training, known = request.table, request.training, request.model
     splitter = Splitter.of(cv, training, request.has_target)
     problem = Problem(table, training, known, Metric.of(scoring, known, training.target), splitter.clusters())
-    options = Options(Rulebook.load(rules), request.overrides, construct, portable, request.group_columns)
+    options = Options(Rulebook.load(rules), request.overrides, construct, portable, request.group_columns, readable)
 
     # One thread for each fit, so that n_jobs neither oversubscribes the cores nor changes a rounding.
     with (

@@ -85,6 +85,7 @@ def _advise(command: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="seeds the folds, the search and the model (default: 0)")
     add("--no-construct", action="store_true", help="each output comes from one column; numbers are only scaled")
     add("--portable", action="store_true", help="use only what SQL can express; --sql implies it")
+    add("--readable", action="store_true", help="a scorecard or tariff: at most 10 named groups or ranges a column")
     add("--rules", type=Path, metavar="PATH", help="your own rule file, laid over ours")
     add("--storage", type=Path, metavar="PATH", help="keep the search in this file, and resume it from there")
 

@@ -91,6 +91,8 @@ class Encoder(TableContract, TransformerMixin, BaseEstimator):
     """What it needs of a column. This settles how a field without a reader is read."""
     keeps_order: ClassVar[bool] = False
     """Whether no output falls as its field rises, so that it may encode a monotone column."""
+    keeps_outputs: ClassVar[bool] = True
+    """Whether a refit can give the same outputs, which it cannot if the target decides what they are."""
     operations: ClassVar[tuple[type[Operation], ...]] = ()
     """Those that it learns besides look-ups and arithmetic. The rules need them before any fit."""
 

@@ -228,7 +228,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         """Make every later fit give the outputs of this one, so that a model's inputs stay what they are."""
         given = {name: step for name, step, _ in self.transformers}
         for name, step, _ in self.steps_:
-            if isinstance(given.get(name), Encoder):
+            if isinstance(given.get(name), Encoder) and step.keeps_outputs:
                 given[name].outputs = step.outputs = tuple(step.get_feature_names_out())
 
     def _learn(

@@ -17,6 +17,7 @@ from encadvisor.recommend.forced import forced_candidate
 from encadvisor.recommend.overrides import Overrides
 from encadvisor.recommend.plain import WORTH_A_TRIAL, baselines, plain_name
 from encadvisor.recommend.portable import is_portable
+from encadvisor.recommend.readable import BANDS, readable_space
 from encadvisor.recommend.readings import Reading, readings_of
 from encadvisor.recommend.rulebook import DROP, Rule, Rulebook
 from encadvisor.recommend.space import Candidate, Choice, ColumnRules, Space
@@ -35,6 +36,7 @@ class Options:
     construct: bool = True
     portable: bool = False
     group_columns: tuple[Hashable, ...] = ()
+    readable: bool = False
 
 
 def recommend(table: Table, profile: Profile, training: Training, model: Model, options: Options) -> Space:
@@ -46,7 +48,8 @@ def recommend(table: Table, profile: Profile, training: Training, model: Model, 
     drops = {name: DROP for name, wanted in options.overrides.forced.items() if wanted == DROP}
     unforced = replace(options, construct=False, overrides=replace(options.overrides, forced=drops, joined={}))
     plain = _Recommender(table, profile, training, model, unforced, made)
-    return ours.space(baselines(plain.candidates, [each[0] for each in plain.readings.values()], plain.default))
+    space = ours.space(baselines(plain.candidates, [each[0] for each in plain.readings.values()], plain.default))
+    return readable_space(space, ours.readings, ours.views[BANDS], ours.fixed) if options.readable else space
 
 
 class _Recommender:

@@ -40,6 +40,7 @@ def run(arguments: Namespace) -> None:
         monotone=dict(arguments.monotone),
         construct=not arguments.no_construct,
         portable=arguments.portable or arguments.sql is not None,
+        readable=arguments.readable,
         n_trials=arguments.trials,
         time_budget=arguments.time_budget,
         n_jobs=arguments.jobs,

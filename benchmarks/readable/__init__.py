@@ -1,0 +1,1 @@
+"""Readable plans against optbinning, against our default plan, and on a table with an exposure."""
