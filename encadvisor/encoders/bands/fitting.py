@@ -12,6 +12,7 @@ from encadvisor.encoders.bands.merging import Limits, Merging, level_variance, m
 from encadvisor.leakage.training import Training
 
 _SMOOTH_SWEEPS = 2
+_OWN_SHARE = 1.0
 _STIFFNESS = 30.0  # one over the variance of the step between two neighbouring cells
 
 
@@ -30,7 +31,8 @@ class Banding:
 
 def merged_alone(cells: Cells, response: Response, limits: Limits) -> Merging:
     effects = np.zeros((cells.size, len(response.values)))
-    return merged(cells, response.evidence(response.start(), cells.of_row, effects)[0], response, limits)
+    evidence = response.evidence(response.start(), cells.of_row, effects)[0]
+    return merged(cells, evidence, response, limits, level_variance(evidence))
 
 
 def fit_bands(strongest_first: Sequence[Cells], training: Training, limits: Limits) -> list[Banding]:
@@ -39,13 +41,14 @@ def fit_bands(strongest_first: Sequence[Cells], training: Training, limits: Limi
     """
     response, all_rows = Response.of(training), np.arange(training.n_rows)
     variances: dict[tuple[int, Cells], float] = {}
+    floor = {c: _OWN_SHARE * merged_alone(c, response, limits).variance for c in strongest_first}
     mergings: dict[Cells, Merging] = {}
 
     def smooth(sweep: int, cells: Cells, evidence: Evidence) -> Array:
         if cells.in_order:
             return _curve(evidence)
         if (sweep, cells) not in variances:
-            variances[sweep, cells] = level_variance(evidence)
+            variances[sweep, cells] = max(level_variance(evidence), floor[cells])
         return evidence.shrunk(variances[sweep, cells])
 
     def fit(rows: Array) -> dict[Cells, Array]:
@@ -55,7 +58,7 @@ def fit_bands(strongest_first: Sequence[Cells], training: Training, limits: Limi
             if cells in mergings:
                 placed[cells] = mergings[cells].placed(cells, evidence)
             else:
-                mergings[cells] = merged(cells, evidence, response, limits)
+                mergings[cells] = merged(cells, evidence, response, limits, max(level_variance(evidence), floor[cells]))
                 placed[cells] = mergings[cells].of_cell
             return mergings[cells].effects[placed[cells]]
 

@@ -59,12 +59,12 @@ class Merging:
         return np.append(runs_at(misfits, _ROUGH_CUT * cells.roughness - stays), self.of_cell[-1])
 
 
-def merged(cells: Cells, evidence: Evidence, response: Response, limits: Limits) -> Merging:
+def merged(cells: Cells, evidence: Evidence, response: Response, limits: Limits, variance: float) -> Merging:
     is_real = response.weights > 0
     tallies = np.column_stack(
         [np.bincount(cells.of_row, each, cells.size) for each in (is_real, *(response.has_events & is_real))]
     )
-    return (_ranges if cells.in_order else _groups)(cells, evidence, tallies, limits)
+    return _ranges(cells, evidence, tallies, limits) if cells.in_order else _groups(evidence, tallies, limits, variance)
 
 
 def level_variance(evidence: Evidence) -> float:
@@ -96,8 +96,7 @@ def _ranges(cells: Cells, evidence: Evidence, tallies: Array, limits: Limits) ->
     return _unless_single(Merging(of_cell, _by_band(of_cell, evidence.effect, evidence.precision)[0], gain))
 
 
-def _groups(cells: Cells, evidence: Evidence, tallies: Array, limits: Limits) -> Merging:
-    variance = level_variance(evidence)
+def _groups(evidence: Evidence, tallies: Array, limits: Limits, variance: float) -> Merging:
     effect, precision = evidence.shrunk(variance), evidence.precision
     piles = _piles(effect, precision)
     sums, weights, counts = (_summed(piles, each) for each in (effect * precision, precision, tallies))
