@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from optuna import Study
     from sklearn.pipeline import Pipeline
 
+    from encadvisor.attribution.survey import Survey
     from encadvisor.estimator import EncodingTransformer
     from encadvisor.explain import ColumnAdvice
     from encadvisor.profiling import Profile, Suspicion
     from encadvisor.report.digest import Digest
     from encadvisor.request import Request
+    from encadvisor.request.spelling import Call
     from encadvisor.search.clock import Clock
     from encadvisor.search.procedure import Findings
     from encadvisor.search.score import Score
@@ -28,6 +30,7 @@ class Context:
 
     Attributes:
         method: How the rows were split and scored.
+        call: The arguments that were given, as source text.
         overruled_by: The baseline that is returned, if it was shown to be better than the plan that was chosen.
     """
 
@@ -42,10 +45,11 @@ class Context:
     seconds: float
     interrupted: bool
     out_of_time: bool
+    call: Call
     overruled_by: str | None = None
 
     @classmethod
-    def of(cls, request: Request, findings: Findings, clock: Clock) -> Context:
+    def of(cls, request: Request, findings: Findings, clock: Clock, call: Call) -> Context:
         training, model = request.training, request.model
         return cls(
             request.target_name,
@@ -59,6 +63,7 @@ class Context:
             clock.elapsed,
             clock.interrupted,
             clock.cut_short,
+            call,
             findings.overruled_by,
         )
 
@@ -79,6 +84,7 @@ class Advice:
         suspicions: What only you can settle, each with the argument that settles it.
         notes: What was assumed or left out.
         digest: The counts, means and encoded values that the report shows.
+        survey: The averages from which `effects` and `contributions` are given.
     """
 
     transformer: EncodingTransformer
@@ -94,6 +100,7 @@ class Advice:
     notes: tuple[str, ...]
     context: Context
     digest: Digest
+    survey: Survey
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -113,6 +120,47 @@ class Advice:
         ]
         index = pd.Index(list(self.columns), name="column", tupleize_cols=False)
         return pd.DataFrame(rows, index=index, columns=["kind", "levels", "encoders", "width", "reason", "importance"])
+
+    def effects(self, column: Hashable) -> pd.DataFrame:
+        """How the pipeline's average prediction moves when rows are given each level or range of one column.
+
+        Returns:
+            By level or range, its training `rows` and its `effect`, which averages 0 over those rows. The effect is
+            in the target's units. For two classes it is a change in the second's probability, and for more,
+            `effect` has a column for each class.
+
+        Example:
+            >>> from encadvisor import advise
+            >>> from encadvisor.demo import demo_table
+            >>> advice = advise(demo_table(300), "churned", "linear", n_trials=0, progress=False)
+            >>> list(advice.effects("plan").columns)
+            ['rows', 'effect']
+        """
+        return self.survey.effect_of(column)
+
+    def contributions(self, rows: Any) -> pd.DataFrame:
+        """What each input column adds to the pipeline's prediction for each of these rows.
+
+        Args:
+            rows: Any table that the pipeline can predict for.
+
+        Returns:
+            A column for each input column, and `base`, which is the prediction for an average row. A row adds up
+            to its prediction, in the target's units or, for two classes, in log-odds of the second. With more
+            classes, `contributions[label]` is such a frame for the log-odds of one class against the rest.
+
+        Example:
+            >>> from encadvisor import advise
+            >>> from encadvisor.demo import demo_table
+            >>> df = demo_table(300)
+            >>> advice = advise(df, "churned", "linear", n_trials=0, progress=False)
+            >>> log_odds = advice.contributions(df).sum(axis=1)
+            >>> bool(abs(log_odds - advice.pipeline.decision_function(df)).max() < 1e-9)
+            True
+        """
+        from encadvisor.attribution.contributions import contributions
+
+        return contributions(self.pipeline, self.survey, rows)
 
     def to_html(self, path: str | PathLike[str] | None = None) -> str:
         """The report, as one self-contained page. It is also written to `path`, if given."""

@@ -59,7 +59,7 @@ def test_a_rough_score_claims_no_95_percent_anywhere():
         assert advice.score.rough == ("roughly" in str(advice.score)) == ("huge errors" in repr(advice))
         assert f"{word} interval" in repr(advice)
         assert f"{other} interval" not in repr(advice)
-        assert f"Lines are {word} intervals; a gain" in advice.to_html()
+        assert f"Lines and ranges are {word} intervals." in advice.to_html()
 
 
 def test_a_gain_is_rough_where_the_score_needed_its_tail():
@@ -68,4 +68,4 @@ def test_a_gain_is_rough_where_the_score_needed_its_tail():
     skewed = quick(table.assign(y=np.random.default_rng(1).lognormal(0, 1.5, 10_000)))
     assert not skewed.score.rough
     assert all(gain.rough for gain in skewed.gains.values())
-    assert "Lines are 95% intervals, but only rough ones for the gains" in skewed.to_html()
+    assert "are 95% intervals, but only rough ones for the gains" in skewed.to_html()
