@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from encadvisor.errors import InputError
+
 if TYPE_CHECKING:
     from optuna import Study
     from sklearn.pipeline import Pipeline
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from encadvisor.search.procedure import Findings
     from encadvisor.search.score import Score
     from encadvisor.search.trial import Trial
+    from encadvisor.tariff import Tariff
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,7 @@ class Advice:
         notes: What was assumed or left out.
         digest: The counts, means and encoded values that the report shows.
         survey: The averages from which `effects` and `contributions` are given.
+        banding: For a readable plan, what `tariff` is given from.
     """
 
     transformer: EncodingTransformer
@@ -101,6 +105,7 @@ class Advice:
     context: Context
     digest: Digest
     survey: Survey
+    banding: Tariff | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -113,13 +118,37 @@ class Advice:
 
     @property
     def summary(self) -> pd.DataFrame:
-        """One row for each input column."""
+        """One row for each input column. That of a readable plan also has its `information_value`, for two classes."""
         rows = [
             (found.kind, found.n_levels, ", ".join(each.encoders), each.width, each.reason, each.importance)
             for found, each in zip(self.profile.values(), self.columns.values(), strict=True)
         ]
         index = pd.Index(list(self.columns), name="column", tupleize_cols=False)
-        return pd.DataFrame(rows, index=index, columns=["kind", "levels", "encoders", "width", "reason", "importance"])
+        frame = pd.DataFrame(rows, index=index, columns=["kind", "levels", "encoders", "width", "reason", "importance"])
+        if self.banding:
+            frame["information_value"] = [self.banding.information_value.get(name, float("nan")) for name in index]
+        return frame
+
+    @property
+    def tariff(self) -> pd.DataFrame:
+        """The scorecard or tariff of a readable plan, indexed by column and band. Its first row is the base.
+
+        Returns:
+            Each band's `rows`, `exposure`, observed `rate` or `mean`, and `levels`. For two classes, also its weight
+            of evidence `woe`, its `information_value` and the model's `log_odds`. For an amount, the model's
+            `relativity` if its effects multiply, and otherwise its `difference`. These compare a band with its
+            column's largest, and the base has the prediction for a row in all the largest bands.
+
+        Example:
+            >>> from encadvisor import advise
+            >>> from encadvisor.demo import demo_table
+            >>> advice = advise(demo_table(1000), "churned", "linear", readable=True, n_trials=0, progress=False)
+            >>> list(advice.tariff.columns)
+            ['rows', 'rate', 'woe', 'information_value', 'log_odds', 'levels']
+        """
+        if self.banding is None:
+            raise InputError("Only a readable plan has a tariff. Call advise with readable=True.")
+        return self.banding.table.copy()
 
     def effects(self, column: Hashable) -> pd.DataFrame:
         """How the pipeline's average prediction moves when rows are given each level or range of one column.

@@ -32,6 +32,7 @@ from encadvisor.search.metric import Metric
 from encadvisor.search.procedure import Procedure, Settings
 from encadvisor.search.splits import Splitter
 from encadvisor.suspicions import Fitted, find_suspicions
+from encadvisor.tariff import Tariff
 
 _TRIALS = 8
 
@@ -139,6 +140,7 @@ def advise(
             pipeline = final.pipeline(plan, min(settings.n_jobs, cpu_count()))
             importance = importances(pipeline, problem, findings.residuals)
             survey = Survey.of(pipeline, table, training, profile, importance, request.overrides.dropped)
+            banding = Tariff.of(pipeline, table, training) if readable else None
             fitted = Fitted(
                 plan,
                 problem.metric,
@@ -167,4 +169,5 @@ def advise(
         context=Context.of(request, findings, clock, Call.of(advise, arguments)),
         digest=digest,
         survey=survey,
+        banding=banding,
     )

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from encadvisor.encoders.bands.encoder import BandsEncoder
 from encadvisor.encoders.effects import EffectsEncoder
 from encadvisor.estimator import EncodingTransformer
 from encadvisor.profiling import Profile
 from encadvisor.program.operations import Grams, fields_of
 from encadvisor.recommend import Choice, Space
 from encadvisor.recommend.plain import AVERAGE, UNCONSTRUCTED
-from encadvisor.recommend.rulebook import JOINT
+from encadvisor.recommend.rulebook import BANDS, JOINT
 from encadvisor.search.procedure import Findings
 from encadvisor.search.start import EVERY_VIEW
 from encadvisor.search.trial import TAKEN, Trial
@@ -39,6 +40,7 @@ _GIVES = {
     "number": "the number itself",
     "piecewise": "the number cut into ramps",
     "bins": "the range that the number falls in",
+    "bands": "a flag for the group or range that a value falls in",
     "ordinal": "each value's rank",
     "cyclic": "each value's place in its cycle",
     "label": "an integer code for each value",
@@ -110,7 +112,7 @@ def explain_columns(
     alternatives = _alternatives(findings, chosen, profile)
     widths = Counter(output.columns[0] for output in transformer.outputs_ if len(output.columns) == 1)
     views = {(name, each.view.name) for each in space.active(findings.choice) for name in each.columns}
-    explained = {}
+    explained, unbanded = {}, dict(_without_bands(transformer))
     for name in profile:
         rules, changes = space.columns[name], list[str]()
         if set(chosen[name]) != set(ruled[name]):
@@ -122,6 +124,9 @@ def explain_columns(
             changes += _still_read(name, transformer) if rules.proposed == () else []
         else:  # the rule's reason speaks of a view that was ruled out, or that there was no room or time for
             rule = " ".join([_what_it_gives(fitted[name]), *_objections(rules.proposed or (), rules.ruled_out)])
+        if name in unbanded:
+            fitted[name] = tuple(each for each in fitted[name] if each != BANDS) or DROPPED
+            rule = unbanded[name] if fitted[name] == DROPPED else rule
         if name in effectless:
             changes.append("No effect of it on the target was found, so its effect is always 0.")
         explained[name] = ColumnAdvice(
@@ -225,6 +230,17 @@ def _as_fitted(chosen: Encoders, transformer: EncodingTransformer) -> tuple[Enco
         for name, encoder in _shared_outputs(step):
             encoders[name].append(encoder)
     return {name: tuple(dict.fromkeys(each)) or DROPPED for name, each in encoders.items()}, effectless
+
+
+def _without_bands(transformer: EncodingTransformer) -> Iterator[tuple[Hashable, str]]:
+    """Each column that the fit left in one band, with the reason."""
+    for _, step, columns in transformer.steps_:
+        for name in (name for name in columns if isinstance(step, BandsEncoder) and name not in step.bands_):
+            if name in step.redundant_:
+                yield name, "What it says of the target, the other columns say too, so it is not used."
+            else:
+                which = " in the direction that you asked for" * (name in (transformer.monotone or ()))
+                yield name, f"No groups or ranges of it differ clearly{which}, so it is not used."
 
 
 def _shared_outputs(step: EffectsEncoder) -> Iterator[tuple[Hashable, str]]:

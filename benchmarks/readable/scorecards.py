@@ -69,7 +69,8 @@ def measured(source: Source, methods: list[str], seed: int) -> dict[tuple[str, s
     train, test = source.split(seed, by_time=False)
     if train[source.target].nunique() != 2:
         return {}
-    y, truth = ((each.pop(source.target) == positive).astype(int) for positive in [max(train[source.target])] for each in (train, test))
+    positive = max(train[source.target])
+    y, truth = ((each.pop(source.target) == positive).astype(int) for each in (train, test))
     row = {}
     for method in methods:
         found = METHODS[method](train, y, test, source.groups)
@@ -89,7 +90,7 @@ def main() -> None:
     names = [name for name in arguments.tables or sources if not sources[name].regression]
     with warnings.catch_warnings(action="ignore"):
         rows = {name: row for name in names if (row := measured(sources[name], arguments.methods, arguments.seed))}
-    table = pd.DataFrame.from_dict(rows, orient="index").sort_index(axis=1)
+    table = pd.DataFrame.from_dict(rows, orient="index").astype(float).sort_index(axis=1)
     table.loc["mean"] = table.mean()
     print(table.round(4).to_string())
 

@@ -15,12 +15,14 @@ from encadvisor.profiling import Profile
 from encadvisor.reading.text.items import JSON
 from encadvisor.recommend.candidates import Candidates
 from encadvisor.recommend.portable import is_portable
+from encadvisor.recommend.readable import bands_of
 from encadvisor.recommend.readings import Reading
-from encadvisor.recommend.rulebook import JOINT, View
+from encadvisor.recommend.rulebook import BANDS, JOINT, View
 from encadvisor.recommend.space import Candidate
 from encadvisor.table import Table
 
 _TAKE_NUMBERS = ("number", "piecewise", "bins", "grid")
+_IN_RANGES = ("numeric", "datetime")
 _TAKE_EITHER = ("relative", "cross", "effects")
 
 
@@ -54,6 +56,10 @@ def _dates_as_profiled(readings: Sequence[Reading]) -> dict[str, Any]:
 
 
 def _by_name(candidates: Candidates, readings: Sequence[Reading], wanted: str, params: dict[str, Any]) -> Candidate:
+    if wanted == BANDS:
+        return bands_of(candidates, readings)
+    if wanted == "woe" and readings[0].kind not in _IN_RANGES:  # even if its levels are stored as numbers
+        params = {**params, "max_bands": None}
     # The view named "joint" turns on a part of the shared additive model, and this is a step of its own.
     name = "joint_effect" if wanted == JOINT else wanted
     view = View(name, wanted, scaled=wanted in candidates.views and candidates.views[wanted].scaled)
@@ -69,6 +75,8 @@ def _read_for(encoder: str, reading: Reading, profile: Profile) -> Reading:
     is_measured = reading.kind in ("numeric", "ordinal", "cyclic", "datetime")
     if encoder in _TAKE_NUMBERS:
         return reading if is_measured else replace(reading, field=Field(found.name))
+    if encoder == "woe" and reading.kind in _IN_RANGES:
+        return reading
     if encoder in _TAKE_EITHER and reading.kind == "numeric":
         return reading
     return replace(reading, field=Field(found.name, found.labels))

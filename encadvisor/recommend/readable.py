@@ -4,12 +4,13 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 from encadvisor.encoders.effects import Term
+from encadvisor.recommend.candidates import Candidates
 from encadvisor.recommend.plain import AVERAGE
 from encadvisor.recommend.readings import Reading
-from encadvisor.recommend.rulebook import View
+from encadvisor.recommend.rulebook import BANDS
 from encadvisor.recommend.space import Candidate, Choice, ColumnRules, Space
 
-BANDS = "bands"
+_IN_ORDER = ("numeric", "ordinal", "cyclic", "datetime")
 _REASONS = {
     "nominal": "Levels with the same effect are merged into groups.",
     "ordinal": "Neighbouring levels with the same effect are merged.",
@@ -17,49 +18,53 @@ _REASONS = {
     "numeric": "It is cut at round values, where its effect changes.",
     "datetime": "It is cut at round dates, or by the part of the calendar that says most.",
 }
-_OTHER_KINDS = "Its whole values are merged into groups, or else those of the part of it that says most."
+_OTHER_KINDS = "Its whole values are put in bands, or else the part of them that says most."
 _UNUSABLE = "It has no values that new rows will share, so it is dropped."
 
 
-def readable_space(space: Space, readings: Mapping[Hashable, Sequence[Reading]], view: View, fixed: Sequence[str]) -> Space:
-    """The other baselines are still reported, but none of them may take the plan's place: they are not readable."""
-    terms = {name: _terms(each) for name, each in readings.items()}
-    every = tuple(term for each in terms.values() for term in each)
-    width = sum(min(each[0].levels, 5) for name, each in readings.items() if terms[name])
-    bands = Candidate(BANDS, view, tuple(term.field for term in every), {**view.params, "terms": every}, width, True)
-    ours = (BANDS,) if every else ()
-    rules = {
-        name: ColumnRules(_reason(each), (BANDS,), ()) if terms[name] else ColumnRules(each[0].barred or _UNUSABLE, (), ())
-        for name, each in readings.items()
+def readable_space(
+    space: Space, candidates: Candidates, readings: Mapping[Hashable, Sequence[Reading]], fixed: Sequence[str]
+) -> Space:
+    """The other baselines are still scored, but none may take the plan's place, since they are not readable."""
+    ours, rules = {}, {}
+    for name, every in readings.items():
+        if usable := [each for each in every if _suits_bands(each, every[0])]:
+            candidate = bands_of(candidates, usable)
+            ours[candidate.id] = candidate
+            rules[name] = ColumnRules(_REASONS.get(every[0].kind, _OTHER_KINDS), (BANDS,), (), (BANDS,))
+        else:
+            rules[name] = ColumnRules(f"It is dropped. {every[0].barred}" if every[0].barred else _UNUSABLE, (), (), ())
+    default = Choice(frozenset([*fixed, *ours]))
+    starts = {
+        f"{BANDS} with {param}={value}": default.tuned_to({(BANDS, param): value})
+        for param, values in candidates.views[BANDS].tune.items()
+        for value in values
     }
     return replace(
         space,
-        candidates={**space.candidates, **dict.fromkeys(ours, bands)},
-        default=Choice(frozenset([*fixed, *ours])),
-        starts={},
-        recipes=(),
+        candidates={**space.candidates, **ours},
+        default=default,
+        starts=starts,
+        recipes=tuple(starts),
         defaults_by_signal={},
         fallbacks={name: each for name, each in space.fallbacks.items() if name == AVERAGE},
-        searchable=ours,
+        searchable=(),  # the encoder itself leaves out a column that adds nothing
         terms=(),
         columns={**space.columns, **rules},
     )
 
 
-def _terms(readings: Sequence[Reading]) -> list[Term]:
+def bands_of(candidates: Candidates, readings: Sequence[Reading]) -> Candidate:
+    """The encoder takes the one of a column's readings that says most."""
+    terms: dict[object, Term] = {}
+    for each in readings:
+        in_order = each.kind in _IN_ORDER or each.field.part == "month"
+        terms.setdefault(each.field, Term(each.field, "curve" if in_order else "levels"))
+    return candidates.of(candidates.views[BANDS], readings, {"terms": tuple(terms.values())})
+
+
+def _suits_bands(reading: Reading, main: Reading) -> bool:
     """A column with an order is read only in that order, so that only neighbours merge."""
-    has_order = readings[0].kind in ("numeric", "ordinal", "cyclic", "datetime")
-    terms = []
-    for reading in readings:
-        if reading.barred or reading.role == "spelling" or reading.kind in ("identifier", "constant"):
-            continue
-        if has_order and reading.role == "alternative":
-            continue
-        in_order = reading.kind in ("numeric", "ordinal", "cyclic", "datetime") or reading.field.part == "month"
-        if reading.field.part != "day_of_year" and not (readings[0].kind == "identifier" and reading.role != "part"):
-            terms.append(Term(reading.field, "curve" if in_order else "levels"))
-    return list({term.field: term for term in reversed(terms)}.values())[::-1]
-
-
-def _reason(readings: Sequence[Reading]) -> str:
-    return _REASONS.get(readings[0].kind, _OTHER_KINDS)
+    if reading.barred or reading.kind in ("identifier", "constant") or reading.field.part == "day_of_year":
+        return False
+    return reading.role in ("main", "part") or (reading.role == "alternative" and main.kind == "nominal")

@@ -17,7 +17,7 @@ from encadvisor.recommend.forced import forced_candidate
 from encadvisor.recommend.overrides import Overrides
 from encadvisor.recommend.plain import WORTH_A_TRIAL, baselines, plain_name
 from encadvisor.recommend.portable import is_portable
-from encadvisor.recommend.readable import BANDS, readable_space
+from encadvisor.recommend.readable import readable_space
 from encadvisor.recommend.readings import Reading, readings_of
 from encadvisor.recommend.rulebook import DROP, Rule, Rulebook
 from encadvisor.recommend.space import Candidate, Choice, ColumnRules, Space
@@ -49,7 +49,7 @@ def recommend(table: Table, profile: Profile, training: Training, model: Model, 
     unforced = replace(options, construct=False, overrides=replace(options.overrides, forced=drops, joined={}))
     plain = _Recommender(table, profile, training, model, unforced, made)
     space = ours.space(baselines(plain.candidates, [each[0] for each in plain.readings.values()], plain.default))
-    return readable_space(space, ours.readings, ours.views[BANDS], ours.fixed) if options.readable else space
+    return readable_space(space, ours.candidates, ours.readings, ours.fixed) if options.readable else space
 
 
 class _Recommender:

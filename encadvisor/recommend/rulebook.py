@@ -16,6 +16,8 @@ from encadvisor.resources import data_folder
 
 # These views turn on parts of the one additive model, and are not steps of their own.
 EFFECT, CROSSES, JOINT, DROP = "effect", "crosses", "joint", "drop"
+BANDS = "bands"
+"""Every column's view of this name is a part of one step, since its bands depend on those of the others."""
 
 _WORDS: dict[str, Collection[str]] = {
     "kind": (*READING_KINDS, "table", "nested", "coordinates", "within"),

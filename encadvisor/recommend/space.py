@@ -8,7 +8,7 @@ from encadvisor.encoders import Field
 from encadvisor.encoders.effects import Term
 from encadvisor.program.outputs import Container
 from encadvisor.recommend.plan import Plan, Step
-from encadvisor.recommend.rulebook import CROSSES, DROP, EFFECT, JOINT, View
+from encadvisor.recommend.rulebook import BANDS, CROSSES, DROP, EFFECT, JOINT, View
 
 _WIDTH_FOR_SPARSE = 400
 
@@ -119,9 +119,10 @@ class Space:
     def plan(self, choice: Choice) -> Plan:
         active = self.active(choice)
         additive = [candidate for candidate in active if candidate.view.name in (EFFECT, CROSSES, JOINT)]
-        steps = [
-            self.step(candidate, choice) for candidate in active if candidate.view.name not in (EFFECT, CROSSES, JOINT)
-        ]
+        banded = [each for each in active if each.view.name == BANDS and "terms" in each.params]
+        together = {*additive, *banded}
+        steps = [self.step(candidate, choice) for candidate in active if candidate not in together]
+        steps += [self._bands_step(banded, choice)] if banded else []
         dropped = self.dropped(choice)
         if additive and (terms := tuple(term for term in self.terms if term.field.column not in dropped)):
             steps.append(self._additive_step(additive, terms, choice))
@@ -150,6 +151,11 @@ class Space:
         columns = tuple(dict.fromkeys(term.field.column for term in terms))
         params |= {"terms": terms, "shown": shown}
         return Step("effects", "effects", columns, _frozen(params))
+
+    def _bands_step(self, candidates: list[Candidate], choice: Choice) -> Step:
+        terms = tuple(term for candidate in candidates for term in candidate.params["terms"])
+        columns = tuple(dict.fromkeys(term.field.column for term in terms))
+        return Step(BANDS, BANDS, columns, _frozen(self._params(candidates[0], choice) | {"terms": terms}))
 
     def _container(self, active: list[Candidate]) -> Container:
         encoders = [candidate.view.encoder for candidate in active]

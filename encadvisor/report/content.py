@@ -18,6 +18,7 @@ from encadvisor.report.probe import Encoding
 from encadvisor.report.reading import Relations, ShownProfile, group_relations
 from encadvisor.report.remedies import Line, remedied_call
 from encadvisor.report.summary import what_it_does
+from encadvisor.report.tariff import ShownTariff
 from encadvisor.report.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -80,6 +81,7 @@ class Content:
     attempts: list[Attempt]
     handover: Handover
     effects: Effects
+    tariff: ShownTariff | None
 
     @classmethod
     def of(cls, advice: Advice) -> Content:
@@ -103,6 +105,7 @@ class Content:
             history,
             Handover.of(advice),
             Effects.of(advice),
+            ShownTariff.of(advice),
         )
 
 

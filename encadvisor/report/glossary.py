@@ -16,6 +16,7 @@ _PLAINER = {
     "ngrams": "A few numbers that sum up the spelling, so that similar texts get similar numbers.",
     "cyclic": "Waves that place each value on a circle, so that the cycle's end lies beside its start.",
     "count": "How many training rows have the level.",
+    "bands": "A yes-or-no flag for each of a few named groups of levels, or ranges.",
     "drop": "The column is not used.",
 }
 _NO_EFFECT = "It has no effect of its own, beyond what its spelling or its rarity suggests."
@@ -30,7 +31,19 @@ _UNSEEN = {
     "drop": "It changes nothing, since the column is not used.",
 }
 # These read such a column's value, where the others read its label.
-_BY_VALUE = ("effects", "joint", "cross", "number", "piecewise", "bins", "cyclic", "datetime", "ordinal", "thermometer")
+_BY_VALUE = (
+    "bands",
+    "effects",
+    "joint",
+    "cross",
+    "number",
+    "piecewise",
+    "bins",
+    "cyclic",
+    "datetime",
+    "ordinal",
+    "thermometer",
+)
 _WITHOUT_LEVELS = {
     "numeric": "A new number is encoded by its size.",
     "datetime": "A new date is encoded by its place in time.",

@@ -11,6 +11,7 @@ from encadvisor.report.measure import Measure
 from encadvisor.report.numbers import counted, in_ascii, number
 from encadvisor.report.remedies import remedied_call
 from encadvisor.report.summary import what_it_does
+from encadvisor.report.tariff import ShownTariff
 from encadvisor.report.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ def advice_text(advice: Advice) -> str:
         "",
         wrapped("", f"What the plan does. {what_it_does(advice)}"),
         _plan(advice, verdict.measure),
+        *_tariff(advice),
         *(wrapped("Note: ", note) for note in notes(advice)),
     ]
     return "\n".join(lines)
@@ -69,13 +71,21 @@ def _scores(verdict: Verdict) -> str:
 
 
 def _plan(advice: Advice, measure: Measure) -> str:
-    summary = advice.summary.drop(columns="reason").sort_values("importance", ascending=False, kind="stable")
+    summary = advice.summary.drop(columns=["reason", "information_value"], errors="ignore")
+    summary = summary.sort_values("importance", ascending=False, kind="stable")
     shown = summary.head(_MOST_COLUMNS).rename_axis(None)
     falls = [in_ascii(number(measure.fall(each, advice.score.value), 2)) for each in shown.pop("importance")]
     shown[f"importance ({measure.name})" if measure.is_rooted else "importance"] = falls
     if more := len(summary) - len(shown):
         return f"{as_table(shown)}\n... and {counted(more, 'less important column')}: see advice.summary"
     return as_table(shown)
+
+
+def _tariff(advice: Advice) -> list[str]:
+    if (tariff := ShownTariff.of(advice)) is None:
+        return []
+    table = as_table(tariff.as_frame().map(in_ascii))
+    return ["", wrapped("", f"{tariff.title}. {tariff.legend}"), table, ""]
 
 
 def as_table(frame: pd.DataFrame) -> str:

@@ -1,6 +1,6 @@
 """The finest pieces of a field, of which bands are made: its levels, or the stretches between its round cuts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +34,16 @@ class Cells:
         cuts, roughness = round_cuts(column) if in_order else (np.empty(0), np.empty(0))
         slots = Bin(field, edges_at(cuts, column)) if in_order else Find(field, column.vocabulary)
         return cls(slots, slots_of(slots, table), cuts, roughness, direction)
+
+    def coarsened(self, of_cell: Array) -> tuple[Find | Bin, Array]:
+        """Slots with only the cuts that lie between these bands, and each slot's band."""
+        if isinstance(self.slots, Find):
+            return self.slots, of_cell
+        cuts = np.flatnonzero(np.diff(of_cell[:-1]))
+        return Bin(self.slots.field, self.slots.edges[cuts]), of_cell[[*cuts, -2, -1]]
+
+    def take(self, rows: Array) -> Cells:
+        return replace(self, of_row=self.of_row[rows])
 
     @property
     def in_order(self) -> bool:

@@ -34,7 +34,7 @@ def edges_at(cuts: Array, column: Column) -> Array:
 
 def _windows(column: Column) -> tuple[Array, Array]:
     """Pairs of neighbouring quantiles. A common value, such as 0, gets a window on each side."""
-    known = np.sort(np.append(column.levels, np.nan)[column.codes] if column.origin.single_precision else column.numbers)
+    known = np.append(column.levels, np.nan)[column.codes] if column.origin.single_precision else column.numbers
     values, counts = np.unique(known[~np.isnan(known)], return_counts=True)
     if len(values) > _N_WINDOWS:
         quantiles = counts.cumsum().searchsorted(_SHARES * counts.sum())

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from encadvisor.arrays import Array
+from encadvisor.backends.numpy import slots_of
 from encadvisor.encoders.bands.cells import Cells
 from encadvisor.encoders.bands.evidence import Response
 from encadvisor.encoders.bands.fitting import Banding, fit_bands, merged_alone
@@ -31,24 +32,26 @@ class Bands:
     """One column's bands, and what the training rows say of each.
 
     Attributes:
+        slots, of_slot: A row's slot, and each slot's band.
         base: The band with the most rows, with which the others are compared.
-        unseen: The band of a level that training lacked, or None for ranges. `missing` is that of a missing value.
         design: Each band's outputs.
         rows: The training rows in each band. `exposure` is their total exposure, if they have one.
         weights, sums: The total weight, and the weighted total of each response. For a column of many levels
             they are out of fold, since a level of a few rows is put in a band for its own targets.
     """
 
-    field: Field
+    slots: Find | Bin
+    of_slot: Array
     names: tuple[Name, ...]
     base: int
-    unseen: int | None
-    missing: int
     design: Array
     rows: Array
     exposure: Array | None
     weights: Array
     sums: Array
+
+    def of_rows(self, table: Table) -> Array:
+        return self.of_slot[slots_of(self.slots, table)]
 
 
 @encoder("bands")
@@ -67,7 +70,7 @@ class BandsEncoder(SupervisedEncoder):
 
     Attributes:
         bands_: The bands of each column that has outputs.
-        unused_: For each other column, the bands that it would have by itself.
+        redundant_: The other columns that would have had some by themselves.
     """
 
     terms: Sequence[Term] | None = None
@@ -78,7 +81,7 @@ class BandsEncoder(SupervisedEncoder):
     keeps_outputs: ClassVar[bool] = False
 
     def estimate_width(self, n_levels: int, target_width: int) -> int:
-        return min(n_levels, self.max_bands)
+        return min(n_levels - 1, self.max_bands // 2)
 
     def _choose_fields(self, table: Table) -> list[Field]:
         terms = self.terms or [Term(each, _shape(each, table)) for each in super()._choose_fields(table)]
@@ -94,31 +97,19 @@ class BandsEncoder(SupervisedEncoder):
         strongest: dict[Hashable, Cells] = {}
         for cells in sorted(every, key=lambda cells: -alone[cells].gain):
             strongest.setdefault(cells.slots.field.column, cells)
-        bandings = fit_bands(list(strongest.values()), training, limits)
+        bandings = fit_bands({cells: alone[cells] for cells in strongest.values()}, response, training, limits)
 
-        folds = training.folds.of_row
-        own = [each.by_fold[folds, each.cells.of_row] for each in bandings]
-        described = [_described(each, rows, table, training) for each, rows in zip(bandings, own, strict=True)]
-        as_new = [each.merging.of_cell[each.cells.of_row] for each in bandings]
-        designs, rows = [each.design for each in described], np.flatnonzero(training.row_weights)
-        kept = independent([gram_of(designs, each, rows) for each in (own, as_new)])
-        kept_of = np.split(kept, np.cumsum([each.shape[1] for each in designs])[:-1])
-
-        learnt, bands = {}, {}
-        for banding, found, rows, keeps in zip(bandings, described, own, kept_of, strict=True):
-            if keeps.any():
-                name = found.field.column
-                bands[name] = replace(found, design=found.design[:, keeps])
-                learnt[name] = _learnt(banding, bands[name], rows)
-        names = list(dict.fromkeys(field.column for field in self.fields_))
-        self.bands_ = {name: bands[name] for name in names if name in bands}
-        return Learnt.joined(learnt[name] for name in self.bands_)
+        found = _of_full_rank([each for each in bandings if each.n_bands > 1], table, training)
+        names = dict.fromkeys(field.column for field in self.fields_)
+        self.bands_ = {name: found[name][0] for name in names if name in found}
+        self.redundant_ = [name for name in names if name not in found and len(alone[strongest[name]].effects) > 1]
+        return Learnt.joined(_learnt(*found[name], training.monotone.get(name, 0)) for name in self.bands_)
 
     def _directed(self, learnt: Learnt, monotone: Mapping[Hashable, int]) -> Learnt:
         return learnt  # the steps have their directions, and the band of missing values needs none
 
 
-def _shape(field: Field, table: Table) -> str:
+def _shape(field: Field, table: Table) -> Literal["levels", "curve"]:
     column = field.of(table)
     return "levels" if column.storage == "text" or column.origin.categorical else "curve"
 
@@ -133,9 +124,26 @@ def _cells(term: Term, table: Table, monotone: Mapping[Hashable, int]) -> Cells:
     return Cells.of(term.field, table, in_order=in_order, direction=direction)
 
 
-def _described(banding: Banding, own: Array, table: Table, training: Training) -> Bands:
+def _of_full_rank(bandings: list[Banding], table: Table, training: Training) -> dict[Hashable, tuple[Bands, Array]]:
+    """By column, its bands and each row's band out of fold. Of two outputs that imply each other, the first stays."""
+    if not bandings:
+        return {}
+    own = [each.by_fold[training.folds.of_row, each.cells.of_row] for each in bandings]
+    as_new = [each.merging.of_cell[each.cells.of_row] for each in bandings]
+    described = [_described(*each, table, training) for each in zip(bandings, own, as_new, strict=True)]
+    designs, rows = [each.design for each in described], np.flatnonzero(training.row_weights)
+    kept = independent([gram_of(designs, each, rows) for each in (own, as_new)])
+    by_column = np.split(kept, np.cumsum([each.shape[1] for each in designs])[:-1])
+    return {
+        bands.slots.field.column: (replace(bands, design=bands.design[:, keeps]), of_row)
+        for bands, of_row, keeps in zip(described, own, by_column, strict=True)
+        if keeps.any()
+    }
+
+
+def _described(banding: Banding, own: Array, as_new: Array, table: Table, training: Training) -> Bands:
     cells, of_cell, n_bands = banding.cells, banding.merging.of_cell, banding.n_bands
-    as_new, weights = of_cell[cells.of_row], training.row_weights
+    weights = training.row_weights
     base = int(np.bincount(as_new, weights).argmax())
     design = np.delete(np.eye(n_bands), base, axis=1)
     if cells.direction:
@@ -145,11 +153,9 @@ def _described(banding: Banding, own: Array, table: Table, training: Training) -
         design[n_ranges:, n_ranges - 1 :] = 1
     counted = as_new if cells.in_order or cells.size <= _FEW_LEVELS else own
     return Bands(
-        cells.slots.field,
-        tuple(names_of(cells, of_cell, table)) if n_bands > 1 else (),
+        *cells.coarsened(of_cell),
+        tuple(names_of(cells, of_cell, table)),
         base,
-        None if cells.in_order else int(of_cell[-2]),
-        int(of_cell[-1]),
         design,
         np.bincount(as_new, minlength=n_bands),
         None if training.exposure is None else np.bincount(as_new, training.exposure, n_bands),
@@ -158,19 +164,12 @@ def _described(banding: Banding, own: Array, table: Table, training: Training) -
     )
 
 
-def _learnt(banding: Banding, bands: Bands, own: Array) -> Learnt:
-    cells, of_cell = banding.cells, banding.merging.of_cell
-    slots: Find | Bin = cells.slots
-    if isinstance(slots, Bin):
-        cuts = np.flatnonzero(np.diff(of_cell[:-1]))
-        slots, of_cell = Bin(slots.field, slots.edges[cuts]), of_cell[[*cuts, -2, -1]]
-    firsts = bands.design.argmax(axis=0)
-    steps = (firsts <= of_cell[-2]) & bool(cells.direction)
-    texts = [
-        f"{bands.names[first].text} and above" if is_step and first < of_cell[-2] else bands.names[first].text
-        for first, is_step in zip(firsts, steps, strict=True)
-    ]
-    outputs = outputs_of([bands.field], ["_" + re.sub(r"[\s,]+", "_", text) for text in texts])
-    operation = LookUp(slots, bands.design[of_cell])
-    directed = [replace(each, direction=cells.direction * int(step)) for each, step in zip(outputs, steps, strict=True)]
-    return Learnt(operation, directed, {operation: bands.design.take(own, axis=0)})
+def _learnt(bands: Bands, own: Array, direction: int) -> Learnt:
+    outputs, last_range = [], bands.of_slot[-2]
+    for first in bands.design.argmax(axis=0):
+        is_step = direction and first <= last_range
+        text = (is_step and bands.names[first].onward) or bands.names[first].text
+        (output,) = outputs_of([bands.slots.field], ["_" + re.sub(r"[\s,]+", "_", text)])
+        outputs.append(replace(output, direction=direction if is_step else 0))
+    operation = LookUp(bands.slots, bands.design[bands.of_slot])
+    return Learnt(operation, outputs, {operation: bands.design.take(own, axis=0)})

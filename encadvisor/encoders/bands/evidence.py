@@ -11,7 +11,7 @@ from encadvisor.arrays import Array
 from encadvisor.leakage.training import Training
 
 _MOST_CLASSES = 8
-_LONGEST_STEP = 2.0
+_LONGEST_STEP = 1.5
 _TINY = 1e-12
 
 
@@ -31,12 +31,14 @@ class Evidence:
         prior = mean_of(self.effect, trust)
         return self.centred(prior + trust * (self.effect - prior))
 
-    def variance(self, doubt: float) -> float:
-        """That of the levels' true effects, by their spread beyond chance and `doubt` of its standard errors."""
+    def variance(self) -> float:
+        """That of the levels' true effects, from their spread. It is 0 unless that is clearly beyond chance."""
         precision, total = self.precision, np.maximum(self.precision.sum(axis=0), _TINY)
         freedom = max(np.count_nonzero(precision) - precision.shape[1], 1)
-        excess = (precision * self.effect**2).sum() - freedom - doubt * np.sqrt(2 * freedom)
-        return max(float(excess / max((total - (precision**2).sum(axis=0) / total).sum(), _TINY)), 0.0)
+        excess = (precision * self.effect**2).sum() - freedom
+        if excess < np.sqrt(2 * freedom):
+            return 0.0
+        return float(excess / max((total - (precision**2).sum(axis=0) / total).sum(), _TINY))
 
 
 def mean_of(values: Array, weights: Array) -> Array:

@@ -1,6 +1,6 @@
 """Bands for several columns at once, each merged by what it adds to the others."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +8,11 @@ import numpy as np
 from encadvisor.arrays import Array
 from encadvisor.encoders.bands.cells import Cells
 from encadvisor.encoders.bands.evidence import Evidence, Response
-from encadvisor.encoders.bands.merging import Limits, Merging, level_variance, merged
+from encadvisor.encoders.bands.merging import Limits, Merging, merged
 from encadvisor.leakage.training import Training
 
-_SMOOTH_SWEEPS = 2
-_OWN_SHARE = 1.0
-_STIFFNESS = 30.0  # one over the variance of the step between two neighbouring cells
+_SMOOTH_SWEEPS = 3
+_STIFFNESS = 100.0  # one over the variance of the step between two neighbouring cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,63 +29,60 @@ class Banding:
 
 
 def merged_alone(cells: Cells, response: Response, limits: Limits) -> Merging:
+    """The bands of one field, whatever the others say."""
     effects = np.zeros((cells.size, len(response.values)))
-    evidence = response.evidence(response.start(), cells.of_row, effects)[0]
-    return merged(cells, evidence, response, limits, level_variance(evidence))
+    evidence, _ = response.evidence(response.start(), cells.of_row, effects)
+    return merged(cells, evidence, response, limits, evidence.variance())
 
 
-def fit_bands(strongest_first: Sequence[Cells], training: Training, limits: Limits) -> list[Banding]:
-    """All rows settle how many bands there are and their effects. Each fold then repeats the fit on the rows that it
-    may see, and places the cuts and the levels anew.
+def fit_bands(alone: Mapping[Cells, Merging], response: Response, training: Training, limits: Limits) -> list[Banding]:
+    """All rows settle how many bands there are, and their effects. Each fold then repeats the fit on the rows that
+    it may see, and places the cuts and the levels anew. `alone` starts with the field that says most.
     """
-    response, all_rows = Response.of(training), np.arange(training.n_rows)
     variances: dict[tuple[int, Cells], float] = {}
-    floor = {c: _OWN_SHARE * merged_alone(c, response, limits).variance for c in strongest_first}
     mergings: dict[Cells, Merging] = {}
 
-    def smooth(sweep: int, cells: Cells, evidence: Evidence) -> Array:
-        if cells.in_order:
-            return _curve(evidence)
+    def variance(sweep: int, cells: Cells, evidence: Evidence) -> float:
+        # Thin levels of other columns have fitted these very rows, and so hide how much this column's levels differ.
         if (sweep, cells) not in variances:
-            variances[sweep, cells] = max(level_variance(evidence), floor[cells])
-        return evidence.shrunk(variances[sweep, cells])
+            variances[sweep, cells] = max(evidence.variance(), alone[cells].variance)
+        return variances[sweep, cells]
+
+    def smooth(sweep: int, cells: Cells, evidence: Evidence) -> Array:
+        return _curve(evidence) if cells.in_order else evidence.shrunk(variance(sweep, cells, evidence))
 
     def fit(rows: Array) -> dict[Cells, Array]:
         placed = {}
 
-        def band(cells: Cells, evidence: Evidence) -> Array:
+        def band(sweep: int, cells: Cells, evidence: Evidence) -> Array:
             if cells in mergings:
                 placed[cells] = mergings[cells].placed(cells, evidence)
             else:
-                mergings[cells] = merged(cells, evidence, response, limits, max(level_variance(evidence), floor[cells]))
+                mergings[cells] = merged(cells, evidence, response, limits, variance(sweep, cells, evidence))
                 placed[cells] = mergings[cells].of_cell
             return mergings[cells].effects[placed[cells]]
 
-        _backfit(strongest_first, response.take(rows), rows, smooth, band)
+        _backfit(list(alone), response.take(rows), rows, smooth, band)
         return placed
 
-    fit(all_rows)
+    fit(np.arange(training.n_rows))
     by_fold = [fit(training.folds.training_rows(fold)) for fold in range(len(training.folds))]
-    return [Banding(each, mergings[each], np.array([placed[each] for placed in by_fold])) for each in strongest_first]
+    return [Banding(each, mergings[each], np.array([placed[each] for placed in by_fold])) for each in alone]
 
 
-def _backfit(
-    strongest_first: Sequence[Cells],
-    response: Response,
-    rows: Array,
-    smooth: Callable[[int, Cells, Evidence], Array],
-    band: Callable[[Cells, Evidence], Array],
-) -> None:
+type _Update = Callable[[int, Cells, Evidence], Array]
+
+
+def _backfit(strongest_first: Sequence[Cells], response: Response, rows: Array, smooth: _Update, band: _Update) -> None:
     """Smooth effects come first. Bands replace them from the weakest up, so what one loses a stronger one can take."""
     scores = response.start()
     of_row = {cells: cells.of_row[rows] for cells in strongest_first}
     effects = {cells: np.zeros((cells.size, len(scores))) for cells in strongest_first}
     for sweep in range(_SMOOTH_SWEEPS + 1):
-        is_last = sweep == _SMOOTH_SWEEPS
-        for cells in reversed(strongest_first) if is_last else strongest_first:
+        update, order = (smooth, strongest_first) if sweep < _SMOOTH_SWEEPS else (band, strongest_first[::-1])
+        for cells in order:
             evidence, shift = response.evidence(scores, of_row[cells], effects[cells])
-            wanted = band(cells, evidence) if is_last else smooth(sweep, cells, evidence)
-            step = response.bounded(wanted + shift - effects[cells])
+            step = response.bounded(update(sweep, cells, evidence) + shift - effects[cells])
             scores += step.T.take(of_row[cells], axis=1)
             effects[cells] += step - shift
 

@@ -16,8 +16,8 @@ _MONOTONE_CUT = 3.5  # there are far fewer ways for chance to make a staircase
 _LEVELS_CUT = 1.5  # of effects that are already shrunk
 _OWN_MISSING = 3.0
 _ROUGH_CUT = 1.0
+_ROUGH_SHARE = 0.003  # of all that a number explains
 _PURE_BAND = 8.0
-_DOUBT = 1.0
 _LEAST_SHARE = 0.003
 _LEAST_ROWS = 10
 _SHARE_OF_SIGNAL = 0.005
@@ -56,10 +56,11 @@ class Merging:
         effects = self.effects[: ranges[-1] + 1, None]
         misfits = (evidence.precision[:-1] * effects * (effects - 2 * evidence.effect[:-1])).sum(axis=2)
         stays = 1e-6 * np.diff(ranges)  # settles a tie, as where there are no rows yet
-        return np.append(runs_at(misfits, _ROUGH_CUT * cells.roughness - stays), self.of_cell[-1])
+        return np.append(runs_at(misfits, _rough_costs(cells, self.gain) - stays), self.of_cell[-1])
 
 
 def merged(cells: Cells, evidence: Evidence, response: Response, limits: Limits, variance: float) -> Merging:
+    """`variance` is that of the levels' true effects, by which each is shrunk."""
     is_real = response.weights > 0
     tallies = np.column_stack(
         [np.bincount(cells.of_row, each, cells.size) for each in (is_real, *(response.has_events & is_real))]
@@ -67,16 +68,11 @@ def merged(cells: Cells, evidence: Evidence, response: Response, limits: Limits,
     return _ranges(cells, evidence, tallies, limits) if cells.in_order else _groups(evidence, tallies, limits, variance)
 
 
-def level_variance(evidence: Evidence) -> float:
-    """0 unless the levels differ by clearly more than chance."""
-    return evidence.variance(0.0) if evidence.variance(_DOUBT) else 0.0
-
-
 def _ranges(cells: Cells, evidence: Evidence, tallies: Array, limits: Limits) -> Merging:
     effect, precision = evidence.effect[:-1], evidence.precision[:-1]
     least = _least_rows(tallies)
     worth = _worth(effect * precision, precision, tallies[:-1], least)
-    rough = _ROUGH_CUT * cells.roughness
+    rough = _rough_costs(cells, max((effect**2 * precision).sum() - effect.size, 0))
     costs = [] if cells.direction else [limits.penalty * _FREE_CUT + rough]
     for direction in ([cells.direction] if cells.direction else [1, -1]) if effect.shape[1] == 1 else ():
         # Cuts only between the steps of the isotonic fit give a staircase, whichever of them are kept.
@@ -89,11 +85,15 @@ def _ranges(cells: Cells, evidence: Evidence, tallies: Array, limits: Limits) ->
     nearest = int(_nearest(effects[-1:] * (tallies[-1, 0] >= least), effects[:-1])[0])
     apart = ((effects[-1] - effects[nearest]) ** 2 / (1 / precisions[-1] + 1 / precisions[nearest])).sum()
     gain += float((effects[-1] ** 2 * precisions[-1]).sum())
-    if min(tallies[-1, 0], tallies[:-1, 0].sum()) < least or apart < limits.penalty * _OWN_MISSING + _PURE_BAND * (
-        not tallies[-1].all()
-    ):
+    cost = limits.penalty * _OWN_MISSING + _PURE_BAND * (not tallies[-1].all())
+    if min(tallies[-1, 0], tallies[:-1, 0].sum()) < least or apart < cost:
         of_cell[-1] = nearest
     return _unless_single(Merging(of_cell, _by_band(of_cell, evidence.effect, evidence.precision)[0], gain))
+
+
+def _rough_costs(cells: Cells, signal: float) -> Array:
+    """So that a cut falls at 30 and not at 31, unless 31 is clearly better."""
+    return (_ROUGH_CUT + _ROUGH_SHARE * signal) * cells.roughness
 
 
 def _groups(evidence: Evidence, tallies: Array, limits: Limits, variance: float) -> Merging:

@@ -1,7 +1,10 @@
 """What each band is called."""
 
 import calendar
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,9 +15,10 @@ from encadvisor.reading import CycleReader, RankReader
 from encadvisor.reading.dates.parts import DatePart
 from encadvisor.table import Column, Table, level_text
 
-MISSING = "missing"
+_OR_MISSING = ", or missing"
 _MOST_NAMED = 4
-_LONGEST = 60
+_LONGEST = 40
+_SMALL_COUNT = 100  # above it, a range that starts at 1,001 hides that it is cut at 1,000
 _LEAST_ROWS = 5  # a rarer level may name a person
 _MONTHS = ["", *(month.name.title() for month in calendar.Month)]
 _DAYS = [day.name.title() for day in calendar.Day]
@@ -22,11 +26,21 @@ _DAYS = [day.name.title() for day in calendar.Day]
 
 @dataclass(frozen=True)
 class Name:
-    """`levels` are all those in the band, and `quoted` those that its `text` shows. A range of numbers has neither."""
+    """`levels` are all those in the band, and `quoted` those that its `text` shows. A range of numbers has neither.
+
+    `onward` names a band together with all those above it.
+    """
 
     text: str
     levels: tuple[str, ...] = ()
     quoted: tuple[str, ...] = ()
+    onward: str = ""
+
+    def showing_only(self, allowed: Collection[str]) -> str:
+        if all(each in allowed for each in self.quoted):
+            return self.text
+        text = _listed([each for each in self.quoted if each in allowed], len(self.levels), "unnamed")
+        return text + _OR_MISSING * self.text.endswith(_OR_MISSING)
 
 
 def names_of(cells: Cells, of_cell: Array, table: Table) -> list[Name]:
@@ -39,11 +53,20 @@ def names_of(cells: Cells, of_cell: Array, table: Table) -> list[Name]:
     elif isinstance(field.reader, DatePart) or len(column.levels) == 2:
         names = [_values(column, of_cell[cells.of_row] == band, field.reader) for band in range(n_bands)]
     else:
-        names = _ranges(cells.cuts[np.flatnonzero(np.diff(of_cell[:-1]))], column.storage == "moment")
+        names = _ranges(cells.cuts[np.flatnonzero(np.diff(of_cell[:-1]))], column)
         names += [Name("")] * (n_bands - len(names))
     if has_gaps:
         own = names[of_cell[-1]]
-        names[of_cell[-1]] = Name(f"{own.text}, or {MISSING}" if own.text else MISSING, own.levels, own.quoted)
+        names[of_cell[-1]] = replace(own, text=own.text + _OR_MISSING if own.text else "missing")
+    return _distinct(names)
+
+
+def _distinct(names: list[Name]) -> list[Name]:
+    seen: Counter[str] = Counter()
+    for band, name in enumerate(names):
+        seen[name.text] += 1
+        if seen[name.text] > 1:
+            names[band] = replace(name, text=f"{name.text} ({seen[name.text]})")
     return names
 
 
@@ -54,10 +77,18 @@ def _group(column: Column, codes: Array) -> Name:
     lengths = np.cumsum([len(each) + 2 for each in levels[:_MOST_NAMED]])
     shown = (column.counts[codes[:_MOST_NAMED]] >= _LEAST_ROWS) & ((lengths < _LONGEST) | (lengths == lengths[:1]))
     quoted = levels[: np.count_nonzero(shown)]
-    text, rest = ", ".join(each.strip() or repr(each) for each in quoted), len(levels) - len(quoted)
-    if rest:
-        text = f"{text} and {rest:,} more" if quoted else f"{rest:,} rare level{'s' * (rest > 1)}"
-    return Name(text, levels, quoted)
+    return Name(_listed(quoted, len(levels), "rare"), levels, quoted)
+
+
+def _listed(quoted: Sequence[str], n_levels: int, others: str) -> str:
+    text = ", ".join(_spelt(each) for each in quoted)
+    if rest := n_levels - len(quoted):
+        return f"{text} and {rest:,} more" if quoted else f"{rest:,} {others} level{'s' * (rest > 1)}"
+    return text
+
+
+def _spelt(level: str) -> str:
+    return " ".join(level.split())[:_LONGEST] or repr(level)
 
 
 def _stretches(labels: Column, places: Column, of_cell: Array, cells: Cells) -> list[Name]:
@@ -71,29 +102,40 @@ def _stretches(labels: Column, places: Column, of_cell: Array, cells: Cells) -> 
         on_scale = codes[~np.isnan(place[codes])]
         spellings = [labels.texts[code] for code in on_scale[np.unique(place[on_scale], return_index=True)[1]]]
         ends, off = tuple(dict.fromkeys(spellings[:1] + spellings[-1:])), _group(labels, codes[len(on_scale) :])
-        text = (" to " if len(spellings) > 2 else ", ").join(map(str.strip, ends))
+        text = (" to " if len(spellings) > 2 else ", ").join(map(_spelt, ends))
         levels = tuple(labels.texts[code] for code in codes)
-        names.append(Name(", ".join(filter(None, [text, off.text])), levels, ends + off.quoted))
+        names.append(
+            Name(
+                ", ".join(filter(None, [text, off.text])),
+                levels,
+                ends + off.quoted,
+                f"from {_spelt(ends[0])}" if ends else "",
+            )
+        )
     return names
 
 
 def _values(column: Column, rows: Array, reader: object) -> Name:
     """A flag or a part of a date, by the values themselves."""
-    values = np.unique(column.numbers[rows & ~column.missing])
+    codes = np.unique(column.codes[rows & ~column.missing])
+    codes = codes[column.levels[codes].argsort()]
     words = {"month": _MONTHS, "weekday": _DAYS}.get(reader.part if isinstance(reader, DatePart) else "")
-    texts = dict(zip(column.numbers[np.unique(column.codes, return_index=True)[1][-len(column.levels) :]], column.texts, strict=True))
-    ends = dict.fromkeys(words[int(each)] if words else texts[each] for each in (*values[:1], *values[-1:]))
-    return Name((" to " if len(values) > 2 else ", ").join(ends))
+    ends = (words[int(column.levels[code])] if words else column.texts[code] for code in (*codes[:1], *codes[-1:]))
+    return Name((" to " if len(codes) > 2 else ", ").join(dict.fromkeys(ends)))
 
 
-def _ranges(cuts: Array, are_moments: bool) -> list[Name]:
+def _ranges(cuts: Array, column: Column) -> list[Name]:
+    are_moments = column.storage == "moment"
     if not len(cuts):
         return [Name("any date" if are_moments else "any number")]
     if are_moments:
-        texts = np.datetime_as_string(cuts.astype("datetime64[s]"), unit="auto").tolist()
-        first, later, until = "before {}", "from {}", "from {} to before {}"
+        ends = np.datetime_as_string(cuts.astype("datetime64[s]"), unit="auto").tolist()
+        starts, first, until = [f"from {each}" for each in ends], "before", "to before"
     else:
-        texts = list(map(level_text, cuts.tolist()))
-        first, later, until = "up to {}", "over {}", "over {} to {}"
-    between = map(until.format, texts, texts[1:])
-    return [Name(text) for text in (first.format(texts[0]), *between, later.format(texts[-1]))]
+        ends = [level_text(cut) for cut in cuts.tolist()]
+        starts, first, until = [f"over {each}" for each in ends], "up to", "to"
+    between = [f"{start} {until} {end}" for start, end in zip(starts, ends[1:], strict=False)]
+    if not are_moments and np.abs(cuts).max() < _SMALL_COUNT and not (column.levels % 1).any():
+        between = [f"{low + 1:.0f} to " * bool(high > low + 1) + f"{high:z.0f}" for low, high in pairwise(cuts)]
+    texts = zip([*between, starts[-1]], starts, strict=True)
+    return [Name(f"{first} {ends[0]}"), *(Name(text, onward=start) for text, start in texts)]
