@@ -112,6 +112,8 @@ def explain_columns(
     alternatives = _alternatives(findings, chosen, profile)
     widths = Counter(output.columns[0] for output in transformer.outputs_ if len(output.columns) == 1)
     views = {(name, each.view.name) for each in space.active(findings.choice) for name in each.columns}
+    banded = (step.bands_ for _, step, _ in transformer.steps_ if isinstance(step, BandsEncoder))
+    parts = {name: part for bands in banded for name, each in bands.items() if (part := each.slots.field.part)}
     explained, unbanded = {}, dict(_without_bands(transformer))
     for name in profile:
         rules, changes = space.columns[name], list[str]()
@@ -127,6 +129,8 @@ def explain_columns(
         if name in unbanded:
             fitted[name] = tuple(each for each in fitted[name] if each != BANDS) or DROPPED
             rule = unbanded[name] if fitted[name] == DROPPED else rule
+        if name in parts:
+            changes.append(f"Only its {parts[name].replace('_', ' ')} is read.")
         if name in effectless:
             changes.append("No effect of it on the target was found, so its effect is always 0.")
         explained[name] = ColumnAdvice(

@@ -24,14 +24,14 @@ class Tariff:
     """
     Attributes:
         table: As `Advice.tariff` gives it.
-        names: For each row after the base, its band's name.
+        names: For each row after the base, the part of the column that is read, if only a part, and the band's name.
         information_value: Each column's, for two classes.
         adds_up: Whether the base and a row's bands give its prediction.
         others: The columns that the model also gets in some other form.
     """
 
     table: pd.DataFrame
-    names: tuple[Name, ...]
+    names: tuple[tuple[str, Name], ...]
     information_value: dict[Hashable, float]
     adds_up: bool
     others: tuple[Hashable, ...]
@@ -49,7 +49,7 @@ class Tariff:
         exposure = {} if training.exposure is None else {"exposure": training.exposure.sum()}
         base = {"rows": training.n_rows, **exposure, **whole, "levels": [()]}
         frame = pd.concat([pd.DataFrame(base), *(_rows_of(each, training) for each in bands.values())])
-        keys = [BASE, *((name, band.text) for name, each in bands.items() for band in each.names)]
+        keys = [BASE, *((name, each.prefix + band.text) for name, each in bands.items() for band in each.names)]
         frame.index = pd.MultiIndex.from_arrays(
             [pd.Index(each, dtype=object, tupleize_cols=False) for each in zip(*keys, strict=True)],
             names=["column", "band"],
@@ -62,7 +62,7 @@ class Tariff:
             every = {**{name: each for step in banded for name, each in _unused(step, table, training)}, **bands}
             values = {name: float(_rows_of(each, training)["information_value"].sum()) for name, each in every.items()}
             values |= {each.column: 0.0 for step in banded for each in step.fields_ if each.column not in values}
-        names = tuple(name for each in bands.values() for name in each.names)
+        names = tuple((each.prefix, name) for each in bands.values() for name in each.names)
         return cls(frame, names, values, adds_up and not others, tuple(dict.fromkeys(others)))
 
 

@@ -45,6 +45,8 @@ def _on_the_model(advice: Advice) -> Iterator[str]:
         yield "The plan uses no column, so every row gets the same prediction."
     if isinstance(fitted, DummyClassifier | DummyRegressor) and type(fitted).__name__ != model:
         yield f"{model} cannot give every row the best single guess, so the pipeline ends in a {type(fitted).__name__}."
+    if advice.banding and any(gain.high < 0 for gain in advice.gains.values()):
+        yield "A plain encoding scored better, but is not a table of bands, so readable=True keeps it out of the plan."
     if advice.context.overruled_by == AVERAGE:
         yield f"{model} did worse than one guess for every row. Check its parameters, or scale a numeric target."
 

@@ -31,19 +31,7 @@ _UNSEEN = {
     "drop": "It changes nothing, since the column is not used.",
 }
 # These read such a column's value, where the others read its label.
-_BY_VALUE = (
-    "bands",
-    "effects",
-    "joint",
-    "cross",
-    "number",
-    "piecewise",
-    "bins",
-    "cyclic",
-    "datetime",
-    "ordinal",
-    "thermometer",
-)
+_BY_VALUE = ("effects", "joint", "cross", "number", "piecewise", "bins", "cyclic", "datetime", "ordinal", "thermometer")
 _WITHOUT_LEVELS = {
     "numeric": "A new number is encoded by its size.",
     "datetime": "A new date is encoded by its place in time.",
@@ -61,7 +49,7 @@ def on_unseen(kind: str, encoders: Iterable[str]) -> dict[str, list[str]]:
     """Each sentence, with the encoders of which it is true."""
     told: dict[str, list[str]] = {}
     for name in encoders:
-        by_kind = _WITHOUT_LEVELS.get(kind) if name in _BY_VALUE else None
+        by_kind = _WITHOUT_LEVELS.get(kind) if name in (*_BY_VALUE, "bands") else None
         if sentence := by_kind or _UNSEEN.get(name) or _documented(name):
             told.setdefault(sentence, []).append(name)
     return told

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from encadvisor.explain import listed
+from encadvisor.profiling.anonymity import is_personal
 from encadvisor.report.numbers import number
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 _HEADINGS = {"woe": "WoE", "information_value": "IV", "log_odds": "log-odds"}
 _TO_PREDICT = {
     "log_odds": "Add the base's log-odds and those of a row's bands to get the model's log-odds for that row.",
-    "relativity": "Multiply the base's rate, in the relativity column, by those of a row's bands to get its prediction.",
+    "relativity": "Multiply the base's relativity, which is a rate, by those of a row's bands to get its prediction.",
     "difference": "Add the differences of a row's bands to the base's value in that column to get its prediction.",
 }
 
@@ -45,12 +46,16 @@ class ShownTariff:
         table = tariff.table.drop(columns="levels")
         base, *rows = zip(*([_cell(heading, each) for each in table[heading]] for heading in table), strict=True)
         columns: dict[Hashable, list[Band]] = {}
-        for (column, _), name, cells in zip(table.index[1:], tariff.names, rows, strict=True):
-            shown = name.showing_only(advice.digest.columns[column].shareable)
+        hides = False
+        for (column, text), (prefix, name), cells in zip(table.index[1:], tariff.names, rows, strict=True):
+            is_harmless = prefix == "title: " or (prefix and not is_personal(advice.profile[column]))
+            shown = text if is_harmless else prefix + name.showing_only(advice.digest.columns[column].shareable)
+            hides |= shown != text
             columns.setdefault(column, []).append(Band(shown, cells))
         title = "Scorecard" if advice.context.classes else "Tariff"
         headings = tuple(_HEADINGS.get(each, each.replace("_", " ", 1)) for each in table)
-        return cls(title, _legend(tariff, advice), headings, base, columns, tariff.information_value)
+        legend = _legend(tariff, advice) + " Levels that may name people are only in advice.tariff." * hides
+        return cls(title, legend, headings, base, columns, tariff.information_value)
 
     def as_frame(self) -> pd.DataFrame:
         """Each column's name on a line of its own, above its bands."""

@@ -84,10 +84,10 @@ def _plan(advice: Advice, measure: Measure) -> str:
 def _tariff(advice: Advice) -> list[str]:
     if (tariff := ShownTariff.of(advice)) is None:
         return []
-    table = as_table(tariff.as_frame().map(in_ascii))
+    table = as_table(tariff.as_frame().map(in_ascii), widest=None)
     return ["", wrapped("", f"{tariff.title}. {tariff.legend}"), table, ""]
 
 
-def as_table(frame: pd.DataFrame) -> str:
+def as_table(frame: pd.DataFrame, widest: int | None = 44) -> str:
     with pd.option_context("display.unicode.east_asian_width", True):
-        return "\n".join(line.rstrip() for line in frame.to_string(max_colwidth=44).splitlines())
+        return "\n".join(line.rstrip() for line in frame.to_string(max_colwidth=widest).splitlines())

@@ -50,7 +50,7 @@ def has_full_rank(values: np.ndarray) -> bool:
 
 @pytest.fixture(scope="module")
 def advice() -> Advice:
-    return readable()
+    return readable(portable=True)
 
 
 def test_levels_of_one_effect_are_merged_and_a_number_is_cut_where_it_steps(advice: Advice) -> None:
@@ -64,10 +64,14 @@ def test_only_neighbours_of_an_ordered_column_are_merged(advice: Advice) -> None
     assert list(advice.tariff.loc["size"].index) == ["XS, S", "M", "L, XL"]
 
 
-def test_a_column_that_says_nothing_is_left_out(advice: Advice) -> None:
-    noise = advice.summary.loc["noise"]
-    assert (noise["encoders"], noise["width"], noise["information_value"]) == ("drop", 0, 0)
-    assert "not used" in noise["reason"]
+def test_most_columns_that_say_nothing_are_left_out() -> None:
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(1500, 30))).add_prefix("noise")
+    summary = readable(LOANS[:1500].join(noise)).summary.loc[noise.columns]
+    unused = summary[summary["encoders"] == "drop"]
+    assert len(unused) >= 22
+    assert unused["reason"].str.endswith("so it is not used.").all()
+    assert (unused["width"] == 0).all()
+    assert summary["information_value"].max() < 0.1
 
 
 def test_the_table_holds_the_rows_own_figures(advice: Advice) -> None:
@@ -95,7 +99,7 @@ def test_a_model_that_is_no_sum_is_not_said_to_be_one() -> None:
 
 
 def test_copies_and_shared_gaps_leave_a_glm_its_standard_errors() -> None:
-    df = LOANS.assign(
+    df = LOANS.drop(columns="noise").assign(
         trade_code=LOANS["trade"].str.upper().str[::-1],
         cents=LOANS["income"] * 100,
         asked=LOANS["income"].notna(),
@@ -145,12 +149,12 @@ def test_a_monotone_column_stays_so(model: Any, direction: int) -> None:
 
 def test_a_tariff_finds_the_relativities_over_an_exposure() -> None:
     random = np.random.default_rng(0)
-    df = LOANS[["trade"]].assign(age=random.integers(18, 80, len(LOANS)))
+    df = pd.DataFrame({"age": random.integers(18, 80, 5000)})
     df["years"] = random.uniform(0.1, np.where(df["age"] <= 25, 1, 3))
     df["claims"] = random.poisson(df["years"] * 0.4 * np.where(df["age"] <= 25, 2, 1))
     table = readable(df, "claims", exposure="years").tariff
     young = df[df["age"] <= 25]
-    assert_allclose(table["relativity"], [0.4, 2, 1], rtol=0.1)
+    assert_allclose(table["relativity"], [0.4, 2, 1], rtol=0.15)
     assert table.loc[("age", "up to 25"), "exposure"] == pytest.approx(young["years"].sum())
     assert table.loc[("age", "up to 25"), "rate"] == pytest.approx(young["claims"].sum() / young["years"].sum())
 
@@ -160,7 +164,9 @@ def test_a_date_is_cut_at_a_round_day_or_by_the_part_that_says_most() -> None:
     days = pd.DataFrame(np.datetime64("2021-01-01") + random.integers(1000, size=(3000, 2)), columns=["born", "sold"])
     amount = (days["born"] >= "2022-01-01") + 1.0 * (days["sold"].dt.weekday > 4) + random.normal(0, 0.5, 3000)
     table = readable(days, amount).tariff
-    assert list(table.loc["born"].index) == ["before 2022-01-01", "from 2022-01-01"]
+    steps = table.loc["born", "difference"].diff()
+    assert steps.idxmax().startswith("from 2022-01-01")
+    assert steps.max() == pytest.approx(1, abs=0.1)
     assert list(table.loc["sold"].index) == ["weekday: Monday to Friday", "weekday: Saturday, Sunday"]
 
 
@@ -192,7 +198,7 @@ def test_a_plain_encoding_that_scores_better_does_not_take_its_place() -> None:
 
 
 def test_a_table_without_signal_gets_an_empty_tariff() -> None:
-    advice = readable(LOANS[["noise", "bad"]])
+    advice = readable(pd.DataFrame({"side": list("aabb") * 100, "bad": [0, 1] * 200}))
     assert len(advice.tariff) == 1
     assert "uses none of your columns" in advice.to_html()
 

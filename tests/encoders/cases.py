@@ -14,6 +14,7 @@ NAMES = sorted(CATALOGUE)
 SUPERVISED = [name for name in NAMES if CATALOGUE[name].supervised]
 NEED_CLASSES = {"woe", "probability_ratio"}
 _COLUMNS = {
+    "bands": ["shop", "region", "amount"],
     "bins": ["amount"],
     "cross": ["shop", "amount"],
     "cyclic": ["amount"],

@@ -37,9 +37,11 @@ def _windows(column: Column) -> tuple[Array, Array]:
     known = np.append(column.levels, np.nan)[column.codes] if column.origin.single_precision else column.numbers
     values, counts = np.unique(known[~np.isnan(known)], return_counts=True)
     if len(values) > _N_WINDOWS:
-        quantiles = counts.cumsum().searchsorted(_SHARES * counts.sum())
         common = np.flatnonzero(counts > 2 * counts.sum() / _N_WINDOWS)
-        values = values[np.unique(np.concatenate([quantiles, common - 1, common + 1]).clip(0, len(values) - 1))]
+        counts[common] = 0  # or they would swallow the quantiles
+        quantiles = counts.cumsum().searchsorted(_SHARES * counts.sum())
+        places = np.concatenate([quantiles, common - 1, common, common + 1])
+        values = values[np.unique(places.clip(0, len(values) - 1))]
     return values[:-1], values[1:]
 
 

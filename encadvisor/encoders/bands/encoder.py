@@ -50,6 +50,11 @@ class Bands:
     weights: Array
     sums: Array
 
+    @property
+    def prefix(self) -> str:
+        """Says that the bands are those of a part of each value, such as "weekday: "."""
+        return f"{part.replace('_', ' ')}: " if (part := self.slots.field.part) else ""
+
     def of_rows(self, table: Table) -> Array:
         return self.of_slot[slots_of(self.slots, table)]
 

@@ -12,6 +12,7 @@ from encadvisor.leakage.training import Training
 
 _MOST_CLASSES = 8
 _LONGEST_STEP = 1.5
+_DOUBT = 1.5  # standard errors
 _TINY = 1e-12
 
 
@@ -36,7 +37,7 @@ class Evidence:
         precision, total = self.precision, np.maximum(self.precision.sum(axis=0), _TINY)
         freedom = max(np.count_nonzero(precision) - precision.shape[1], 1)
         excess = (precision * self.effect**2).sum() - freedom
-        if excess < np.sqrt(2 * freedom):
+        if excess < _DOUBT * np.sqrt(2 * freedom):
             return 0.0
         return float(excess / max((total - (precision**2).sum(axis=0) / total).sum(), _TINY))
 

@@ -11,8 +11,9 @@ from encadvisor.encoders.bands.evidence import Evidence, Response
 from encadvisor.encoders.bands.segments import best_runs, run_totals, runs_at
 
 # Costs are in units of chi-squared: a cut must gain more than it costs.
-_FREE_CUT = 7.0
-_MONOTONE_CUT = 3.5  # there are far fewer ways for chance to make a staircase
+_FREE_CUT = 9.0
+_STAIR_CUT = 2.5  # along a trend that is known to be there
+_TREND = 1.5  # standard errors
 _LEVELS_CUT = 1.5  # of effects that are already shrunk
 _OWN_MISSING = 3.0
 _ROUGH_CUT = 1.0
@@ -73,12 +74,19 @@ def _ranges(cells: Cells, evidence: Evidence, tallies: Array, limits: Limits) ->
     least = _least_rows(tallies)
     worth = _worth(effect * precision, precision, tallies[:-1], least)
     rough = _rough_costs(cells, max((effect**2 * precision).sum() - effect.size, 0))
-    costs = [] if cells.direction else [limits.penalty * _FREE_CUT + rough]
-    for direction in ([cells.direction] if cells.direction else [1, -1]) if effect.shape[1] == 1 else ():
-        # Cuts only between the steps of the isotonic fit give a staircase, whichever of them are kept.
-        steps = isotonic_regression(direction * effect[:, 0], weights=precision[:, 0] + 1e-12).x
-        costs.append(np.where(np.diff(steps) > 0, limits.penalty * _MONOTONE_CUT + rough, np.inf))
-    ranges, gain = max((best_runs(worth, each, limits.max_bands) for each in costs), key=lambda pair: pair[1])
+
+    def cut_at(cost: float, direction: int) -> tuple[Array, float]:
+        costs = limits.penalty * cost + rough
+        if direction:
+            # Cuts only between the steps of the isotonic fit give a staircase, whichever of them are kept.
+            steps = isotonic_regression(direction * effect[:, 0], weights=precision[:, 0] + 1e-12).x
+            costs = np.where(np.diff(steps) > 0, costs, np.inf)
+        return best_runs(worth, costs, limits.max_bands)
+
+    ranges, gain = cut_at(_FREE_CUT, cells.direction)
+    trend = _trend_within(ranges, effect, precision) if effect.shape[1] == 1 else 0.0
+    if abs(trend) > _TREND and cells.direction * trend >= 0:
+        ranges, gain = max((ranges, gain), cut_at(_STAIR_CUT, int(np.sign(trend))), key=lambda pair: pair[1])
 
     of_cell = np.append(ranges, ranges[-1] + 1)
     effects, precisions = _by_band(of_cell, evidence.effect, evidence.precision)
@@ -89,6 +97,13 @@ def _ranges(cells: Cells, evidence: Evidence, tallies: Array, limits: Limits) ->
     if min(tallies[-1, 0], tallies[:-1, 0].sum()) < least or apart < cost:
         of_cell[-1] = nearest
     return _unless_single(Merging(of_cell, _by_band(of_cell, evidence.effect, evidence.precision)[0], gain))
+
+
+def _trend_within(ranges: Array, effect: Array, precision: Array) -> float:
+    """The slope that is left inside the ranges, in standard errors."""
+    places = precision.cumsum(axis=0) - precision / 2
+    places = places - _by_band(ranges, places, precision)[0][ranges]
+    return float((precision * places * effect).sum() / max(np.sqrt((precision * places**2).sum()), 1e-6))
 
 
 def _rough_costs(cells: Cells, signal: float) -> Array:

@@ -49,7 +49,8 @@ def names_of(cells: Cells, of_cell: Array, table: Table) -> list[Name]:
     if isinstance(cells.slots, Find):
         names = [_group(column, np.flatnonzero(of_cell[:-2] == band)) for band in range(n_bands)]
     elif isinstance(field.reader, RankReader | CycleReader):
-        names, has_gaps = _stretches(table[field.column], column, of_cell, cells), table[field.column].missing.any()
+        names = _stretches(table[field.column], column, of_cell, cells)
+        has_gaps = bool(table[field.column].missing.any())
     elif isinstance(field.reader, DatePart) or len(column.levels) == 2:
         names = [_values(column, of_cell[cells.of_row] == band, field.reader) for band in range(n_bands)]
     else:
