@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from encadvisor.encoders.effects import Term
 from encadvisor.recommend.candidates import Candidates
-from encadvisor.recommend.plain import AVERAGE
 from encadvisor.recommend.readings import Reading
 from encadvisor.recommend.rulebook import BANDS
 from encadvisor.recommend.space import Candidate, Choice, ColumnRules, Space
@@ -25,7 +24,7 @@ _UNUSABLE = "It has no values that new rows will share, so it is dropped."
 def readable_space(
     space: Space, candidates: Candidates, readings: Mapping[Hashable, Sequence[Reading]], fixed: Sequence[str]
 ) -> Space:
-    """The other baselines are still scored, but none may take the plan's place, since they are not readable."""
+    """It keeps the baselines of `space`, and the candidates that the user `fixed`."""
     ours, rules = {}, {}
     for name, every in readings.items():
         if usable := [each for each in every if _suits_bands(each, every[0])]:
@@ -47,7 +46,6 @@ def readable_space(
         starts=starts,
         recipes=tuple(starts),
         defaults_by_signal={},
-        fallbacks={name: each for name, each in space.fallbacks.items() if name == AVERAGE},
         searchable=(),  # the encoder itself leaves out a column that adds nothing
         terms=(),
         columns={**space.columns, **rules},

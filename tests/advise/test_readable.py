@@ -215,6 +215,13 @@ def test_a_refit_finds_its_own_bands(advice: Advice) -> None:
     assert "income_over_60000" in again[0].get_feature_names_out()
 
 
+def test_a_revision_stays_readable_unless_it_adopts_a_baseline(advice: Advice) -> None:
+    revised = advice.revise(LOANS, "bad", columns={"noise": "drop", "size": "nominal"})
+    assert list(revised.tariff.loc["size", "levels"].map(len)) == [4, 1]
+    assert list(revised.tariff.loc["income"].index) == list(advice.tariff.loc["income"].index)
+    assert "Scorecard" not in repr(advice.revise(LOANS, "bad", plan="one-hot"))
+
+
 def test_every_export_gives_the_same_values(advice: Advice, tmp_path: Path) -> None:
     later = LATER.assign(trade=LATER["trade"].replace({"vet": "o'hare", "baker": None}))
     later.iloc[0, later.columns.get_loc("income")] = 30_000
@@ -222,6 +229,7 @@ def test_every_export_gives_the_same_values(advice: Advice, tmp_path: Path) -> N
     advice.save(tmp_path / "plan.encadvisor")
     assert_array_equal(load(tmp_path / "plan.encadvisor").transform(later), expected)
     assert_array_equal(duckdb.sql(advice.to_sql("later")).df(), expected)
+    advice.to_onnx(tmp_path / "plan.onnx")  # it checks itself against the pipeline
     exec(advice.to_python(), script := {})
     assert_array_equal(script["transformer"].fit(LOANS, LOANS["bad"]).transform(later), expected)
     assert pickle.loads(pickle.dumps(advice)).tariff.equals(advice.tariff)
