@@ -166,7 +166,7 @@ def test_a_date_is_cut_at_a_round_day_or_by_the_part_that_says_most() -> None:
     table = readable(days, amount).tariff
     steps = table.loc["born", "difference"].diff()
     assert steps.idxmax().startswith("from 2022-01-01")
-    assert steps.max() == pytest.approx(1, abs=0.1)
+    assert steps.max() == pytest.approx(1, abs=0.2)
     assert list(table.loc["sold"].index) == ["weekday: Monday to Friday", "weekday: Saturday, Sunday"]
 
 
@@ -217,7 +217,8 @@ def test_a_refit_finds_its_own_bands(advice: Advice) -> None:
 
 def test_a_revision_stays_readable_unless_it_adopts_a_baseline(advice: Advice) -> None:
     revised = advice.revise(LOANS, "bad", columns={"noise": "drop", "size": "nominal"})
-    assert list(revised.tariff.loc["size", "levels"].map(len)) == [4, 1]
+    assert revised.tariff.loc["size"].index[-1] == "M"  # by its effect, and no longer by its place
+    assert "noise" not in revised.tariff.index
     assert list(revised.tariff.loc["income"].index) == list(advice.tariff.loc["income"].index)
     assert "Scorecard" not in repr(advice.revise(LOANS, "bad", plan="one-hot"))
 

@@ -94,6 +94,8 @@ def assert_plain(value: Any) -> None:
     assert not isinstance(value, pd.Index | pd.Series | pd.DataFrame | BaseEstimator)
     if dataclasses.is_dataclass(value):
         assert_plain([getattr(value, field.name) for field in dataclasses.fields(value)])
+    elif isinstance(value, dict):
+        assert_plain(list(value.items()))
     elif isinstance(value, list | tuple):
         for item in value:
             assert_plain(item)

@@ -126,7 +126,20 @@ def blocky(shape: str) -> tuple[pd.DataFrame, np.ndarray, dict[str, np.ndarray]]
     return frame, random.integers(0, 2, n_units)[unit], given.get(shape, both)
 
 
-@pytest.mark.parametrize("name", SUPERVISED)
+@pytest.mark.parametrize("shape", ["groups", "time", "groups in time"])
+def test_bands_keep_a_unit_from_itself(shape: str) -> None:
+    """The rows of a unit agree, so their levels look real and get bands. Single rows of noise would get none."""
+    frame, y, given = blocky(shape)
+
+    def best_area(**given: np.ndarray) -> float:
+        values = encoder_for("bands").fit_transform(frame[["shop"]], y, **given)
+        return max(abs(roc_auc_score(y, each) - 0.5) for each in values.T)
+
+    assert best_area(**given) < 0.07
+    assert best_area() > 0.2
+
+
+@pytest.mark.parametrize("name", [name for name in SUPERVISED if name != "bands"])
 @pytest.mark.parametrize("shape", ["rows", "groups", "time", "groups in time"])
 def test_every_supervised_encoder_keeps_a_unit_from_itself(name: str, shape: str) -> None:
     frame, y, given = blocky(shape)
