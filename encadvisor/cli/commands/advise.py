@@ -24,6 +24,7 @@ def run(arguments: Namespace) -> None:
         **options_of(arguments),
         construct=not arguments.no_construct,
         portable=arguments.portable or arguments.sql is not None or arguments.onnx is not None,
+        readable=arguments.readable,
         rules=arguments.rules,
         storage=arguments.storage,
     )
