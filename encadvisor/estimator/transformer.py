@@ -236,7 +236,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         """Make every later fit give the outputs of this one, so that a model's inputs stay what they are."""
         given = {name: step for name, step, _ in self.transformers}
         for name, step, _ in self.steps_:
-            if isinstance(given.get(name), Encoder):
+            if isinstance(given.get(name), Encoder) and step.keeps_outputs:
                 given[name].outputs = step.outputs = tuple(step.get_feature_names_out())
 
     def _learn(
@@ -379,7 +379,9 @@ class EncodingTransformer(TableContract, ColumnTransformer):
                 )
         if sample_weight is None and self.sample_weight is not None and self.sample_weight in table:
             sample_weight = self.sample_weight
-        training = Training.of(table, y, task=self.task, sample_weight=sample_weight, seed=self.random_state, **given)
+        training = Training.of(
+            table, y, task=self.task, sample_weight=sample_weight, seed=self.random_state, ignore=ignore, **given
+        )
         training = replace(training, loss=Loss.of(self.loss), monotone=self.monotone or {})
         return self._learn(frame, table, training, ignore), training
 
