@@ -48,6 +48,7 @@ class WeightOfEvidenceEncoder(CrossFittedEncoder):
             return super()._learn_field(field, table, training)
         _check_classes("woe", training)
         cells, response, limits = Cells.of(field, table, in_order=True), Response.of(training), Limits(self.max_bands)
+        training = self._with_own_folds(cells.of_row, training)
 
         def bands_by(rows: Array) -> tuple[Array, Array]:
             """Each cell's band, and each band's value, from these rows alone."""
