@@ -18,13 +18,14 @@ from encadvisor.recommend.plain import AVERAGE, plain_name
 from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Fold, Problem
 from encadvisor.search.metric import Result
+from encadvisor.search.parameters import RULED
 from encadvisor.search.runner import Runner
 from encadvisor.search.score import Estimate, Score
 from encadvisor.search.search_folds import MAX_SEARCH_ROWS, safe_on_sample, search_folds
 from encadvisor.search.splits import Splitter
-from encadvisor.search.start import starting_space
+from encadvisor.search.start import EVERY_VIEW, starting_space
 from encadvisor.search.trial import Trial
-from encadvisor.search.verdict import better_rival, chosen_without_each_fold, luck_of_giving_way
+from encadvisor.search.verdict import better_rival, chosen_without_each_fold, luck_of_giving_way, luck_of_the_better
 from encadvisor.search.workers import local_workers, on_threads, workers
 
 if TYPE_CHECKING:
@@ -110,7 +111,9 @@ class Procedure:
                 plans = [space.plan(each) for each in by_fold]
                 self._score_while_fitting(plans, space.plan(choice))
                 findings = replace(self._findings(space, choice, plans, baselines, luck), by_fold=tuple(by_fold))
-                findings = self._unless_a_baseline_is_better(findings, plans, baselines, search)
+                if search is not None and search.trials and self.cheaper:
+                    findings = self._confirmed(findings, baselines, search)
+                findings = self._unless_a_baseline_is_better(findings, baselines, search)
                 if search is None:
                     return findings
                 tried = tuple(search.choices)
@@ -233,8 +236,22 @@ class Procedure:
             luck=luck,
         )
 
+    def _confirmed(self, findings: Findings, baselines: Mapping[str, list[Result]], search: Search) -> Findings:
+        """A cheaper copy tends to prefer a plan of few outputs, so the real model has the last word on the rules' own."""
+        space, n_folds = findings.space, len(self.folds)
+        name, ruled = (EVERY_VIEW, space.starts[EVERY_VIEW]) if space.started_from else (RULED, space.default)
+        plan, plans = space.plan(ruled), [space.plan(each) for each in findings.by_fold]
+        if plan == space.plan(findings.choice) or not self.real.run([plan], n_folds) or self.real.failure(plan):
+            return findings
+        gain = self.real.estimate(plan, n_folds) - self.problem.metric.estimate(self.real.results(plans))
+        luck = luck_of_the_better(gain, self.widen)
+        if not gain.value > 0:
+            return replace(self._findings(space, findings.choice, plans, baselines, luck), by_fold=findings.by_fold)
+        search.overrule(name, _overruling(name, gain, space.width(ruled)))
+        return replace(self._findings(space, ruled, [plan] * n_folds, baselines, luck), by_fold=(ruled,) * n_folds)
+
     def _unless_a_baseline_is_better(
-        self, findings: Findings, plans: Sequence[Plan], baselines: Mapping[str, list[Result]], search: Search | None
+        self, findings: Findings, baselines: Mapping[str, list[Result]], search: Search | None
     ) -> Findings:
         """Each baseline that beat the plan is tried with the real model, and with the encoders that the user forced."""
         space, metric, n_folds = findings.space, self.problem.metric, len(self.folds)
@@ -245,20 +262,12 @@ class Procedure:
             plan = space.plan(space.fallbacks[each])
             if self.real.run([plan], n_folds, whatever_the_time=True) and not self.real.failure(plan):
                 rivals[each] = self.real.estimate(plan, n_folds)
-        ours = metric.estimate(self.real.results(plans))
+        ours = metric.estimate(self.real.results([space.plan(each) for each in findings.by_fold]))
         if (name := better_rival(ours, rivals, self.widen)) is None:
             return findings
         choice, gain = space.fallbacks[name], rivals[name] - ours
         if search is not None and search.trials:
-            trial = Trial(
-                f"{plain_name(name)}, on the scored rows",
-                (),
-                "kept",
-                gain=gain.value,
-                error=gain.error,
-                width=space.width(choice),
-            )
-            search.overrule(plain_name(name), trial)
+            search.overrule(plain_name(name), _overruling(plain_name(name), gain, space.width(choice)))
         others = list(rivals.values()) if self.is_slow else [metric.estimate(each) for each in baselines.values()]
         luck = luck_of_giving_way(ours, others, self.widen, self.problem.training.seed)
         self.notes.append(
@@ -285,6 +294,10 @@ class Procedure:
         if self.cheaper and self.is_slow:
             method += f" The baselines were compared with a copy of the model that has {self.cheaper.n_trees:,} trees."
         return method
+
+
+def _overruling(name: str, gain: Estimate, width: int) -> Trial:
+    return Trial(f"{name}, on the scored rows", (), "kept", gain=gain.value, error=gain.error, width=width)
 
 
 def undefined_metric(problem: Problem, fold: Fold) -> InputError:

@@ -39,6 +39,12 @@ def luck_of_giving_way(ours: Estimate, rivals: Sequence[Estimate], widen: float,
     return float(np.clip(errors[np.arange(len(errors)), picked].mean(), 0, most))
 
 
+def luck_of_the_better(gain: Estimate, widen: float) -> float:
+    """How much the better of two scores is expected to be too high. `gain` is one less the other."""
+    error = widen * gain.error
+    return float(error * np.exp(-((gain.value / error) ** 2) / 2) / np.sqrt(2 * np.pi)) if error > 0 else 0.0
+
+
 def chosen_without_each_fold(
     space: Space, metric: Metric, tried: Mapping[Choice, tuple[int, list[Result]]]
 ) -> list[Choice]:
