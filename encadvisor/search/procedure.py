@@ -229,7 +229,7 @@ class Procedure:
                 for name, each in theirs.items()
             },
             np.concatenate([each.residuals for each in results]),
-            self._method(),
+            self._method(luck),
             (),
             None,
             tuple(self.notes),
@@ -237,7 +237,7 @@ class Procedure:
         )
 
     def _confirmed(self, findings: Findings, baselines: Mapping[str, list[Result]], search: Search) -> Findings:
-        """A cheaper copy tends to prefer a plan of few outputs, so the real model has the last word on the rules' own."""
+        """A cheaper copy tends to prefer few outputs, so the real model decides between its plan and the rules'."""
         space, n_folds = findings.space, len(self.folds)
         name, ruled = (EVERY_VIEW, space.starts[EVERY_VIEW]) if space.started_from else (RULED, space.default)
         plan, plans = space.plan(ruled), [space.plan(each) for each in findings.by_fold]
@@ -277,7 +277,7 @@ class Procedure:
             self._findings(space, choice, [space.plan(choice)] * n_folds, baselines, luck), overruled_by=name
         )
 
-    def _method(self) -> str:
+    def _method(self, luck: float) -> str:
         folds, how = self.folds, self.splitter.describe()
         held = sum(fold.valid.n_rows for fold in folds)
         if len(folds) > 1:
@@ -291,6 +291,8 @@ class Procedure:
             method += f" The search ran on a sample of {MAX_SEARCH_ROWS:,} rows."
         if folds[0].train.n_rows > MAX_SCORED_MODEL_ROWS:
             method += f" The scored models learnt from {MAX_SCORED_MODEL_ROWS:,} rows, and yours from all."
+        if luck:
+            method += " The last choice of plan was made on these rows, and the score allows for that luck."
         if self.cheaper and self.is_slow:
             method += f" The baselines were compared with a copy of the model that has {self.cheaper.n_trees:,} trees."
         return method

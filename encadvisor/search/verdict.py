@@ -40,9 +40,12 @@ def luck_of_giving_way(ours: Estimate, rivals: Sequence[Estimate], widen: float,
 
 
 def luck_of_the_better(gain: Estimate, widen: float) -> float:
-    """How much the better of two scores is expected to be too high. `gain` is one less the other."""
+    """How much the better of two scores is expected to be too high. `gain` is one less the other.
+
+    On average it is exact where the two plans are equally good, and errs on the safe side elsewhere.
+    """
     error = widen * gain.error
-    return float(error * np.exp(-((gain.value / error) ** 2) / 2) / np.sqrt(2 * np.pi)) if error > 0 else 0.0
+    return float(error * np.exp(-((gain.value / error) ** 2) / 2) / np.sqrt(np.pi)) if error > 0 else 0.0
 
 
 def chosen_without_each_fold(

@@ -43,8 +43,7 @@ def test_the_real_model_takes_back_a_change_that_only_the_copy_likes():
     assert advice.study.best_trial.number == 2
 
 
-def test_most_of_the_luck_of_picking_between_equal_plans_is_taken_off():
+def test_picking_the_better_of_two_equal_plans_flatters_no_score():
     gains = np.random.default_rng(0).normal(size=4000)
     luck = np.mean([luck_of_the_better(Estimate(each, np.ones(1)), 1.0) for each in gains])
-    flattery = np.abs(gains).mean() / 2
-    assert 0.6 * flattery < luck < flattery
+    assert luck == pytest.approx(np.abs(gains).mean() / 2, rel=0.05)
