@@ -40,7 +40,7 @@ def count_fits(table=TABLE, **options):
     return advice, sum(size < SEARCH_ROWS for size in sizes)
 
 
-@pytest.mark.parametrize(("n_rows", "budget"), [(2000, 8), (2000, 25), (200, 30), (200, 90)])
+@pytest.mark.parametrize(("n_rows", "budget"), [(2000, 8), (2000, 25), (300, 30), (300, 90)])
 def test_the_budget_holds_to_within_a_tenth_and_the_final_fit(monkeypatch, n_rows, budget):
     fits = []
     for module in (clock, fold, procedure):
