@@ -16,6 +16,7 @@ nav:
   - Guides:
       - guides/explain.md
       - guides/groups-and-time.md
+      - guides/scorecard.md
   - How it works:
       - encoders.md
       - profiler.md

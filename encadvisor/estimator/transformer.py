@@ -257,7 +257,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         """Make every later fit give the outputs of this one, so that a model's inputs stay what they are."""
         given = {name: step for name, step, _ in self.transformers}
         for name, step, _ in self.steps_:
-            if isinstance(given.get(name), Encoder):
+            if isinstance(given.get(name), Encoder) and step.keeps_outputs:
                 given[name].outputs = step.outputs = tuple(step.get_feature_names_out())
 
     def _learn(
@@ -394,7 +394,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
     def _fit(self, given: Given) -> Encodings:
         table, per_row = given.table, given.per_row
         ignore = [*self.ignore, *table.names_among(per_row["y"], per_row["sample_weight"], per_row["exposure"])]
-        training = Training.of(table, task=self.task, seed=self.random_state, **per_row)
+        training = Training.of(table, task=self.task, seed=self.random_state, ignore=ignore, **per_row)
         training = replace(training, loss=Loss.of(self.loss), monotone=self.monotone or {}, sampled_share=given.share)
         return self._learn(given.frame, table, training, ignore, source=given.source)
 

@@ -16,6 +16,7 @@ _PLAINER = {
     "ngrams": "A few numbers that sum up the spelling, so that similar texts get similar numbers.",
     "cyclic": "Waves that place each value on a circle, so that the cycle's end lies beside its start.",
     "count": "How many training rows have the level.",
+    "bands": "A yes-or-no flag for each of a few named groups of levels, or ranges.",
     "drop": "The column is not used.",
 }
 _NO_EFFECT = "It has no effect of its own, beyond what its spelling or its rarity suggests."
@@ -48,7 +49,7 @@ def on_unseen(kind: str, encoders: Iterable[str]) -> dict[str, list[str]]:
     """Each sentence, with the encoders of which it is true."""
     told: dict[str, list[str]] = {}
     for name in encoders:
-        by_kind = _WITHOUT_LEVELS.get(kind) if name in _BY_VALUE else None
+        by_kind = _WITHOUT_LEVELS.get(kind) if name in (*_BY_VALUE, "bands") else None
         if sentence := by_kind or _UNSEEN.get(name) or _documented(name):
             told.setdefault(sentence, []).append(name)
     return told

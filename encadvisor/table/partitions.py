@@ -73,9 +73,7 @@ def draw_sample(frame: Any, per_row: Mapping[str, Any], seed: int) -> Drawn:
     values = {**per_row, **{role: sample[column].rename(per_row[role].name) for role, column in attached.items()}}
     if not n_left_out:
         return Drawn(rows, values, None, f"All {n_rows:,} rows of the Dask DataFrame were read into memory.")
-    note = (
-        f"Choices and scores rest on a random sample of {len(sample):,} of the Dask DataFrame's {n_rows:,} rows{how}."
-    )
+    note = f"The scores rest on a random sample of {len(sample):,} of the Dask DataFrame's {n_rows:,} rows{how}."
     roles = {role: attached.get(role, given) for role, given in per_row.items() if given is not None}
     return Drawn(rows, values, Source(frame, n_rows, roles, sample), note)
 
