@@ -152,6 +152,13 @@ def test_rows_that_repeat_are_spread_over_the_folds_by_their_labels(df, later, l
         transformer.transform(in_parts(df.set_axis(df.index + N_ROWS))).compute()
 
 
+@pytest.mark.parametrize("encoder", ["bands", "woe"])
+def test_ranges_are_cut_on_the_sample_and_given_to_every_row(df, encoder):
+    transformer = EncodingTransformer([("size", make_encoder(encoder), ["size"])])
+    values = transformer.fit_transform(in_parts(df), "bought").compute()
+    assert LogisticRegression().fit(values, df["bought"]).score(values, df["bought"]) > 0.6
+
+
 def test_copies_share_a_fold(df):
     tripled = pd.concat([df[:4000]] * 3, ignore_index=True)
     values = fitted_values(tripled, "target").to_numpy().reshape(3, -1)

@@ -18,6 +18,7 @@ from encadvisor.encoders.bands.rank import gram_of, independent
 from encadvisor.encoders.base import Learnt, SupervisedEncoder, encoder, outputs_of
 from encadvisor.encoders.effects import Term
 from encadvisor.encoders.parameters import check_number, check_whole
+from encadvisor.encoders.slotted import Slotted
 from encadvisor.errors import InputError
 from encadvisor.leakage.training import Training
 from encadvisor.program.field import Field
@@ -108,7 +109,7 @@ class BandsEncoder(SupervisedEncoder):
         names = dict.fromkeys(field.column for field in self.fields_)
         self.bands_ = {name: found[name][0] for name in names if name in found}
         self.redundant_ = [name for name in names if name not in found and len(alone[strongest[name]].effects) > 1]
-        return Learnt.joined(_learnt(*found[name], training.monotone.get(name, 0)) for name in self.bands_)
+        return Learnt.joined(_learnt(*found[name], training) for name in self.bands_)
 
     def _directed(self, learnt: Learnt, monotone: Mapping[Hashable, int]) -> Learnt:
         return learnt  # the steps have their directions, and the band of missing values needs none
@@ -129,8 +130,8 @@ def _cells(term: Term, table: Table, monotone: Mapping[Hashable, int]) -> Cells:
     return Cells.of(term.field, table, in_order=in_order, direction=direction)
 
 
-def _of_full_rank(bandings: list[Banding], table: Table, training: Training) -> dict[Hashable, tuple[Bands, Array]]:
-    """By column, its bands and each row's band out of fold. Of two outputs that imply each other, the first stays."""
+def _of_full_rank(bandings: list[Banding], table: Table, training: Training) -> dict[Hashable, tuple[Bands, Banding]]:
+    """By column, its bands and how they were found. Of two outputs that imply each other, the first stays."""
     if not bandings:
         return {}
     own = [each.by_fold[training.folds.of_row, each.cells.of_row] for each in bandings]
@@ -140,8 +141,8 @@ def _of_full_rank(bandings: list[Banding], table: Table, training: Training) -> 
     kept = independent([gram_of(designs, each, rows) for each in (own, as_new)])
     by_column = np.split(kept, np.cumsum([each.shape[1] for each in designs])[:-1])
     return {
-        bands.slots.field.column: (replace(bands, design=bands.design[:, keeps]), of_row)
-        for bands, of_row, keeps in zip(described, own, by_column, strict=True)
+        bands.slots.field.column: (replace(bands, design=bands.design[:, keeps]), banding)
+        for bands, banding, keeps in zip(described, bandings, by_column, strict=True)
         if keeps.any()
     }
 
@@ -169,7 +170,8 @@ def _described(banding: Banding, own: Array, as_new: Array, table: Table, traini
     )
 
 
-def _learnt(bands: Bands, own: Array, direction: int) -> Learnt:
+def _learnt(bands: Bands, banding: Banding, training: Training) -> Learnt:
+    direction, cells = training.monotone.get(bands.slots.field.column, 0), banding.cells
     outputs, last_range = [], bands.of_slot[-2]
     for first in bands.design.argmax(axis=0):
         is_step = direction and first <= last_range
@@ -177,4 +179,5 @@ def _learnt(bands: Bands, own: Array, direction: int) -> Learnt:
         (output,) = outputs_of([bands.slots.field], ["_" + re.sub(r"[\s,]+", "_", text)])
         outputs.append(replace(output, direction=direction if is_step else 0))
     operation = LookUp(bands.slots, bands.design[bands.of_slot])
-    return Learnt(operation, outputs, {operation: bands.design.take(own, axis=0)})
+    own = Slotted(cells.slots, cells.of_row, training).out_of_fold(bands.design[banding.by_fold])
+    return Learnt(operation, outputs, {operation: own})

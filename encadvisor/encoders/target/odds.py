@@ -11,8 +11,8 @@ from encadvisor.encoders.base import Learnt, encoder, outputs_of
 from encadvisor.encoders.parameters import check_number, check_whole
 from encadvisor.encoders.target.base import CrossFittedEncoder
 from encadvisor.errors import InputError
-from encadvisor.leakage.crossfit import LevelSums, out_of_fold
-from encadvisor.leakage.training import Training
+from encadvisor.leakage.crossfit import LevelSums
+from encadvisor.leakage.training import AllRows, Training
 from encadvisor.program import Field
 from encadvisor.program.operations import LookUp
 from encadvisor.table import Table
@@ -48,7 +48,8 @@ class WeightOfEvidenceEncoder(CrossFittedEncoder):
             return super()._learn_field(field, table, training)
         _check_classes("woe", training)
         cells, response, limits = Cells.of(field, table, in_order=True), Response.of(training), Limits(self.max_bands)
-        training = self._with_own_folds(cells.of_row, training)
+        slotted = self._slotted(cells.slots, AllRows(table, training))  # cuts need their rows in memory
+        training = slotted.training
 
         def bands_by(rows: Array) -> tuple[Array, Array]:
             """Each cell's band, and each band's value, from these rows alone."""
@@ -62,7 +63,7 @@ class WeightOfEvidenceEncoder(CrossFittedEncoder):
 
         of_cell, values = bands_by(np.arange(training.n_rows))
         by_fold = (bands_by(training.folds.training_rows(fold)) for fold in range(len(training.folds)))
-        own = out_of_fold(np.array([each[bands] for bands, each in by_fold]), cells.of_row, training)
+        own = slotted.out_of_fold(np.array([each[bands] for bands, each in by_fold]))
         slots, of_slot = cells.coarsened(of_cell)
         operation = LookUp(slots, values[of_slot])
         return Learnt(operation, outputs_of([field], training.target.output_names("_woe")), {operation: own})
