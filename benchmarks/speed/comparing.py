@@ -37,16 +37,17 @@ def ten_encoders(source: Source) -> Iterator[Timing]:
     train, _ = source.split(0, by_time=False)
     X, y = train.drop(columns=source.target), train[source.target]
     model, cv = make_model("linear", source.regression), KFold(5, shuffle=True, random_state=0)
+    is_multiclass = not source.regression and y.nunique() > 2
+    scoring = "accuracy" if is_multiclass else None  # their log loss refuses a fold that lacks a class
 
     def ours(*more: str, **options: object) -> Comparison:
-        return compare(X, y, model, [*_THEIRS, *more], n_trials=0, progress=False, **options)
+        return compare(X, y, model, [*_THEIRS, *more], scoring=scoring, n_trials=0, progress=False, **options)
 
     found = ours(cv=2)
     labels = list(found.levels)
     amounts = [name for name in X.select_dtypes("number") if name not in labels]
     as_text = X[amounts].join(X[labels].astype(str).astype(object))
     codes = y if source.regression else pd.Series(pd.factorize(y)[0], y.index)
-    is_multiclass = not source.regression and y.nunique() > 2
 
     def loop() -> None:
         for name, encoder in _THEIRS.items():

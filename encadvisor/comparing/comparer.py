@@ -187,16 +187,21 @@ def _run(contests: Contests, entrants: Entrants, n_trials: int, n_jobs: int, clo
         for (model, name), result in run_all(untuned, n_jobs, clock).items():
             contests[model].results[name] = result
         _check_names_suit(contests, entrants)
-        tuning = {
-            key: task for key, task in tuning.items() if isinstance(contests[key[0]].results.get(key[1]), Measured)
-        }
         if tuning:
-            from encadvisor.search.study import quiet_optuna
+            _tune(contests, entrants, tuning, n_jobs, clock)
 
-            with quiet_optuna():
-                for (model, name), result in run_all(tuning, n_jobs, clock).items():
-                    if isinstance(result, Measured):
-                        contests[model].results[name] = result
+
+def _tune(contests: Contests, entrants: Entrants, tasks: Tasks, n_jobs: int, clock: Clock) -> None:
+    """One-hot comes first, since it stands in on the columns for which another encoder is too wide."""
+    from encadvisor.search.study import quiet_optuna
+
+    scored = [(model, name) for model, name in tasks if isinstance(contests[model].results.get(name), Measured)]
+    onehots = [(model, name) for model, name in scored if name == entrants[model][0].name]
+    with quiet_optuna():
+        for keys in (onehots, [key for key in scored if key not in onehots]):
+            for (model, name), result in run_all({key: tasks[key] for key in keys}, n_jobs, clock).items():
+                if isinstance(result, Measured):
+                    contests[model].results[name] = result
 
 
 def _tuning(contests: Contests, entrants: Entrants, n_trials: int, clock: Clock) -> Tasks:
@@ -205,7 +210,7 @@ def _tuning(contests: Contests, entrants: Entrants, n_trials: int, clock: Clock)
     tasks: Tasks = {}
     for model, contest in contests.items():
         for each in entrants[model]:
-            if each.is_our_plan or ranges_of(each, contest.plans):
+            if each.is_our_plan or ranges_of(each, contest.plans) or contest.plans.too_wide(each):
                 tasks[model, each.name] = partial(contest.tuned, each, n_trials, clock)
     return tasks
 

@@ -100,7 +100,7 @@ class Contest:
             return self._advised(n_trials, clock.deadline)
         seed, before = self.problem.training.seed, self.results[entrant.name]
         params = [tuned(entrant, self.plans, self._within(fold), n_trials, seed, clock) for fold in self.folds]
-        is_unchanged = isinstance(before, Measured) and params == before.params
+        is_unchanged = isinstance(before, Measured) and params == before.params and not self.plans.too_wide(entrant)
         return before if is_unchanged else self._with_params(entrant, params)
 
     def on_column(self, entrant: Entrant, column: Hashable) -> Score | None:
@@ -111,11 +111,12 @@ class Contest:
         if whole is self.reference:
             return self.gain(whole)
         pairs = zip(whole.params, self.reference.params, strict=True)
-        found = self._measured([self.plans.plan_for_column(entrant, own, column, onehot) for own, onehot in pairs])
+        found = self._measured([self.plans.plan(entrant, own, onehot, [column]) for own, onehot in pairs])
         return self.gain(found) if isinstance(found, Measured) else None
 
     def _with_params(self, entrant: Entrant, params: Sequence[Params]) -> Measured | Exception:
-        found = self._measured([self.plans.plan(entrant, each) for each in params])
+        pairs = zip(params, self.reference.params if self.results else params, strict=True)
+        found = self._measured([self.plans.plan(entrant, own, onehot) for own, onehot in pairs])
         return replace(found, params=params) if isinstance(found, Measured) else found
 
     def _measured(self, plans: Sequence[Plan]) -> Measured | Exception:

@@ -57,13 +57,10 @@ class Plans:
             return {}
         return {name: next(iter(self._onehots.values())).params[name] for name in ("drop_binary", "max_levels")}
 
-    def plan(self, entrant: Entrant, params: Params) -> Plan:
-        return self._plan(self._given(entrant, params, self.readings))
-
-    def plan_for_column(self, entrant: Entrant, params: Params, column: Hashable, onehot: Params) -> Plan:
-        """The other columns get one-hot, with those parameters."""
-        others = {name: self._with(each, onehot) for name, each in self._onehots.items()}
-        return self._plan(others | self._given(entrant, params, [column]))
+    def plan(self, entrant: Entrant, params: Params, onehot: Params, columns: Iterable[Hashable] | None = None) -> Plan:
+        """By default every column gets the encoder. Those that do not get one-hot, with those parameters."""
+        given = self._given(entrant, params, self.readings if columns is None else columns)
+        return self._plan({name: given.get(name) or self._with(each, onehot) for name, each in self._onehots.items()})
 
     def too_wide(self, entrant: Entrant) -> list[Hashable]:
         """The columns that stay one-hot, since the encoder would give them a dense output for each of many levels."""

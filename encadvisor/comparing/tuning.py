@@ -57,7 +57,7 @@ def tuned(entrant: Entrant, plans: Plans, folds: Sequence[Fold], n_trials: int, 
     def gain(params: Params, over: Params, n_folds: int) -> Estimate | None:
         estimates = []
         for each in (params, over):
-            results = [result(plans.plan(entrant, each), fold) for fold in range(n_folds)]
+            results = [result(plans.plan(entrant, each, onehot={}), fold) for fold in range(n_folds)]
             if len(fitted := [found for found in results if isinstance(found, Result)]) < n_folds:
                 return None
             estimates.append(folds[0].metric.estimate(fitted))
@@ -69,7 +69,7 @@ def tuned(entrant: Entrant, plans: Plans, folds: Sequence[Fold], n_trials: int, 
     # The defaults lie near the low end of each range, so the high end tells most.
     study.enqueue_trial({name: each.high for name, each in ranges.items() if hasattr(each, "high")})
     best, best_gain = untuned, 0.0
-    for _ in range(n_trials if folds else 0):
+    for _ in range(n_trials if folds and ranges else 0):
         if not clock.allows(0):
             break
         trial = study.ask(ranges)

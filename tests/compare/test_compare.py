@@ -144,7 +144,8 @@ def test_any_frame_gives_the_same_table(shops):
 
 
 def test_a_column_of_many_levels_is_spared_the_contrasts():
-    found = compare(*noise(1000, 320), LogisticRegression(), ["helmert"], cv=2)
+    found = compare(*noise(1000, 320), LogisticRegression(), ["helmert"], cv=2, n_trials=1)
+    assert found.table["params"].iloc[0]["min_rows"] > 1 and (found.table["gain"] == 0).all()
     assert found.by_column.xs("helmert", level="encoder")["gain"].isna().all()
     assert any("stay one-hot: 'a', 'b', 'c'" in note for note in found.notes)
 
