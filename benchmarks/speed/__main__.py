@@ -23,6 +23,7 @@ _ON_TABLES: dict[str, Case] = {
     "calls": interfaces.calls,
     "jobs": interfaces.jobs,
     "compare": comparing.ten_encoders,
+    "compare-whole": comparing.whole_table,
 }
 
 

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.quality.rivals import make_model
 from benchmarks.quality.tables import Source
 from benchmarks.speed.timing import Timing, fastest
-from encadvisor import Comparison, compare
+from encadvisor import Comparison, advise, compare
 
 _THEIRS = {
     "onehot": ce.OneHotEncoder,
@@ -60,3 +60,15 @@ def ten_encoders(source: Source) -> Iterator[Timing]:
     theirs = fastest(loop)
     yield Timing("10 encoders, 5 folds", fastest(lambda: ours(cv=cv)), "cross_val_score", theirs)
     yield Timing("and our own plan", fastest(lambda: ours("advised", cv=cv)), "cross_val_score", theirs)
+
+
+def whole_table(source: Source) -> Iterator[Timing]:
+    """The default calls on every row, with a linear model."""
+    frame, target = source.read().dropna(subset=[source.target]), source.target
+    asked = frame, target, make_model("linear", source.regression)
+    yield Timing("compare, every family, untuned", fastest(lambda: compare(*asked, n_trials=0, progress=False)))
+    yield Timing("compare, every family, tuned", fastest(lambda: compare(*asked, progress=False)))
+    advice = advise(*asked, n_trials=0, progress=False)
+    columns = {advice.summary["levels"].idxmax(): "target"}
+    yield Timing("revise", fastest(lambda: advice.revise(frame, target, columns=columns)))
+    yield Timing("folds, five", fastest(lambda: advice.folds(frame, target)))
