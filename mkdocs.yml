@@ -5,13 +5,14 @@ use_directory_urls: false # so that the built site also opens from disk
 theme:
   name: material
   font: false
-  features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
+  features: [content.code.copy, navigation.footer, navigation.sections, search.highlight, toc.integrate]
   palette:
     - { media: "(prefers-color-scheme: light)", scheme: default }
     - { media: "(prefers-color-scheme: dark)", scheme: slate }
+extra_css: [manual.css]
 
 nav:
-  - index.md
+  - Home: index.md
   - tour.md
   - Guides:
       - guides/explain.md
@@ -43,7 +44,7 @@ validation:
     anchors: warn
 
 markdown_extensions:
-  - pymdownx.highlight
+  - pymdownx.highlight: { pygments_lang_class: true }
   - pymdownx.superfences
   - toc: { permalink: true }
 
@@ -55,6 +56,7 @@ plugins:
           options:
             docstring_options: { warn_missing_types: false, warn_unknown_params: false }
             docstring_section_style: list
+            filters: ["!^_"]
             heading_level: 3
             members_order: source
             merge_init_into_class: true

@@ -2,6 +2,7 @@ import doctest
 import re
 import runpy
 from importlib import import_module
+from inspect import getsource
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,7 @@ def test_the_examples_in_docstrings_give_what_they_show(module, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     failed, attempted = doctest.testmod(import_module(module), optionflags=doctest.NORMALIZE_WHITESPACE)
     assert attempted and not failed
+    assert "Example:" not in getsource(import_module(module)), 'The site shows code only under "Examples:".'
 
 
 def test_the_reference_has_every_public_name():

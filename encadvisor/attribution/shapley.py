@@ -1,6 +1,6 @@
 """Shapley values of any function of the leaves, by changing background rows into a row one column at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -19,17 +19,17 @@ def shapley(function: Function, graph: Graph, rows: Leaves, background: Leaves, 
     """
     readers = list(dict.fromkeys(graph.columns[each] for each in rows.values))
     ranks = _ranks(len(readers), background.n_rows)
-    n_paths, step = len(ranks), max(1, at_once // max(1, ranks.size - len(ranks)))
-    starts, ends = function(background), function(rows)
-    changes = np.empty((rows.n_rows, len(readers), ends.shape[1]))
-    for first in range(0, rows.n_rows, step):
-        own = np.arange(first, min(first + step, rows.n_rows))
-        values = np.empty((len(own), n_paths, len(readers) + 1, ends.shape[1]))
-        values[:, :, 0], values[:, :, -1] = np.tile(starts, (2, 1)), ends[own, None]
+    starts, ends, both = function(background), function(rows), rows.above(background)
+    changes, step = np.zeros((rows.n_rows, len(readers), ends.shape[1])), max(1, at_once // len(readers))
+    for first in range(0, n_walks := rows.n_rows * len(ranks), step):
+        own, paths = np.divmod(np.arange(first, min(first + step, n_walks)), len(ranks))
+        others = paths % background.n_rows
+        values = [starts[others, None], ends[own, None]]
         if len(readers) > 1:
-            between = _between(graph, rows.take(own), background, readers, ranks)
-            values[:, :, 1:-1] = function(between).reshape(len(own), n_paths, len(readers) - 1, -1)
-        changes[own] = np.diff(values, axis=2)[:, np.arange(n_paths)[:, None], ranks].mean(axis=1)
+            between = _between(graph, both, own, rows.n_rows + others, dict(zip(readers, ranks[paths].T, strict=True)))
+            values.insert(1, function(between).reshape(len(own), len(readers) - 1, -1))
+        moves = np.diff(np.concatenate(values, axis=1), axis=1)
+        np.add.at(changes, own, moves[np.arange(len(own))[:, None], ranks[paths]] / len(ranks))
     counts = np.array([len(each) for each in readers])
     return Shares.of((changes / counts[:, None]).repeat(counts, axis=1), [k for each in readers for k in each])
 
@@ -43,13 +43,11 @@ def _ranks(n_readers: int, n_background: int) -> Array:
     return np.vstack([forward, n_readers - 1 - forward])
 
 
-def _between(
-    graph: Graph, rows: Leaves, background: Leaves, readers: Sequence[tuple[int, ...]], ranks: Array
-) -> Leaves:
-    """Row by path by step, the rows that lie strictly between a path's ends."""
-    both, steps = rows.above(background), np.arange(1, len(readers))
-    own = np.arange(rows.n_rows)[:, None, None]
-    others = rows.n_rows + np.tile(np.arange(background.n_rows), 2)[:, None]
-    picks = {each: np.where(ranks[:, [k]] < steps, own, others).ravel() for k, each in enumerate(readers)}
-    values = {each: values[picks[graph.columns[each]]] for each, values in both.values.items()}
-    return Leaves(values, rows.n_rows * len(ranks) * len(steps))
+def _between(graph: Graph, rows: Leaves, ends: Array, starts: Array, ranks: Mapping[tuple[int, ...], Array]) -> Leaves:
+    """Path by step, the rows that lie strictly between each of the `starts` and its end."""
+    steps = np.arange(1, len(ranks))
+    picks = {
+        each: np.where(own[:, None] < steps, ends[:, None], starts[:, None]).ravel() for each, own in ranks.items()
+    }
+    values = {each: values[picks[graph.columns[each]]] for each, values in rows.values.items()}
+    return Leaves(values, len(ends) * len(steps))

@@ -27,7 +27,7 @@ _PAIRS_TRIED, _GRID = 4, 7
 _AVERAGED_ROWS = 4000
 _FEWEST_HOSTS, _MOST_HOSTS = 4, 500
 # A call's own cost grows with the rows, so this keeps to a small share of it.
-_PREDICTIONS, _PREDICTIONS_A_ROW = 2500, 1
+_FEWEST_PREDICTIONS, _MOST_PREDICTIONS = 2500, 15_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +97,6 @@ def _host_counts(
 ) -> dict[Hashable, int]:
     """The error of an effect grows with its size, so the columns that matter get most of the predictions."""
     sizes = np.sqrt([importance[name] for name in segments]) + 1e-300
-    predictions = (_PREDICTIONS + _PREDICTIONS_A_ROW * n_rows) * sizes / sizes.sum()
+    predictions = min(_FEWEST_PREDICTIONS + n_rows, _MOST_PREDICTIONS) * sizes / sizes.sum()
     counts = (predictions / [len(each.labels) for each in segments.values()]).clip(_FEWEST_HOSTS, _MOST_HOSTS)
     return dict(zip(segments, counts.astype(int).tolist(), strict=True))
