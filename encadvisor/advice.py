@@ -135,7 +135,7 @@ class Advice:
             in the target's units. For two classes it is a change in the second's probability, and for more,
             `effect` has a column for each class.
 
-        Example:
+        Examples:
             >>> from encadvisor import advise
             >>> from encadvisor.demo import demo_table
             >>> advice = advise(demo_table(300), "churned", "linear", n_trials=0, progress=False)
@@ -155,7 +155,7 @@ class Advice:
             to its prediction, in the target's units or, for two classes, in log-odds of the second. With more
             classes, `contributions[label]` is such a frame for the log-odds of one class against the rest.
 
-        Example:
+        Examples:
             >>> from encadvisor import advise
             >>> from encadvisor.demo import demo_table
             >>> df = demo_table(300)
@@ -180,7 +180,7 @@ class Advice:
             options: `groups`, `time`, `sample_weight`, `exposure` or `cv` again, if `advise` got a value for each row.
                 Also `n_jobs` and `progress`.
 
-        Example:
+        Examples:
             >>> from encadvisor import advise
             >>> from encadvisor.demo import demo_table
             >>> df = demo_table(300)
@@ -201,7 +201,7 @@ class Advice:
                 They keep groups whole and run forward in time.
             options: `groups`, `time`, `sample_weight` or `exposure` again, if `advise` got a value for each row.
 
-        Example:
+        Examples:
             >>> from encadvisor import advise
             >>> from encadvisor.demo import demo_table
             >>> df = demo_table(300)

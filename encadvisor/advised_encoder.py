@@ -18,7 +18,7 @@ class AdvisedEncoder(TransformerMixin, BaseEstimator):
     With `as_new`, `transform` treats even training rows as new, which suits a pipeline that predicts for them.
     With `monotone`, the model after this step must be constrained by `directions_`, which has one for each output.
 
-    Example:
+    Examples:
         >>> from sklearn.linear_model import LogisticRegression
         >>> from sklearn.pipeline import make_pipeline
         >>> from encadvisor.demo import demo_table

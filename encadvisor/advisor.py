@@ -84,7 +84,7 @@ def advise(
         rules: The path of your own rule file, laid over ours.
         storage: An Optuna storage, its URL or a file's path, in which to keep the search and resume it.
 
-    Example:
+    Examples:
         >>> from encadvisor.demo import demo_table
         >>> df = demo_table(300)
         >>> advice = advise(df, "churned", "linear", n_trials=0, progress=False)

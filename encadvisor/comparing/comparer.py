@@ -69,7 +69,7 @@ def compare(
         n_trials: TPE's trials for each named encoder, within each fold's training rows. By default 8; 0 tunes nothing.
         time_budget: Seconds after which no further encoder is started or tuned.
 
-    Example:
+    Examples:
         >>> from encadvisor import compare
         >>> from encadvisor.demo import demo_table
         >>> found = compare(demo_table(300), "churned", "linear", ["binary", "target"], n_trials=0, progress=False)

@@ -24,7 +24,7 @@ def make_encoder(name: str, **params: Any) -> Encoder:
         name: The encoder's name, such as "onehot" or "target".
         **params: Its parameters.
 
-    Example:
+    Examples:
         >>> encoder = make_encoder("onehot")
         >>> encoder.fit_transform({"tree": ["ash", "birch", "ash"]}).tolist()
         [[1.0, 0.0], [0.0, 1.0], [1.0, 0.0]]

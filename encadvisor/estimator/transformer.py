@@ -70,7 +70,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         summary_: What `check` knows of the training table. None if it was loaded from a file of format 1.
         target_name_: The name of the column or series that was the target, or None.
 
-    Example:
+    Examples:
         >>> from encadvisor import make_encoder
         >>> from encadvisor.demo import demo_table
         >>> df = demo_table(300)

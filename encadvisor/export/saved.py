@@ -47,7 +47,7 @@ def load(path: str | PathLike[str], as_new: bool = False) -> EncodingTransformer
         as_new: Treat every row as new. Otherwise `transform` refuses a large part of the training table, since a model
             must not be fitted on values that have seen their own targets.
 
-    Example:
+    Examples:
         >>> from encadvisor import advise
         >>> from encadvisor.demo import demo_table
         >>> advice = advise(demo_table(300), "churned", "linear", n_trials=0, progress=False)

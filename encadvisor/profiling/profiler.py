@@ -26,7 +26,7 @@ Declared = str | Sequence[Any]
 def profile(df: Any) -> Profile:
     """Say what each column of a table is, and why.
 
-    Example:
+    Examples:
         >>> found = profile({"size": ["small", "large", "medium"] * 4, "weight": ["2 kg", "750 g", "3 kg"] * 4})
         >>> found["size"].order
         ['small', 'medium', 'large']
