@@ -78,6 +78,7 @@ class Advice:
     Attributes:
         transformer: The fitted `ColumnTransformer`. It gives training rows their out-of-fold values.
         pipeline: That transformer, then the model, fitted on all rows. It treats every row as new.
+        profile: What each column is, and why.
         score: The score on rows that played no part in the choice.
         baselines: Plain encodings, scored on the same rows.
         gains: For each baseline, our score less its score, with the interval of that difference.
@@ -86,9 +87,20 @@ class Advice:
         trials: What the search tried, in order.
         suspicions: What only you can settle, each with the argument that settles it.
         notes: What was assumed or left out.
+        context: The question that was asked, and how the score was measured.
         digest: The counts, means and encoded values that the report shows.
         survey: The averages from which `effects` and `contributions` are given.
         question, decisions: The arguments and the choices that `revise` and `folds` start from.
+
+    Examples:
+        >>> from encadvisor import advise
+        >>> from encadvisor.demo import demo_table
+        >>> advice = advise(demo_table(300), "churned", "linear", portable=True, n_trials=0, progress=False)
+        >>> advice.summary.loc["customer_id", ["kind", "encoders"]].tolist()
+        ['identifier', 'drop']
+        >>> page = advice.to_html("report.html")
+        >>> source = advice.to_python()
+        >>> query = advice.to_sql("customers", keep="customer_id")
     """
 
     transformer: EncodingTransformer
@@ -119,7 +131,7 @@ class Advice:
 
     @property
     def summary(self) -> pd.DataFrame:
-        """One row for each input column."""
+        """For each input column, its `kind`, `levels`, `encoders`, `width`, `reason` and `importance`."""
         rows = [
             (found.kind, found.n_levels, ", ".join(each.encoders), each.width, each.reason, each.importance)
             for found, each in zip(self.profile.values(), self.columns.values(), strict=True)
@@ -174,7 +186,8 @@ class Advice:
         """A new advice with some columns changed, or with a baseline's plan. All else is kept, and nothing is searched.
 
         Args:
-            df, y: The table and the target, as for `advise`.
+            df: The table, as for `advise`.
+            y: The target, as for `advise`.
             columns: As for `advise`, and added to those given there. None takes back what was said of a column.
             plan: The name of one of the `baselines`.
             options: `groups`, `time`, `sample_weight`, `exposure` or `cv` again, if `advise` got a value for each row.
@@ -196,7 +209,8 @@ class Advice:
         """A reusable sequence of `(X_train, y_train, X_valid, y_valid)`, each encoded from its training rows alone.
 
         Args:
-            df, y: The table and the target, as for `advise`.
+            df: The table, as for `advise`.
+            y: The target, as for `advise`.
             cv: A number of folds or a splitter. By default the one that `advise` got, or else five folds.
                 They keep groups whole and run forward in time.
             options: `groups`, `time`, `sample_weight` or `exposure` again, if `advise` got a value for each row.

@@ -138,6 +138,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         time: Any = None,
         exposure: Any = None,
     ) -> Self:
+        """Learn from these rows. Each argument after `X` is a column's name or one value for each row."""
         self._fit(X, Table.of(X), y, sample_weight, groups, time, exposure)
         return self
 
@@ -150,6 +151,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         time: Any = None,
         exposure: Any = None,
     ) -> Any:
+        """Fit, and give the rows their out-of-fold values, on which a model can safely be trained."""
         table = Table.of(X)
         return self._contain(self._fit(X, table, y, sample_weight, groups, time, exposure)[0], table)
 
@@ -188,6 +190,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
             For each column that the plan reads: the shares of rows that are `unseen`, `missing`, `unreadable` and
             `out_of_range`, the `shift` of its outputs, whether it has `drifted`, and the `reason`.
             Drifted columns come first, in order of their shift.
+
+        Examples:
+            >>> from encadvisor import make_encoder
+            >>> from encadvisor.demo import demo_table
+            >>> df = demo_table(300)
+            >>> fitted = EncodingTransformer([("plan", make_encoder("onehot"), ["plan"])]).fit(df)
+            >>> fitted.check(df.assign(plan="premium")).loc["plan", ["unseen", "drifted"]].to_dict()
+            {'unseen': 1.0, 'drifted': True}
         """
         from encadvisor.report.drift import presented
 

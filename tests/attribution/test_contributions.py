@@ -151,6 +151,16 @@ def test_outputs_of_several_columns_leave_no_share_behind(flats, model):
     pd.testing.assert_frame_equal(advice.contributions(later.iloc[[3]]), found.iloc[[3]])
 
 
+def test_a_difference_is_shared_between_its_two_columns():
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(800, 3)), columns=["asked", "offered", "noise"])
+    advice = advise(rows, (rows["asked"] - rows["offered"]).abs(), "linear", **QUICK)
+    assert any(output.columns == ("asked", "offered") for output in advice.transformer.outputs_)
+    found = advice.contributions(rows)
+    assert found.sum(axis=1).to_numpy() == pytest.approx(advice.pipeline.predict(rows))
+    assert found["asked"].std() == pytest.approx(found["offered"].std(), rel=0.2)
+    assert found["noise"].abs().max() < 0.1
+
+
 def test_every_kind_of_table_gets_one_answer(advice, flats):
     rows = flats.head(3)
     expected = advice.contributions(rows).to_numpy()
