@@ -12,7 +12,7 @@ from encadvisor.arrays import Array
 from encadvisor.attribution.background import Background
 from encadvisor.attribution.predictions import Predictor
 from encadvisor.attribution.segments import Segments
-from encadvisor.attribution.swaps import Swap, Typical, averages
+from encadvisor.attribution.swaps import Swap, Typical, averages, donors_of
 from encadvisor.leakage.training import Training
 from encadvisor.profiling.anonymity import Anonymity
 from encadvisor.program.operations import Interpolate, LookUp
@@ -52,8 +52,12 @@ def interactions(
         down, across = segments[pair[0]], segments[pair[1]]
         cells = down.slots * len(across.labels) + across.slots
         n_cells = len(down.labels) * len(across.labels)
-        grids.append((pair, np.bincount(cells, minlength=n_cells), anonymity.allows(cells, n_cells)))
-        swaps.append(Swap.of(pair, typical.few(_HOSTS), cells, np.zeros(len(cells)), random))
+        counts = np.bincount(cells, minlength=n_cells)
+        grids.append((pair, counts, anonymity.allows(cells, n_cells)))
+        # A range has the same donors in all its cells, or a drift within it would pass for the other column's effect.
+        places = zip(pair, np.divmod(np.flatnonzero(counts), len(across.labels)), strict=True)
+        donors = {name: donors_of(segments[name], _HOSTS, random)[own] for name, own in places}
+        swaps.append(Swap(typical.few(_HOSTS), donors))
     found = []
     for (pair, counts, allowed), means in zip(grids, averages(predictor, table, swaps), strict=True):
         labels = (segments[pair[0]].labels, segments[pair[1]].labels)

@@ -43,7 +43,7 @@ class Segments:
     def coarser(self, column: Column, found: ColumnProfile, at_most: int) -> Segments:
         """With wider ranges, or with only the commonest levels."""
         if "range" not in self.roles:
-            return self.of(column, found, at_most)
+            return self.of(column, found, at_most + (found.n_levels == at_most + 1))  # one level is no "other"
         bins = find_bins(column, found)
         assert bins is not None
         step = -(-len(bins.labels) // at_most)

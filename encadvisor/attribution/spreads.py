@@ -17,7 +17,7 @@ def spreads(
 ) -> dict[Hashable, Array]:
     """For each column, the average effect of each fifth of its rows' values, from the lowest to the highest."""
     hosts, donors = typical.few(_HOSTS), random.choice(typical.rows, _FIFTHS * _DONORS_A_FIFTH)
-    swaps = [Swap((name,), hosts, np.repeat(donors[:, None], len(hosts), axis=1)) for name in names]
+    swaps = [Swap(hosts, {name: np.repeat(donors[:, None], len(hosts), axis=1)}) for name in names]
     return {
         name: np.sort(means - means.mean(axis=0), axis=0).reshape(_FIFTHS, _DONORS_A_FIFTH, -1).mean(axis=1)
         for name, means in zip(names, averages(predictor, table, swaps), strict=True)

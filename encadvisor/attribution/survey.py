@@ -15,7 +15,7 @@ from encadvisor.attribution.leaves import Graph
 from encadvisor.attribution.predictions import Predictor, Scale, mixed
 from encadvisor.attribution.segments import Segments
 from encadvisor.attribution.spreads import spreads
-from encadvisor.attribution.swaps import Swap, Typical, averages
+from encadvisor.attribution.swaps import Swap, Typical, averages, donors_of
 from encadvisor.errors import InputError, suggest
 from encadvisor.leakage.training import Training
 from encadvisor.profiling import ColumnProfile, Profile
@@ -65,7 +65,7 @@ class Survey:
         with one_thread():
             typical = Typical.of(predictor, table, training, random)
             swaps = [
-                Swap.of((name,), typical.few(count), varied[name].slots, varied[name].numbers, random)
+                Swap(typical.few(count), {name: donors_of(varied[name], count, random)})
                 for name, count in _host_counts(varied, importance, table.n_rows).items()
             ]
             means = dict(zip(varied, averages(predictor, table, swaps), strict=True))

@@ -2,11 +2,13 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
 from encadvisor.arrays import Array
 from encadvisor.attribution.predictions import Predictor, evenly_along, mixed
+from encadvisor.attribution.segments import Segments
 from encadvisor.leakage.training import Training
 from encadvisor.table import Table
 
@@ -38,29 +40,29 @@ class Typical:
 
 @dataclass(frozen=True, eq=False)
 class Swap:
-    """Each of the `hosts` takes its cells in these columns from a donor. `donors` has a row for each segment."""
+    """Each of the `hosts` takes its cell in each of some columns from a donor. Donors are segments by hosts."""
 
-    columns: tuple[Hashable, ...]
     hosts: Array
-    donors: Array
+    donors: dict[Hashable, Array]
 
-    @classmethod
-    def of(
-        cls, columns: tuple[Hashable, ...], hosts: Array, slots: Array, numbers: Array, random: np.random.Generator
-    ) -> Swap:
-        """A host gets the same quantile of every range, so a pipeline that never falls has effects that never fall."""
-        counts = np.bincount(slots)
-        rows = np.flatnonzero(random.random(len(slots)) * counts[slots] < _MOST_SORTED)
-        rows = rows[np.lexsort([random.random(len(rows)), numbers[rows], slots[rows]])]
-        counts = np.bincount(slots[rows])
-        counts = counts[counts > 0, None]
-        quantiles = (random.permutation(len(hosts)) + 0.5) / len(hosts)
-        return cls(columns, hosts, rows[np.cumsum(counts, axis=0) - counts + (quantiles * counts).astype(np.intp)])
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(next(iter(self.donors.values()))), len(self.hosts)
+
+
+def donors_of(segments: Segments, n_hosts: int, random: np.random.Generator) -> Array:
+    """A host gets the same quantile of every range, so a pipeline that never falls has effects that never fall."""
+    slots = segments.slots
+    rows = np.flatnonzero(random.random(len(slots)) * np.bincount(slots)[slots] < _MOST_SORTED)
+    rows = rows[np.lexsort([random.random(len(rows)), segments.numbers[rows], slots[rows]])]
+    counts = np.bincount(slots[rows])[:, None]
+    quantiles = (random.permutation(n_hosts) + 0.5) / n_hosts
+    return rows[np.cumsum(counts, axis=0) - counts + (quantiles * counts).astype(np.intp)]
 
 
 def averages(predictor: Predictor, table: Table, swaps: Sequence[Swap]) -> list[Array]:
     """For each swap, the mean prediction of each segment. Many swaps share one pass, since a pass has a fixed cost."""
-    ends = np.cumsum([each.donors.size for each in swaps], dtype=np.intp)
+    ends = np.cumsum([prod(each.shape) for each in swaps], dtype=np.intp)
     batches = (ends - 1) // predictor.rows_at_once
     return [
         means
@@ -70,14 +72,11 @@ def averages(predictor: Predictor, table: Table, swaps: Sequence[Swap]) -> list[
 
 
 def _in_one_pass(predictor: Predictor, table: Table, swaps: Sequence[Swap]) -> list[Array]:
-    hosts = np.concatenate([np.tile(each.hosts, len(each.donors)) for each in swaps])
+    hosts = np.concatenate([np.tile(each.hosts, each.shape[0]) for each in swaps])
     swapped, start, places = dict[Hashable, Array](), 0, []
     for swap in swaps:
-        places.append(slice(start, start := start + swap.donors.size))
-        for name in swap.columns:
-            swapped.setdefault(name, hosts.copy())[places[-1]] = swap.donors.ravel()
+        places.append(slice(start, start := start + prod(swap.shape)))
+        for name, donors in swap.donors.items():
+            swapped.setdefault(name, hosts.copy())[places[-1]] = donors.ravel()
     predictions = predictor(mixed(table, hosts, swapped))
-    return [
-        predictions[place].reshape(*swap.donors.shape, -1).mean(axis=1)
-        for swap, place in zip(swaps, places, strict=True)
-    ]
+    return [predictions[place].reshape(*swap.shape, -1).mean(axis=1) for swap, place in zip(swaps, places, strict=True)]
