@@ -18,6 +18,7 @@ from encadvisor.profiling.anonymity import is_personal
 from encadvisor.profiling.numbers.sentinels import sentinel_notes
 from encadvisor.recommend import Options, Rulebook, recommend
 from encadvisor.recommend.decisions import Decisions
+from encadvisor.recommend.plain import AVERAGE
 from encadvisor.recommend.portable import without_guesses
 from encadvisor.report.digest import Digest
 from encadvisor.request import check_flags, check_options
@@ -31,6 +32,7 @@ from encadvisor.search.importance import importances
 from encadvisor.search.procedure import Procedure, Settings
 from encadvisor.search.splits import Splitter
 from encadvisor.suspicions import Fitted, find_suspicions
+from encadvisor.tariff import Tariff
 
 _TRIALS = 8
 
@@ -50,6 +52,7 @@ def advise(
     monotone: Mapping[Hashable, int] | None = None,
     construct: bool = True,
     portable: bool = False,
+    readable: bool = False,
     n_trials: int | None = None,
     time_budget: float | None = None,
     n_jobs: int | None = None,
@@ -76,6 +79,8 @@ def advise(
         monotone: For any ordered column: 1 if the prediction must never fall with it, or -1 if it must never rise.
         construct: If False, each output comes from one column, and numbers are only imputed and scaled.
         portable: Use only what `Advice.to_sql` and `Advice.to_onnx` can express.
+        readable: Make a scorecard or a tariff. Each column becomes at most 10 named groups or ranges, plus missing,
+            in a matrix of full rank. See `Advice.tariff`.
         n_trials: The most plans to try. By default 8; 0 takes the rules' plan.
         time_budget: Seconds for the whole call, apart from the final fit.
         n_jobs: Model fits to run at once. The advice does not depend on it.
@@ -100,14 +105,19 @@ def answer(arguments: Mapping[str, Any], revision: Revision | None = None) -> Ad
     """`arguments` are those of `advise`. A `revision` takes the search's place."""
     asked = SimpleNamespace(**arguments)
     check_options(asked.n_trials, asked.time_budget, asked.n_jobs, asked.random_state)
-    check_flags(construct=asked.construct, portable=asked.portable, progress=asked.progress)
+    check_flags(construct=asked.construct, portable=asked.portable, readable=asked.readable, progress=asked.progress)
     clock = Clock(asked.time_budget, asked.progress)
     request, stray_rows = request_of(arguments)
     table, training, known = request.table, request.training, request.model
     splitter = Splitter.of(asked.cv, training, request.has_target)
     problem = problem_of(request, splitter, asked.scoring)
     options = Options(
-        Rulebook.load(asked.rules), request.overrides, asked.construct, asked.portable, request.group_columns
+        Rulebook.load(asked.rules),
+        request.overrides,
+        asked.construct,
+        asked.portable,
+        request.group_columns,
+        asked.readable,
     )
 
     with isolated():
@@ -117,6 +127,8 @@ def answer(arguments: Mapping[str, Any], revision: Revision | None = None) -> Ad
         revised = revision and revision.applied_to(space)
         if asked.rules is not None and asked.n_trials == 0:  # the user has written the plan, as with a forced encoder
             space = replace(space, fallbacks={})
+        if asked.readable:  # the other baselines are still scored, but are no table of bands
+            space = replace(space, fallbacks={name: each for name, each in space.fallbacks.items() if name == AVERAGE})
         n_trials = 0 if revised else _TRIALS if asked.n_trials is None else asked.n_trials
         settings = Settings(n_trials, effective_n_jobs(asked.n_jobs))
         if asked.storage is not None:
@@ -137,6 +149,7 @@ def answer(arguments: Mapping[str, Any], revision: Revision | None = None) -> Ad
         pipeline = final.pipeline(plan, min(settings.n_jobs, cpu_count()))
         importance = importances(pipeline, problem, findings.residuals)
         survey = Survey.of(pipeline, table, training, profile, importance, request.overrides.dropped)
+        banding = Tariff.of(pipeline, table, training) if asked.readable and baseline in (None, AVERAGE) else None
         fitted = Fitted(
             plan,
             problem.metric,
@@ -165,6 +178,7 @@ def answer(arguments: Mapping[str, Any], revision: Revision | None = None) -> Ad
         context=Context.of(request, findings, clock, Call.of(advise, arguments)),
         digest=digest,
         survey=survey,
+        banding=banding,
         question=Question.of(arguments, request),
         decisions=Decisions.of(findings.space, [findings.choice, *findings.by_fold], baseline, findings.luck),
     )

@@ -89,6 +89,7 @@ def _advise(command: argparse.ArgumentParser) -> None:
     _jobs_and_seed(add)
     add("--no-construct", action="store_true", help="each output comes from one column; numbers are only scaled")
     add("--portable", action="store_true", help="use only what SQL and ONNX can express; --sql and --onnx imply it")
+    add("--readable", action="store_true", help="a scorecard or tariff: at most 10 named groups or ranges a column")
     add("--rules", type=Path, metavar="PATH", help="your own rule file, laid over ours")
     add("--storage", type=Path, metavar="PATH", help="keep the search in this file, and resume it from there")
 
