@@ -16,8 +16,9 @@ nav:
   - tour.md
   - Guides:
       - guides/explain.md
-      - guides/groups-and-time.md
       - guides/scorecard.md
+      - guides/groups-and-time.md
+      - guides/serve.md
   - How it works:
       - encoders.md
       - profiler.md

@@ -157,7 +157,7 @@ class Advice:
             `relativity` if its effects multiply, and otherwise its `difference`. These compare a band with its
             column's largest, and the base has the prediction for a row in all the largest bands.
 
-        Example:
+        Examples:
             >>> from encadvisor import advise
             >>> from encadvisor.demo import demo_table
             >>> advice = advise(demo_table(1000), "churned", "linear", readable=True, n_trials=0, progress=False)
