@@ -2,6 +2,7 @@ import doctest
 import re
 import runpy
 from importlib import import_module
+from inspect import getsource
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,8 @@ def test_the_examples_run_without_a_warning(page, tmp_path, monkeypatch, recwarn
     names = {"__name__": "example"}
     for example in examples(page):
         exec(compile(example, page.name, "exec"), names)
-    assert [str(each.message) for each in recwarn] == []
+    # MLflow itself still calls codecs.open.
+    assert [str(each.message) for each in recwarn if not str(each.message).startswith("codecs.open()")] == []
 
 
 WITH_EXAMPLES = [
@@ -35,6 +37,7 @@ def test_the_examples_in_docstrings_give_what_they_show(module, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     failed, attempted = doctest.testmod(import_module(module), optionflags=doctest.NORMALIZE_WHITESPACE)
     assert attempted and not failed
+    assert "Example:" not in getsource(import_module(module)), 'The site shows code only under "Examples:".'
 
 
 def test_the_reference_has_every_public_name():
