@@ -23,10 +23,14 @@ def gauge_for(fitted: Input, reading: Sequence[Operation], table: Table, rows: A
     if fitted.form in ("numbers", "dates"):
         unit: Unit = "dates" if fitted.form == "dates" else "numbers"
         ranges = _ranges(Field(fitted.name, fitted.reader), unit, table, rows, anonymity)
-    elif known is None and any(isinstance(each, Grams) for each in reading):
-        ranges = _ranges(Field(fitted.name), "characters", table, rows, anonymity)
+    elif known is None:
+        ranges, known = None, _own_levels(Field(fitted.name), table, rows, anonymity)
+        slots, unseen = table[fitted.name].slots(known.vocabulary)[rows], known.vocabulary.unseen
+        is_repetitive = (slots < unseen).sum() > (slots == unseen).sum()  # then it holds labels, and not free text
+        if not is_repetitive and any(isinstance(each, Grams) for each in reading):
+            ranges, known = _ranges(Field(fitted.name), "characters", table, rows, anonymity), None
     else:
-        ranges, known = None, known or _own_levels(Field(fitted.name), table, rows, anonymity)
+        ranges = None
     if known is None:
         return Gauge(None, ranges)
     slots = known.field.of(table).slots(known.vocabulary)[rows]

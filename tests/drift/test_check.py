@@ -213,3 +213,11 @@ def test_the_page_shows_no_secret_and_no_markup(tmp_path):
     assert "zzheavy" in found.loc["weight", "reason"]
     assert not [secret for secret in ("zz", "98765", "98,765", "<b>Bath") if secret in page]
     assert "&lt;b&gt;Bath" in page and "Leeds" in page
+
+
+def test_a_renamed_label_is_found_where_the_plan_reads_only_its_spelling():
+    states = [first + second for first in "ABCDE" for second in "VWXYZ"]
+    rows = pd.DataFrame({"state": np.random.default_rng(0).choice([*states, "TX", "TX", "TX"], 1200)})
+    transformer = EncodingTransformer([("grams", make_encoder("ngrams"), ["state"])]).fit(rows[:1000])
+    assert not transformer.check(rows[1000:])["drifted"].any()
+    assert transformer.check(rows[1000:].replace("TX", "T2"))["drifted"].all()
