@@ -14,7 +14,7 @@ from encadvisor.models.column_parameters import ColumnParameter
 from encadvisor.models.copying import copied, needs_rebuilding
 from encadvisor.models.parts import Part
 from encadvisor.models.routing import fit_routed, name_for
-from encadvisor.models.settings import settings_for, with_empty_columns_filled
+from encadvisor.models.settings import settings_for
 from encadvisor.models.stopping import held_back, stopping_learner, stopping_params, stopping_settings
 from encadvisor.program import Output
 
@@ -49,8 +49,6 @@ class Fitting:
             ours = stopping_params(stopper, _rows(X, stop), y[stop], weights)
             params = {**{name_for(stopper, name): each for name, each in ours.items() if each is not None}, **params}
             X, y, training = _rows(X, learn), y[learn], training.take(learn)
-        if any((each.family, each.library) == ("boosting", "sklearn") for each in model.learners):
-            X = with_empty_columns_filled(X, training.weights)
         return fit_routed(model, X, y, training, params)
 
     def _check_no_params_by_row(self, stopper: Part) -> None:

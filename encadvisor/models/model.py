@@ -101,9 +101,7 @@ class Model:
             w.passes_rows_as_they_are or w.is_a(parts.TRANSFORMED_TARGET) for w in core.wrappers
         )
         takes = get_tags(core.estimator).input_tags if direct and family != "unknown" else None
-        # Some versions of scikit-learn refuse gaps in a tree that is constrained.
-        gaps_fail = bool(constraints.parameters) and core.library == "sklearn" and family != "boosting"
-        # Its histogram boosting moves categories to the front, and leaves interaction_cst pointing at the old places.
+        # scikit-learn's boosting moves categories to the front, and leaves interaction_cst pointing at the old places.
         misplaces = core.library == "sklearn" and any(each.meaning == "interactions" for each in own)
         return cls(
             whole.estimator,
@@ -113,7 +111,7 @@ class Model:
             family,
             classify,
             loss,
-            takes_nan=bool(takes and takes.allow_nan and family in TREES and not gaps_fail),
+            takes_nan=bool(takes and takes.allow_nan and family in TREES),
             takes_sparse=bool(takes and takes.sparse and family == "linear" and _is_stock(core, "sklearn")),
             takes_frames=all(map(_takes_frames, whole.everything)),
             native=direct and family != "linear" and not misplaces and _splits_on_categories(core, aided),

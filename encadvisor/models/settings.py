@@ -38,18 +38,6 @@ def lacks_ridge(quadratic: Part) -> bool:
     return not quadratic.params["reg_param"] and not quadratic.params.get("shrinkage")
 
 
-def with_empty_columns_filled(X: Any, weights: Array | None) -> Any:
-    """scikit-learn 1.9 cannot bin a column with no value, as one that starts late has in an early fold."""
-    if not isinstance(X, np.ndarray | pd.DataFrame):
-        return X
-    empty = np.asarray(pd.isna(X))[slice(None) if weights is None else weights > 0].all(axis=0)
-    if not empty.any():
-        return X
-    if isinstance(X, pd.DataFrame):
-        return X.assign(**dict.fromkeys(X.loc[:, empty].select_dtypes("number"), 0.0))
-    return np.where(empty, 0.0, X)
-
-
 def _is_collinear(X: Array, y: Array, tolerance: float) -> bool:
     """Within any class, with room to spare for a wrapper that fits on a part of the rows."""
     spreads = (np.atleast_2d(np.cov(X[y == label], rowvar=False, bias=True)) for label in np.unique(y))

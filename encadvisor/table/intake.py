@@ -18,7 +18,6 @@ from encadvisor.table.levels import LARGEST_EXACT_INTEGER, is_long_key, is_missi
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _FINEST_TIME = "time64[ns]"  # Python's times of day end at microseconds
-_PANDAS_CUTS_AT_NUL = len(pd.factorize(np.array(["", "\0"], dtype=object))[1]) == 1
 
 
 def library_of(value: Any) -> str:
@@ -42,7 +41,7 @@ def to_column(name: Hashable, values: Any) -> Column:
     if dtype.kind in "biuf":
         return _from_numbers(name, values)
     if isinstance(dtype, pd.PeriodDtype):
-        starts = values.asfreq("us", how="start")  # to_timestamp stops at 1677 in pandas 2
+        starts = values.asfreq("us", how="start")
         column = _from_moments(name, pd.DatetimeIndex(starts.asi8.view("datetime64[us]")))
         column.origin = Origin(frequency=values.freqstr)
         return column
@@ -53,21 +52,13 @@ def to_column(name: Hashable, values: Any) -> Column:
         origin = Origin(duration=True, notes=("Durations are read as seconds.",))
         return Column(name, "number", numbers=seconds, origin=origin)
     try:
-        codes, distinct = _factorize(values)
+        codes, distinct = pd.factorize(values)
     except TypeError, NotImplementedError, InvalidOperation:  # lists, sets, dicts or a signalling NaN in the cells
         texts = [None if is_missing(cell) else level_text(cell) for cell in values]
-        column = _from_objects(name, *_factorize(np.array(texts, dtype=object)))
+        column = _from_objects(name, *pd.factorize(np.array(texts, dtype=object)))
         column.origin = replace(column.origin, held=_held_type(values))
         return column
     return _from_objects(name, codes, np.asarray(distinct, dtype=object))
-
-
-def _factorize(values: Any) -> tuple[Array, Any]:
-    """Older pandas compares Python's strings only up to a NUL, unless something else is among them."""
-    if not _PANDAS_CUTS_AT_NUL or isinstance(values, pd.arrays.ArrowExtensionArray):
-        return pd.factorize(values)
-    codes, distinct = pd.factorize(np.append(np.asarray(values, dtype=object), np.array([None])))
-    return codes[:-1], distinct
 
 
 def _as_array(values: Any) -> Any:
@@ -91,7 +82,7 @@ def _from_polars(series: Any) -> Any:
     if hasattr(dtype, "categories") and type(dtype).__name__ == "Enum":
         return pd.Categorical(series.to_numpy(), categories=dtype.categories.to_list(), ordered=True)
     if type(dtype).__name__ == "Categorical":
-        return pd.Categorical.from_codes(*_factorize(series.to_numpy()))
+        return pd.Categorical.from_codes(*pd.factorize(series.to_numpy()))
     if type(dtype).__name__ == "Extension":  # pandas' intervals and periods
         return _from_arrow(series.to_arrow())
     if getattr(dtype, "time_zone", None):
@@ -116,7 +107,7 @@ def _from_arrow(array: Any) -> Any:
 
 def _from_dictionary(array: Any) -> pd.Categorical:
     """Arrow cannot convert a dictionary that holds a null, intervals, periods or nanoseconds."""
-    entries = pd.Categorical.from_codes(*_factorize(_from_arrow(array.dictionary)), ordered=array.type.ordered)
+    entries = pd.Categorical.from_codes(*pd.factorize(_from_arrow(array.dictionary)), ordered=array.type.ordered)
     return entries.take(array.indices.cast("int64").fill_null(-1).to_numpy(), allow_fill=True)
 
 
@@ -210,7 +201,7 @@ def _held_type(values: Any) -> str | None:
 def _as_moments(name: Hashable, moments: Array) -> pd.DatetimeIndex:
     zones = {getattr(moment, "tzinfo", None) for moment in moments}
     zone = UTC if len(zones) > 1 else zones.pop()
-    try:  # in microseconds: nanoseconds, the default of pandas 2, end in 2262
+    try:  # in microseconds: nanoseconds end in 2262
         return pd.DatetimeIndex(moments, dtype=pd.DatetimeTZDtype("us", zone) if zone else "datetime64[us]")
     except pd.errors.OutOfBoundsDatetime as error:
         raise InputError(f"Column {name!r} has a date too far off to be read. Make it missing. {error}") from error

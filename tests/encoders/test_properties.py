@@ -42,9 +42,7 @@ def plan(name: str, **params: Any) -> EncodingTransformer:
 def retyped(frame: pd.DataFrame, dtype: str) -> Any:
     if dtype == "polars":
         return pl.from_pandas(frame)
-    if dtype == "category":  # with its levels listed, since pandas 2 would itself merge "" and "\0"
-        return frame.astype({name: pd.CategoricalDtype(sorted(set(frame[name].dropna()))) for name in frame})
-    if dtype == "object":
+    if dtype in ("category", "object"):
         return frame.astype(dtype)
     return frame.convert_dtypes(dtype_backend="pyarrow" if dtype == "arrow" else "numpy_nullable")
 

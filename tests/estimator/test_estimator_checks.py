@@ -12,7 +12,7 @@ from encadvisor.reading import DateReader
 
 INAPPLICABLE = {
     "check_sample_weight_equivalence_on_dense_data": "Weights enter the statistics, but not the levels or the folds.",
-    "check_sample_weight_equivalence_on_sparse_data": "Sparse input is refused, which scikit-learn 1.6 overlooks.",
+    "check_sample_weight_equivalence_on_sparse_data": "Sparse input is refused.",
 }
 INAPPLICABLE_IF_SUPERVISED = dict.fromkeys(
     ["check_methods_sample_order_invariance", "check_methods_subset_invariance"],

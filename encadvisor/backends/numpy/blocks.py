@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
 from scipy import sparse
 
 from encadvisor.arrays import Array, Block
@@ -14,7 +15,6 @@ from encadvisor.program.outputs import Container, Output
 
 MAX_DENSE_CELLS = 2**30
 _WIDEST_DENSE_TABLE = 32
-_FROM_BLOCKS: Any = getattr(getattr(pd.api, "internals", None), "create_dataframe_from_blocks", None)  # from pandas 3
 
 
 def check_dense(n_rows: int, width: int) -> None:
@@ -77,7 +77,7 @@ def assemble(
     values = dense(blocks, n_rows)
     if container == "dense":
         return values
-    if n_rows == 1 and index is None and _FROM_BLOCKS and values.dtype != object:
+    if n_rows == 1 and index is None and values.dtype != object:
         return _frame_of_one_row(values, outputs)
     columns = {output.name: _typed(column, output) for output, column in zip(outputs, values.T, strict=True)}
     frame = pd.DataFrame(columns, index=index, copy=False)
@@ -101,7 +101,7 @@ def _frame_of_one_row(values: Array, outputs: Sequence[Output]) -> pd.DataFrame:
     places = np.array([k for k, output in enumerate(outputs) if not output.n_categories], dtype=np.intp)
     blocks = [(_typed(values[:, k], output), np.array([k])) for k, output in enumerate(outputs) if output.n_categories]
     blocks += [(values.T[places], places)] if len(places) else []
-    return _FROM_BLOCKS(blocks, pd.RangeIndex(1), pd.Index([output.name for output in outputs]))
+    return create_dataframe_from_blocks(blocks, pd.RangeIndex(1), pd.Index([output.name for output in outputs]))
 
 
 def as_polars(frame: pd.DataFrame) -> Any:
