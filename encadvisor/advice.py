@@ -81,6 +81,7 @@ class Advice:
     Attributes:
         transformer: The fitted `ColumnTransformer`. It gives training rows their out-of-fold values.
         pipeline: That transformer, then the model, fitted on all rows. It treats every row as new.
+        profile: What each column is, and why.
         score: The score on rows that played no part in the choice.
         baselines: Plain encodings, scored on the same rows.
         gains: For each baseline, our score less its score, with the interval of that difference.
@@ -89,10 +90,21 @@ class Advice:
         trials: What the search tried, in order.
         suspicions: What only you can settle, each with the argument that settles it.
         notes: What was assumed or left out.
+        context: The question that was asked, and how the score was measured.
         digest: The counts, means and encoded values that the report shows.
         survey: The averages from which `effects` and `contributions` are given.
         banding: For a readable plan, what `tariff` is given from.
         question, decisions: The arguments and the choices that `revise` and `folds` start from.
+
+    Examples:
+        >>> from encadvisor import advise
+        >>> from encadvisor.demo import demo_table
+        >>> advice = advise(demo_table(300), "churned", "linear", portable=True, n_trials=0, progress=False)
+        >>> advice.summary.loc["customer_id", ["kind", "encoders"]].tolist()
+        ['identifier', 'drop']
+        >>> page = advice.to_html("report.html")
+        >>> source = advice.to_python()
+        >>> query = advice.to_sql("customers", keep="customer_id")
     """
 
     transformer: EncodingTransformer
@@ -145,7 +157,7 @@ class Advice:
             `relativity` if its effects multiply, and otherwise its `difference`. These compare a band with its
             column's largest, and the base has the prediction for a row in all the largest bands.
 
-        Example:
+        Examples:
             >>> from encadvisor import advise
             >>> from encadvisor.demo import demo_table
             >>> advice = advise(demo_table(1000), "churned", "linear", readable=True, n_trials=0, progress=False)
@@ -164,7 +176,7 @@ class Advice:
             in the target's units. For two classes it is a change in the second's probability, and for more,
             `effect` has a column for each class.
 
-        Example:
+        Examples:
             >>> from encadvisor import advise
             >>> from encadvisor.demo import demo_table
             >>> advice = advise(demo_table(300), "churned", "linear", n_trials=0, progress=False)
@@ -184,7 +196,7 @@ class Advice:
             to its prediction, in the target's units or, for two classes, in log-odds of the second. With more
             classes, `contributions[label]` is such a frame for the log-odds of one class against the rest.
 
-        Example:
+        Examples:
             >>> from encadvisor import advise
             >>> from encadvisor.demo import demo_table
             >>> df = demo_table(300)
@@ -203,13 +215,14 @@ class Advice:
         """A new advice with some columns changed, or with a baseline's plan. All else is kept, and nothing is searched.
 
         Args:
-            df, y: The table and the target, as for `advise`.
+            df: The table, as for `advise`.
+            y: The target, as for `advise`.
             columns: As for `advise`, and added to those given there. None takes back what was said of a column.
             plan: The name of one of the `baselines`.
             options: `groups`, `time`, `sample_weight`, `exposure` or `cv` again, if `advise` got a value for each row.
                 Also `n_jobs` and `progress`.
 
-        Example:
+        Examples:
             >>> from encadvisor import advise
             >>> from encadvisor.demo import demo_table
             >>> df = demo_table(300)
@@ -225,12 +238,13 @@ class Advice:
         """A reusable sequence of `(X_train, y_train, X_valid, y_valid)`, each encoded from its training rows alone.
 
         Args:
-            df, y: The table and the target, as for `advise`.
+            df: The table, as for `advise`.
+            y: The target, as for `advise`.
             cv: A number of folds or a splitter. By default the one that `advise` got, or else five folds.
                 They keep groups whole and run forward in time.
             options: `groups`, `time`, `sample_weight` or `exposure` again, if `advise` got a value for each row.
 
-        Example:
+        Examples:
             >>> from encadvisor import advise
             >>> from encadvisor.demo import demo_table
             >>> df = demo_table(300)

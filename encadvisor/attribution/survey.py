@@ -15,7 +15,7 @@ from encadvisor.attribution.leaves import Graph
 from encadvisor.attribution.predictions import Predictor, Scale, mixed
 from encadvisor.attribution.segments import Segments
 from encadvisor.attribution.spreads import spreads
-from encadvisor.attribution.swaps import Swap, Typical, averages
+from encadvisor.attribution.swaps import Swap, Typical, averages, donors_of
 from encadvisor.errors import InputError, suggest
 from encadvisor.leakage.training import Training
 from encadvisor.profiling import ColumnProfile, Profile
@@ -30,7 +30,7 @@ _PAIRS_TRIED, _GRID = 4, 7
 _AVERAGED_ROWS = 4000
 _FEWEST_HOSTS, _MOST_HOSTS = 4, 500
 # A call's own cost grows with the rows, so this keeps to a small share of it.
-_PREDICTIONS, _PREDICTIONS_A_ROW = 2500, 1
+_FEWEST_PREDICTIONS, _MOST_PREDICTIONS = 2500, 15_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class Survey:
         with one_thread():
             typical = Typical.of(predictor, table, training, random)
             swaps = [
-                Swap.of((name,), typical.few(count), varied[name].slots, varied[name].numbers, random)
+                Swap(typical.few(count), {name: donors_of(varied[name], count, random)})
                 for name, count in _host_counts(varied, importance, table.n_rows).items()
             ]
             means = dict(zip(varied, averages(predictor, table, swaps), strict=True))
@@ -107,6 +107,6 @@ def _host_counts(
 ) -> dict[Hashable, int]:
     """The error of an effect grows with its size, so the columns that matter get most of the predictions."""
     sizes = np.sqrt([importance[name] for name in segments]) + 1e-300
-    predictions = (_PREDICTIONS + _PREDICTIONS_A_ROW * n_rows) * sizes / sizes.sum()
+    predictions = min(_FEWEST_PREDICTIONS + n_rows, _MOST_PREDICTIONS) * sizes / sizes.sum()
     counts = (predictions / [len(each.labels) for each in segments.values()]).clip(_FEWEST_HOSTS, _MOST_HOSTS)
     return dict(zip(segments, counts.astype(int).tolist(), strict=True))
