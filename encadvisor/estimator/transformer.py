@@ -72,7 +72,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         summary_: What `check` knows of the training table. None if it was loaded from a file of format 1.
         target_name_: The name of the column or series that was the target, or None.
 
-    Example:
+    Examples:
         >>> from encadvisor import make_encoder
         >>> from encadvisor.demo import demo_table
         >>> df = demo_table(300)
@@ -140,7 +140,10 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         time: Any = None,
         exposure: Any = None,
     ) -> Self:
-        """Of a Dask DataFrame, level tables, counts and the additive model are learnt from all rows."""
+        """Learn from these rows. Each argument after `X` is a column's name or one value for each row.
+
+        Of a Dask DataFrame, level tables, counts and the additive model are learnt from all rows.
+        """
         given = self.given(X, y, sample_weight, groups, time, exposure)
         self._fit(given)
         return self
@@ -154,6 +157,7 @@ class EncodingTransformer(TableContract, ColumnTransformer):
         time: Any = None,
         exposure: Any = None,
     ) -> Any:
+        """Fit, and give the rows their out-of-fold values, on which a model can safely be trained."""
         given = self.given(X, y, sample_weight, groups, time, exposure)
         blocks = self._fit(given).blocks
         if not is_partitioned(X):
@@ -205,6 +209,14 @@ class EncodingTransformer(TableContract, ColumnTransformer):
             For each column that the plan reads: the shares of rows that are `unseen`, `missing`, `unreadable` and
             `out_of_range`, the `shift` of its outputs, whether it has `drifted`, and the `reason`.
             Drifted columns come first, in order of their shift.
+
+        Examples:
+            >>> from encadvisor import make_encoder
+            >>> from encadvisor.demo import demo_table
+            >>> df = demo_table(300)
+            >>> fitted = EncodingTransformer([("plan", make_encoder("onehot"), ["plan"])]).fit(df)
+            >>> fitted.check(df.assign(plan="premium")).loc["plan", ["unseen", "drifted"]].to_dict()
+            {'unseen': 1.0, 'drifted': True}
         """
         from encadvisor.report.drift import presented
 

@@ -74,6 +74,16 @@ def product(matrix: Any, columns: Array) -> Array:
     return result
 
 
+def weighted_square(matrix: Any, weights: Array, columns: Array) -> Array:
+    """`matrix.T @ (weights * (matrix @ columns))`. A chunk is one task, so no value for each row piles up."""
+    if isinstance(matrix, ChunkedMatrix):
+        each = [shared(columns)] * len(matrix.chunks)
+        return reduced(mapped(weighted_square, matrix.chunks, _chunks_of(weights), each), _sum)
+    by_row = product(matrix, columns)
+    by_row *= weights
+    return product(matrix.T, by_row)
+
+
 @dataclass(frozen=True, eq=False)
 class ChunkedMatrix:
     """A sparse matrix in runs of rows, with the products that a solver needs."""

@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 from encadvisor.arrays import Array
 from encadvisor.backends.numpy.blocks import side_by_side
 from encadvisor.encoders.effects.shapes import Design
-from encadvisor.table.chunks import kept, product
+from encadvisor.table.chunks import kept, product, weighted_square
 
 _EXACT_COEFFICIENTS = 200
 _ROWS_FOR_PRECONDITIONER = 10_000
@@ -61,9 +61,11 @@ class Ridge:
         head = self._head
         inverse = linalg.inv(np.eye(len(head)) + self._gram * scale[head] * scale[head].T, check_finite=False)
 
-        def gather(by_row: Array) -> Array:
-            by_row *= weights
-            return scale * product(self.expand.T, product(self.rows.T, by_row))
+        def gather(by_slot: Array) -> Array:
+            return scale * product(self.expand.T, by_slot)
+
+        def explained(coefficients: Array) -> Array:
+            return gather(weighted_square(self.rows, weights, product(self.expand, coefficients)))
 
         def precondition(residual: Array) -> Array:
             step = residual / diagonal
@@ -73,20 +75,20 @@ class Ridge:
         def dot(first: Array, second: Array) -> Array:
             return np.einsum("ij,ij->j", first, second)
 
-        residual = gather(responses.copy())
+        residual = gather(product(self.rows.T, responses * weights))
         direction = precondition(residual)
         size = dot(residual, direction)
         goal = tolerance**2 * size
         solution = np.zeros_like(residual)
         if start is not None:
             solution = start / scale
-            residual -= solution + gather(self.predict(start))
+            residual -= solution + explained(start)
             direction = precondition(residual)
             size = dot(residual, direction)
         for _ in range(_MAX_STEPS):
             if not (unsolved := size > goal).any():
                 break
-            image = direction + gather(self.predict(scale * direction))
+            image = direction + explained(scale * direction)
             length = unsolved * size / np.maximum(dot(direction, image), 1e-300)
             solution += length * direction
             residual -= length * image
