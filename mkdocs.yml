@@ -18,6 +18,7 @@ nav:
       - guides/explain.md
       - guides/scorecard.md
       - guides/groups-and-time.md
+      - guides/large.md
       - guides/serve.md
   - How it works:
       - encoders.md
