@@ -58,6 +58,7 @@ class Verdict:
     rough: bool = False
     rough_gains: bool = False
     overruled_by: str | None = None
+    is_readable: bool = False
 
     @classmethod
     def of(cls, advice: Advice) -> Verdict:
@@ -73,7 +74,7 @@ class Verdict:
         overruled_by = advice.context.overruled_by
         if overruled_by and not advice.transformer.columns_used_:  # "numbers only", of a table that has none
             overruled_by = AVERAGE
-        return cls(measure, score, tuple(rivals), rough, rough_gains, overruled_by)
+        return cls(measure, score, tuple(rivals), rough, rough_gains, overruled_by, advice.banding is not None)
 
     @property
     def coverage(self) -> str:
@@ -93,6 +94,8 @@ class Verdict:
             return f"A plain choice scored best, so the plan uses {BASELINE_NAMES[self.overruled_by]}."
         if any(each.key == AVERAGE and each.standing != "better" for each in self.rivals):
             return "The model does not clearly beat one guess for every row."
+        if self.is_readable and self.standing == "worse":
+            return "Keeping the plan readable costs some accuracy."
         return {
             "better": "Use this plan.",
             "within noise": f"A plain encoding may do {'better' if self.rivals[0].gain.value < 0 else 'as well'}.",

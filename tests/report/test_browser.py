@@ -51,7 +51,8 @@ def pay() -> Advice:
 
 @pytest.fixture(scope="session")
 def pay_pages(pay: Advice, tmp_path_factory: pytest.TempPathFactory) -> Pages:
-    return pages_of(pay, staff(), staff()[:200], tmp_path_factory.mktemp("pay"))
+    tariff = quick(staff(), "salary", readable=True)
+    return pages_of(pay, staff(), staff()[:200], tmp_path_factory.mktemp("pay")) | {"tariff": tariff.to_html()}
 
 
 @pytest.fixture(scope="session")
@@ -281,6 +282,16 @@ def test_print_is_light_and_has_every_card_and_label_whole(browser: Browser, pay
     assert text.count("whythisencoding") == len(pay.columns)
     assert all("".join(each.split()).lower() in text for each in DEPARTMENTS)
     assert "copy" not in text
+
+
+def test_a_tariff_fits_a_phone_and_prints(browser: Browser, pay_pages: Pages) -> None:
+    browser.show(pay_pages["tariff"], PHONE)
+    assert browser.value("document.querySelector('.tariff').getBoundingClientRect().right <= innerWidth")
+    assert browser.texts(".headline") == ["Keeping the plan readable costs some accuracy."]
+    figures = browser.texts(".tariff td")
+    text = "".join(each.get_textpage().get_text_range() for each in browser.printed())
+    assert len(figures) > 10
+    assert all(each in text for each in figures)
 
 
 def test_a_printed_table_has_its_header_on_every_page(browser: Browser, long_profile: str) -> None:
