@@ -128,7 +128,7 @@ def test_a_bar_for_missing_rows_is_to_scale(browser: Browser, pay: Advice, pay_p
 
 
 def test_a_withheld_column_still_has_a_full_card(browser: Browser) -> None:
-    advice = quick(staff()[["driver_name", "department", "salary"]], "salary", "tree")
+    advice = quick(staff()[["driver_name", "department", "salary"]], "salary", "tree", columns={"driver_name": "text"})
     browser.show(advice.to_html())
     name = card(advice, "driver_name")
     assert "could point to a person" in browser.texts(name)[0]
