@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.quality.rivals import make_model
 from benchmarks.quality.tables import Source
 from benchmarks.speed.timing import Timing, fastest
-from encadvisor import Comparison, compare
+from encadvisor import Comparison, advise, compare
 
 _THEIRS = {
     "onehot": ce.OneHotEncoder,
@@ -37,16 +37,17 @@ def ten_encoders(source: Source) -> Iterator[Timing]:
     train, _ = source.split(0, by_time=False)
     X, y = train.drop(columns=source.target), train[source.target]
     model, cv = make_model("linear", source.regression), KFold(5, shuffle=True, random_state=0)
+    is_multiclass = not source.regression and y.nunique() > 2
+    scoring = "accuracy" if is_multiclass else None  # their log loss refuses a fold that lacks a class
 
     def ours(*more: str, **options: object) -> Comparison:
-        return compare(X, y, model, [*_THEIRS, *more], n_trials=0, progress=False, **options)
+        return compare(X, y, model, [*_THEIRS, *more], scoring=scoring, n_trials=0, progress=False, **options)
 
     found = ours(cv=2)
     labels = list(found.levels)
     amounts = [name for name in X.select_dtypes("number") if name not in labels]
     as_text = X[amounts].join(X[labels].astype(str).astype(object))
     codes = y if source.regression else pd.Series(pd.factorize(y)[0], y.index)
-    is_multiclass = not source.regression and y.nunique() > 2
 
     def loop() -> None:
         for name, encoder in _THEIRS.items():
@@ -59,3 +60,15 @@ def ten_encoders(source: Source) -> Iterator[Timing]:
     theirs = fastest(loop)
     yield Timing("10 encoders, 5 folds", fastest(lambda: ours(cv=cv)), "cross_val_score", theirs)
     yield Timing("and our own plan", fastest(lambda: ours("advised", cv=cv)), "cross_val_score", theirs)
+
+
+def whole_table(source: Source) -> Iterator[Timing]:
+    """The default calls on every row, with a linear model."""
+    frame, target = source.read().dropna(subset=[source.target]), source.target
+    asked = frame, target, make_model("linear", source.regression)
+    yield Timing("compare, every family, untuned", fastest(lambda: compare(*asked, n_trials=0, progress=False)))
+    yield Timing("compare, every family, tuned", fastest(lambda: compare(*asked, progress=False)))
+    advice = advise(*asked, n_trials=0, progress=False)
+    columns = {advice.summary["levels"].idxmax(): "target"}
+    yield Timing("revise", fastest(lambda: advice.revise(frame, target, columns=columns)))
+    yield Timing("folds, five", fastest(lambda: advice.folds(frame, target)))
