@@ -15,6 +15,8 @@ nav:
   - Home: index.md
   - tour.md
   - Guides:
+      - guides/compare.md
+      - guides/competition.md
       - guides/explain.md
       - guides/scorecard.md
       - guides/groups-and-time.md
