@@ -105,8 +105,7 @@ def _map_partitions(transformer: Any, frame: Any) -> Any:
     width = len(transformer.outputs_)
     if not transformer.sparse_output_:
         meta = assemble([np.empty((0, width))], transformer.outputs_, "frame", 0, frame._meta.index)
-        encode = _encode if transformer.labelled_by_place_ else _encode_anywhere
-        return frame.map_partitions(encode, fitted, meta=meta, enforce_metadata=False)
+        return frame.map_partitions(_encode, fitted, meta=meta, enforce_metadata=False)
     chunks = [dask.delayed(_encode)(part, fitted, {"number": k}) for k, part in enumerate(frame.to_delayed())]
     meta = sparse.csr_matrix((0, 0))
     return dask.array.concatenate([dask.array.from_delayed(each, (np.nan, width), float, meta) for each in chunks])
@@ -114,11 +113,6 @@ def _map_partitions(transformer: Any, frame: Any) -> Any:
 
 def _tally(transformer: Any, part: pd.DataFrame) -> Tally:
     return transformer.training_rows_.tally(transformer.later_rows(part))
-
-
-def _encode_anywhere(part: pd.DataFrame, transformer: Any) -> Any:
-    """Without `partition_info`, so that Dask may join small files as it does for the table's other columns."""
-    return _encode(part, transformer)
 
 
 def _encode(part: pd.DataFrame, transformer: Any, partition_info: Any = None) -> Any:
