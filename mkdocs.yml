@@ -20,8 +20,8 @@ nav:
       - guides/explain.md
       - guides/scorecard.md
       - guides/groups-and-time.md
-      - guides/large.md
       - guides/serve.md
+      - guides/large.md
   - How it works:
       - encoders.md
       - profiler.md
