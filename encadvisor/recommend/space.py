@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from encadvisor.encoders import Field
+from encadvisor.encoders import CATALOGUE, Field
 from encadvisor.encoders.effects import Term
 from encadvisor.program.outputs import Container
 from encadvisor.recommend.plan import Plan, Step
@@ -140,10 +140,11 @@ class Space:
         return Step(name, candidate.view.encoder, candidate.columns, _frozen(params))
 
     def _params(self, candidate: Candidate, choice: Choice) -> dict[str, Any]:
-        return {
-            **candidate.params,
-            **{param: value for (view, param), value in choice.tuned if view == candidate.view.name},
-        }
+        """A tuned value that only repeats the encoder's default is left out, so that equal plans compare equal."""
+        tuned = {param: value for (view, param), value in choice.tuned if view == candidate.view.name}
+        defaults = vars(CATALOGUE[candidate.view.encoder]()) if tuned else {}
+        changed = (each for each in tuned if each in candidate.params or (tuned[each] or 0) != (defaults[each] or 0))
+        return {**candidate.params, **{each: tuned[each] for each in changed}}
 
     def _additive_step(self, candidates: list[Candidate], terms: tuple[Term, ...], choice: Choice) -> Step:
         params: dict[str, Any] = {"crosses": "none"}

@@ -93,6 +93,11 @@ def test_the_interval_widens_when_rows_share_their_errors():
     assert together.high - together.low > 3 * (alone.high - alone.low)
 
 
+def test_no_trial_is_spent_on_an_encoders_own_defaults():
+    trials = quick(shop(2500), n_trials=30).trials
+    assert [trial.move for trial in trials if trial.move.startswith("joint with") and trial.error == 0] == []
+
+
 def test_no_plan_is_tried_twice():
     trials = quick(shop(2000, "regression"), n_trials=25).study.trials
     assert len({str(sorted(trial.params.items())) for trial in trials}) == len(trials)
