@@ -15,9 +15,12 @@ nav:
   - Home: index.md
   - tour.md
   - Guides:
+      - guides/compare.md
+      - guides/competition.md
       - guides/explain.md
       - guides/scorecard.md
       - guides/groups-and-time.md
+      - guides/large.md
       - guides/serve.md
   - How it works:
       - encoders.md

@@ -35,6 +35,10 @@ from encadvisor.suspicions import Fitted, find_suspicions
 from encadvisor.tariff import Tariff
 
 _TRIALS = 8
+_FROM_ALL_ROWS = (
+    "Level tables, counts and the additive model were then learnt from all rows. "
+    "Where levels are many, expect better than the sample's score."
+)
 
 
 def advise(
@@ -64,7 +68,8 @@ def advise(
     """Find how to encode a table for a model, score that choice honestly, and fit it on all rows.
 
     Args:
-        df: A pandas or Polars frame, an Arrow table or a 2-D array. Of a Dask DataFrame, a sample is used.
+        df: A pandas or Polars frame, an Arrow table or a 2-D array. Or a Dask DataFrame, of which a sample
+            chooses the plan. Its level tables, counts and additive model are then learnt from all rows.
         y: The target. Like `groups`, `time` and `sample_weight`, a column's name or one value a row.
         model: A scikit-learn-compatible estimator, or a family's name such as "linear" or "boosting".
         scoring: A scikit-learn metric's name, or a scorer. By default a proper loss that suits the model.
@@ -174,7 +179,13 @@ def answer(arguments: Mapping[str, Any], revision: Revision | None = None) -> Ad
         columns=explain_columns(findings, pipeline[0], profile, importance, revised.cause if revised else None),
         trials=findings.trials,
         suspicions=stray_rows + suspicions,
-        notes=(*request.notes, *sentinel_notes(readers), *problem.metric.notes, *findings.notes),
+        notes=(
+            *request.notes,
+            *([_FROM_ALL_ROWS] if request.source else []),
+            *sentinel_notes(readers),
+            *problem.metric.notes,
+            *findings.notes,
+        ),
         context=Context.of(request, findings, clock, Call.of(advise, arguments)),
         digest=digest,
         survey=survey,

@@ -31,7 +31,8 @@ def problem_of(request: Request, splitter: Splitter, scoring: Any) -> Problem:
 
 
 def profile_of(request: Request) -> Profile:
-    return profile_table(request.table, request.overrides.declared, request.overrides.with_own_encoder)
+    overrides = request.overrides
+    return profile_table(request.table, overrides.declared, overrides.with_own_encoder, request.training.sampled_share)
 
 
 @contextmanager

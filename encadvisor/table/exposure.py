@@ -22,8 +22,8 @@ def exposure_in(column: Column) -> Array:
     return column.numbers
 
 
-def weighted_by(exposure: Array | None, weights: Array | None) -> Array | None:
+def weighted_by(exposure: Array | None, weights: Array | None, average: float | None = None) -> Array | None:
     """The exposure counts 1 in an average row, so that its unit changes no smoothing and no penalty."""
     if exposure is None:
         return weights
-    return exposure / exposure.mean() * (1.0 if weights is None else weights)
+    return exposure / (average or exposure.mean()) * (1.0 if weights is None else weights)
