@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Imported at first use, so that `import encadvisor` and `encadvisor --help` do not wait for pandas.
 _HOMES = {
