@@ -80,7 +80,9 @@ def with_large_graphs(source: Source | None) -> AbstractContextManager[Any]:
         return nullcontext()
     import dask
 
-    return dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})
+    # Fusing would give one task another form in each pass, which a scheduler takes for a clash.
+    settings = {"distributed.admin.large-graph-warning-threshold": "1 TB", "optimization.fuse.active": False}
+    return dask.config.set(settings)
 
 
 def also_partitioned(transform: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
