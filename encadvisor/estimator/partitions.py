@@ -80,9 +80,7 @@ def with_large_graphs(source: Source | None) -> AbstractContextManager[Any]:
         return nullcontext()
     import dask
 
-    # Fusing would give one task another form in each pass, which a scheduler takes for a clash.
-    settings = {"distributed.admin.large-graph-warning-threshold": "1 TB", "optimization.fuse.active": False}
-    return dask.config.set(settings)
+    return dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})
 
 
 def also_partitioned(transform: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
