@@ -117,12 +117,13 @@ class _Recommender:
         for each in self.searchable:
             for column in candidates[each].columns:
                 offered[column][candidates[each].view.name] = None
+        shows_signal = self.terms and not self.fixed  # the additive model does not read a forced column
         return Space(
             candidates,
             self.default,
             starts,
             tuple(rule.reason for rule in recipes),
-            {rule.reason: rule.default_below for rule in recipes if rule.default_below and self.terms},
+            {rule.reason: rule.default_below for rule in recipes if rule.default_below and shows_signal},
             baselines,
             fallbacks,
             tuple(self.searchable),

@@ -8,9 +8,10 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution
 from encadvisor.recommend import Choice, Space
 from encadvisor.recommend.plain import plain_name
 from encadvisor.recommend.rulebook import DROP
+from encadvisor.search.start import RULED
 
 Params = Mapping[str, str]
-PLAN, RULED, AS_PLANNED, ON, OFF = "plan", "the rules' plan", "as planned", "on", "off"
+PLAN, AS_PLANNED, ON, OFF = "plan", "as planned", "on", "off"
 
 
 def view_parameter(view: str) -> str:

@@ -18,12 +18,11 @@ from encadvisor.recommend.plain import AVERAGE, plain_name
 from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Fold, Problem
 from encadvisor.search.metric import Result
-from encadvisor.search.parameters import RULED
 from encadvisor.search.runner import Runner
 from encadvisor.search.score import Estimate, Score
 from encadvisor.search.search_folds import MAX_SEARCH_ROWS, safe_on_sample, search_folds
 from encadvisor.search.splits import Splitter
-from encadvisor.search.start import EVERY_VIEW, starting_space
+from encadvisor.search.start import EVERY_VIEW, RULED, starting_space
 from encadvisor.search.trial import Trial
 from encadvisor.search.verdict import better_rival, chosen_without_each_fold, luck_of_giving_way, luck_of_the_better
 from encadvisor.search.workers import local_workers, on_threads, workers

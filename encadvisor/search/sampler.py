@@ -13,7 +13,8 @@ from optuna.trial import FrozenTrial
 
 from encadvisor.recommend import Choice, Plan
 from encadvisor.search.moves import Move, called_for, single_columns, whole_plans, whole_views
-from encadvisor.search.parameters import RULED, Parameters, Params
+from encadvisor.search.parameters import Parameters, Params
+from encadvisor.search.start import RULED
 from encadvisor.search.trial import Trial
 
 _DRAWS_A_TRIAL = 3

@@ -13,7 +13,7 @@ from encadvisor.search.clock import Clock
 from encadvisor.search.fold import Fold, Problem
 from encadvisor.search.workers import on_threads
 
-EVERY_VIEW = "each column's own views"
+RULED, EVERY_VIEW = "the rules' plan", "each column's own views"
 _STRONG_SIGNAL = 0.55
 _SECONDS_A_CELL = 2e-6  # for each row, term and class of an additive model, on an ordinary core
 

@@ -13,11 +13,12 @@ from encadvisor.recommend import Choice, Space
 from encadvisor.search import evidence
 from encadvisor.search.evidence import Standing
 from encadvisor.search.moves import Move
-from encadvisor.search.parameters import RULED, Parameters, Params
+from encadvisor.search.parameters import Parameters, Params
 from encadvisor.search.race import RacePruner
 from encadvisor.search.runner import Runner
 from encadvisor.search.sampler import BroadToFineSampler, Progress
 from encadvisor.search.screening import screen
+from encadvisor.search.start import RULED
 from encadvisor.search.storage import detached, open_study
 from encadvisor.search.trial import TAKEN, Trial
 

@@ -86,8 +86,8 @@ def watch_splits(df, **options):
             return super().fit(X, y, sample_weight)
 
         def predict(self, X):
-            # A baseline scales the row numbers, and the importances shuffle and repeat them.
-            if not (self.rows_ % 1).any() and len(np.unique(X[:, 0])) == len(X):
+            # A baseline scales the row numbers. The final model has all rows, and is asked only to explain itself.
+            if not (self.rows_ % 1).any() and len(self.rows_) < len(df) and len(np.unique(X[:, 0])) == len(X):
                 splits.append((self.rows_.astype(int), X[:, 0].astype(int)))
             return super().predict(X)
 

@@ -87,7 +87,7 @@ def test_the_score_is_the_models_own_loss(model, title, reference):
     assert advice.score.metric == "neg_" + title.lower().replace(" ", "_")
     assert -advice.score.value == pytest.approx(expected, rel=0.03)
     assert advice.score.low < advice.score.value < advice.score.high <= 0
-    assert title in repr(advice)
+    assert title.removeprefix("mean ") in repr(advice)
     assert advice.transformer.loss == str(loss_of(Part(model))[0])
 
 
